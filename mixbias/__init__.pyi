@@ -1,0 +1,2 @@
+from . import detect as detect
+from .errors import InputError as InputError

@@ -1,0 +1,3 @@
+from mixbias.cli import main
+
+main()

@@ -1,0 +1,43 @@
+"""The `mixbias` command.
+
+Each subcommand is the module of its name. They import the library inside their bodies, so that
+`--help` starts without NumPy.
+"""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from mixbias.errors import InputError
+
+COMMANDS = ("audit", "init", "detect", "classify", "curve", "verify", "study", "explore", "demo")
+
+
+class Commands(click.Group):
+    """Loads subcommands by name, and reports bad input as a message rather than a traceback."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"mixbias.cli.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # Click ends quietly when the reader of a pipe leaves.
+        except (InputError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+        except MemoryError as error:
+            raise click.ClickException("Out of memory. Use fewer rows or items.") from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mixbias")
+def main() -> None:
+    """Find who answered a survey at random, and what they did to its statistics."""
