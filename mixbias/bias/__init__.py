@@ -1,0 +1,5 @@
+"""What mixing a valid population with a contaminant does to a statistic."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,5 @@
+"""Distributions of answers, with their moments and samples. They combine freely."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+from . import formulas as formulas

@@ -1,0 +1,152 @@
+"""Exact numbers, and numbers that carry a bound on their error."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mixbias.errors import InputError
+
+# Whatever has + - * /: a float, an array, a Fraction, a Ball, a polynomial, a SymPy or z3 term.
+Number: TypeAlias = Any
+# Floats, or Python integers and Fractions held as objects.
+Array: TypeAlias = NDArray[Any]
+
+TYPED_DIGITS = 12
+LARGEST_EXPONENT = 330
+# The relative error granted to a float: its own, and the rounding of a short formula after it.
+ROUNDING = 2.0**-47
+UNDERFLOW = 1e-300
+
+
+def fraction(value: object) -> Fraction:
+    """The exact value of a number or of its text.
+
+    A float that prints in at most 12 digits was typed, and means that decimal. Any other float
+    was computed, and means its binary value.
+
+    >>> fraction(0.1), fraction("1/3"), fraction(2.0**-60) * 2**60
+    (Fraction(1, 10), Fraction(1, 3), Fraction(1, 1))
+    """
+    try:
+        if isinstance(value, Rational):
+            return Fraction(int(value.numerator), int(value.denominator))
+        if isinstance(value, str) and "/" in value:
+            return Fraction(value)
+        if not isinstance(value, str | Decimal):
+            number = float(value)  # type: ignore[arg-type]
+            typed = f"{number:.{TYPED_DIGITS}g}"
+            value = typed if float(typed) == number else Decimal(number)
+        decimal = Decimal(value)
+        if decimal and abs(decimal.adjusted()) > LARGEST_EXPONENT:
+            raise OverflowError
+        return Fraction(decimal)
+    except (ArithmeticError, TypeError, ValueError):
+        raise InputError(f"{str(value)!r} is not a finite number.") from None
+
+
+def fractions(values: Array) -> Array:
+    """`fraction` of each entry. Repeated values are converted once."""
+    known = {value: fraction(value) for value in set(values.ravel().tolist())}
+    exact = [known[value] for value in values.ravel().tolist()]
+    return np.array(exact, dtype=object).reshape(values.shape)
+
+
+def integers(values: Array) -> tuple[Array, int]:
+    """Fractions as integers over one denominator, which makes long sums quick."""
+    flat = values.ravel().tolist()
+    denominator = math.lcm(*{value.denominator for value in flat})
+    whole = [value.numerator * (denominator // value.denominator) for value in flat]
+    return np.array(whole, dtype=object).reshape(values.shape), denominator
+
+
+def nearest_float(value: Fraction) -> float:
+    """Like `float`, but infinite rather than an error when the value is too large."""
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
+def sign(value: Number) -> int:
+    """-1, 0 or 1."""
+    return int(value > 0) - int(value < 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Ball:
+    """A number, or an array of them, known to lie within `radius` of `middle`.
+
+    Arithmetic carries the radius along, so a formula that is fed Balls bounds its own error.
+
+    >>> Ball(10, 1) * Ball(3, 0) - 30
+    Ball(middle=0, radius=3)
+    """
+
+    middle: Number
+    radius: Number = 0
+    __array_ufunc__ = None  # Makes an array on the left defer to the methods below.
+
+    @classmethod
+    def of(cls, values: Array, *, exact: bool = False) -> Ball:
+        """Given numbers, either as Fractions or as floats with room for their rounding."""
+        if exact:
+            return cls(fractions(values), np.zeros(values.shape, dtype=object))
+        floats = np.asarray(values, dtype=float)
+        return cls(floats, ROUNDING * np.abs(floats))
+
+    def rational(self) -> Ball:
+        """The same ball in Fractions, on which further arithmetic adds no error."""
+        convert = np.frompyfunc(Fraction, 1, 1)
+        return Ball(convert(self.middle), convert(self.radius))
+
+    @property
+    def straddles(self) -> Number:
+        """Whether the error leaves the sign in doubt."""
+        return (self.radius > 0) & (abs(self.middle) <= self.radius)
+
+    @property
+    def settled(self) -> Number:
+        """One ball's middle, or zero if it cannot be told from zero."""
+        return 0 * self.middle if self.straddles else self.middle
+
+    def sum(self) -> Ball:
+        return Ball(self.middle.sum(), self.radius.sum())
+
+    def __getitem__(self, index: Any) -> Ball:
+        return Ball(self.middle[index], self.radius[index])
+
+    def __neg__(self) -> Ball:
+        return Ball(-self.middle, self.radius)
+
+    def __add__(self, other: Number) -> Ball:
+        if isinstance(other, Ball):
+            return Ball(self.middle + other.middle, self.radius + other.radius)
+        return Ball(self.middle + other, self.radius)
+
+    def __sub__(self, other: Number) -> Ball:
+        return self + -other
+
+    def __rsub__(self, other: Number) -> Ball:
+        return -self + other
+
+    def __mul__(self, other: Number) -> Ball:
+        if isinstance(other, Ball):
+            radius = abs(self.middle) * other.radius + self.radius * (
+                abs(other.middle) + other.radius
+            )
+            return Ball(self.middle * other.middle, radius)
+        return Ball(self.middle * other, self.radius * abs(other))
+
+    def __truediv__(self, exact: Number) -> Ball:
+        return Ball(self.middle / exact, self.radius / abs(exact))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
