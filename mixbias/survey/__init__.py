@@ -1,0 +1,5 @@
+"""Files in and out: tables, codebooks, and the coded answers of a survey."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

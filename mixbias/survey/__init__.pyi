@@ -1,0 +1,12 @@
+from .codebook import Codebook as Codebook
+from .codebook import CodebookSource as CodebookSource
+from .codebook import Scale as Scale
+from .codebook import read_codebook as read_codebook
+from .numerals import read_numerals as read_numerals
+from .reading import Source as Source
+from .reading import read_table as read_table
+from .responses import Survey as Survey
+from .responses import read_survey as read_survey
+from .table import Table as Table
+from .writing import csv_text as csv_text
+from .writing import write_table as write_table

@@ -1,0 +1,146 @@
+"""Turning cells into answers coded 1..points."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mixbias.arrays import Floats
+from mixbias.errors import InputError
+from mixbias.survey.codebook import Codebook, Scale
+from mixbias.survey.spelling import counted, listed, shown, suggestion, value_key
+from mixbias.survey.table import Coding, Table
+
+# How R, pandas, SAS, SPSS and databases write an empty cell. A scale's levels come first.
+EMPTY_MARKS = {"NA", "NaN", "nan", "<NA>", ".", "#NULL!", "NULL"}
+GAP, UNKNOWN = 0, -1
+ROWS_PER_BLOCK = 2**12
+VALUES_REPORTED = 5
+
+
+@dataclass(frozen=True)
+class Stray:
+    """A value that the codebook does not explain, in one column."""
+
+    value: str
+    count: int
+    first_row: int
+    item: str
+    scale: Scale
+
+
+def code_answers(
+    table: Table, book: Codebook, positions: Mapping[str, int]
+) -> tuple[Floats, list[str]]:
+    """Return raw answers (rows, items), in the order of `positions`, and notes on them."""
+    groups = defaultdict(list)
+    for group in book.groups:
+        for item in group.items:
+            groups[item].append(group)
+    codes = np.empty((len(positions), len(table)), np.int16)
+    strays: list[Stray] = []
+    marks: Counter[str] = Counter()
+    for row, (item, position) in zip(codes, positions.items(), strict=True):
+        scale = groups[item][0]
+        values, index = table.distinct(position)
+        missing = {value_key(code) for group in groups[item] for code in group.missing}
+        answers = _answers(values, scale, missing, table.codings.get(position, Coding()))
+        unknown = np.flatnonzero(answers == UNKNOWN)
+        counts = np.bincount(index) if unknown.size else unknown
+        for at in unknown[: 10 * VALUES_REPORTED]:
+            if values[at].strip() in EMPTY_MARKS:
+                marks[values[at].strip()] += counts[at]
+                answers[at] = GAP
+            else:
+                first = int(np.argmax(index == at)) + 1
+                strays.append(Stray(values[at], counts[at], first, item, scale))
+        if item in book.already_reversed:
+            answers = np.where(answers > GAP, scale.points + 1 - answers, answers)
+        answers.take(index, out=row)
+    if strays:
+        raise InputError(_stray_message(strays, table))
+    notes = [f'Read "{mark}" as no answer in {counted(n, "cell")}.' for mark, n in marks.items()]
+    return _by_respondent(codes), notes
+
+
+def _answers(
+    values: Sequence[str], scale: Scale, missing: set[str | float], declared: Coding
+) -> NDArray[np.int16]:
+    coding = scale.coding
+    # Levels that are all numbers mean the codes, even where value labels are numbers too.
+    by_label = any(isinstance(key, str) for key in coding)
+
+    def answer(value: str) -> int:
+        key = value_key(value)
+        label = value_key(declared.labels[key]) if key in declared.labels else None
+        if key == "" or key in missing or declared.is_missing(key):
+            return GAP
+        if isinstance(label, str) and label in missing:
+            return GAP
+        if by_label and label in coding:
+            return coding[label]
+        return coding.get(key, UNKNOWN)
+
+    return np.array(list(map(answer, values)), np.int16)
+
+
+def _by_respondent(codes: NDArray[np.int16]) -> Floats:
+    numbers = np.arange(codes.max() + 1, dtype=float)
+    numbers[GAP] = np.nan
+    answers = np.empty(codes.shape[::-1])
+    for start in range(0, len(answers), ROWS_PER_BLOCK):
+        block = slice(start, start + ROWS_PER_BLOCK)
+        answers[block] = numbers[codes[:, block].T]
+    return answers
+
+
+def _stray_message(strays: list[Stray], table: Table) -> str:
+    by_value = defaultdict(list)
+    for stray in strays:
+        by_value[value_key(stray.value)].append(stray)
+    lines = [f"{table.name} has values that the codebook does not explain."]
+    for same in list(by_value.values())[:VALUES_REPORTED]:
+        stray = same[0]
+        labels = table.codings.get(table.find(stray.item), Coding()).labels
+        label = labels.get(value_key(stray.value))
+        line = (
+            f"Column {shown(stray.item)}: {shown(stray.value)}"
+            f"{f' (labelled {shown(label)})' if label else ''} in {counted(stray.count, 'row')}, "
+            f"first in row {stray.first_row:,}, is not {_options(stray.scale)}."
+        )
+        spellings = [code for level in stray.scale.levels for code in level]
+        line += suggestion(stray.value, (code for code in spellings if isinstance(code, str)))
+        if others := same[1:]:
+            total = sum(other.count for other in others)
+            line += f" It is also in {counted(total, 'cell')} of "
+            line += f"{listed((other.item for other in others), most=4)}."
+        lines.append(line)
+    if len(by_value) > VALUES_REPORTED:
+        lines.append("There are more such values.")
+    return "\n".join([*lines, _fix(strays, len(table))])
+
+
+def _options(scale: Scale) -> str:
+    if scale.origin is None:
+        return f"among the levels of {shown(scale.name)} ({listed(it[0] for it in scale.levels)})"
+    highest = scale.origin + scale.points - 1
+    return f"a whole number in the range of {shown(scale.name)}, {scale.origin} to {highest}"
+
+
+def _fix(strays: list[Stray], rows: int) -> str:
+    lone_rows = {stray.first_row if stray.count == 1 else 0 for stray in strays}
+    if len({stray.item for stray in strays}) > 1 and rows > 2:
+        if lone_rows <= {1, 2}:
+            return (
+                "They are all at the top. If that is the header's wording, give the number of "
+                f"header rows in the codebook, as header_rows = {max(lone_rows) + 1}."
+            )
+        if lone_rows == {rows}:
+            return "They are all in the last row. If it holds totals or remarks, delete it."
+    return (
+        f"If a value means no answer, add it to the codebook's missing list, as in missing = "
+        f"[{shown(strays[0].value)}]. If it is an answer, correct the range, or list the codes or "
+        "labels from lowest to highest as levels = [...]."
+    )

@@ -1,0 +1,21 @@
+"""One message for every way in which a library fails on a broken file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from mixbias.errors import InputError
+
+
+@contextmanager
+def reported_as_damage(path: Path, kind: str) -> Iterator[None]:
+    """Turn a reader's failure into an `InputError`. Readers raise errors of many unrelated types."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(
+            f"{path.name} is not a whole {kind} file: it is cut short, damaged or protected by a "
+            f"password ({error}). Export it again."
+        ) from error

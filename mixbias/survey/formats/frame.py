@@ -1,0 +1,36 @@
+"""A pandas DataFrame. Its kept rows are written as CSV."""
+
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from mixbias.arrays import Bools
+from mixbias.survey.header import ROWS_SEARCHED, Header, Hints, find_header
+from mixbias.survey.table import Table
+from mixbias.survey.writing import arrow_cells, write_csv
+
+
+def read_frame(frame: pd.DataFrame, hints: Hints) -> Table:
+    """Read a DataFrame. A named index counts as columns, and every row as a respondent."""
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    frame = frame.reset_index(named) if named else frame.copy(deep=False)
+    if isinstance(frame.columns, pd.MultiIndex):
+        frame.columns = frame.columns.get_level_values(0)
+    header = Header([str(name).strip() for name in frame.columns])
+    skipped = 0
+    if frame.size and not any(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
+        # pandas leaves a platform's second and third header rows among the data.
+        top = ["" if name.startswith("Unnamed: ") else name for name in header.names]
+        first = frame.head(ROWS_SEARCHED).astype("string").fillna("").to_numpy().tolist()
+        found = find_header([top, *first], hints)
+        if found.end > 1:
+            header, skipped = found, found.end - 1
+
+    def cells(position: int) -> pa.ChunkedArray:
+        return arrow_cells(frame.iloc[skipped:, position])
+
+    def write(keep: Bools, target: Path) -> None:
+        write_csv(frame.iloc[[True] * skipped + keep.tolist()], target)
+
+    return Table(None, ".csv", header, len(frame) - skipped, cells, write, notes=header.notes)

@@ -1,0 +1,84 @@
+"""SPSS and Stata. Kept rows are written back with their labels, formats and missing values."""
+
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyreadstat
+
+from mixbias.arrays import Bools
+from mixbias.errors import InputError
+from mixbias.limits import check_limit
+from mixbias.survey.formats.damage import reported_as_damage
+from mixbias.survey.header import Header, Hints
+from mixbias.survey.spelling import value_key
+from mixbias.survey.table import Coding, Table, check_unpacked
+from mixbias.survey.writing import arrow_cells
+
+
+def read_labelled(path: Path, suffix: str, hints: Hints) -> Table:
+    """Read an SPSS (".sav", ".zsav") or Stata (".dta") file."""
+    stata = suffix == ".dta"
+    read = pyreadstat.read_dta if stata else pyreadstat.read_sav
+    with reported_as_damage(path, "Stata" if stata else "SPSS"):
+        _, meta = read(path, metadataonly=True, encoding=hints.encoding)
+        rows = meta.number_rows or 0
+        check_limit("rows", rows)
+        check_unpacked(path, rows * sum(meta.variable_storage_width.values()))
+        # By default pyreadstat blanks missing codes and converts dates; both must be kept.
+        frame, meta = read(
+            path, user_missing=True, disable_datetime_conversion=True, encoding=hints.encoding
+        )
+
+    def cells(position: int) -> pa.ChunkedArray:
+        return arrow_cells(frame.iloc[:, position])
+
+    def write(keep: Bools, target: Path) -> None:
+        kept = frame[keep].reset_index(drop=True)
+        shared = {
+            "file_label": meta.file_label or "",
+            "column_labels": meta.column_labels,
+            "variable_value_labels": meta.variable_value_labels,
+            "variable_format": meta.original_variable_types,
+        }
+        try:
+            if stata:
+                pyreadstat.write_dta(
+                    kept, target, missing_user_values=meta.missing_user_values, **shared
+                )
+            else:
+                pyreadstat.write_sav(
+                    kept,
+                    target,
+                    compress=suffix == ".zsav",
+                    note=meta.notes,
+                    missing_ranges=_spss_missing(meta.missing_ranges),
+                    variable_display_width=meta.variable_display_width,
+                    variable_measure=meta.variable_measure,
+                    **shared,
+                )
+        except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+            raise InputError(f"Could not write {target.name}: {error}.") from error
+
+    codings = {position: _coding(name, meta) for position, name in enumerate(meta.column_names)}
+    header = Header(meta.column_names, [[label or ""] for label in meta.column_labels])
+    return Table(path, suffix, header, len(frame), cells, write, codings)
+
+
+def _coding(name: str, meta: Any) -> Coding:
+    labels = meta.variable_value_labels.get(name, {})
+    spans = [(span["lo"], span["hi"]) for span in meta.missing_ranges.get(name, [])]
+    codes = [*meta.missing_user_values.get(name, []), *(low for low, high in spans if low == high)]
+    return Coding(
+        {value_key(code): label for code, label in labels.items()},
+        [value_key(code) for code in codes],
+        [(low, high) for low, high in spans if low != high],
+    )
+
+
+def _spss_missing(ranges: dict[str, list[dict[str, object]]]) -> dict[str, list[object]]:
+    """The reader reports a single code as a range; the writer allows one range per column."""
+    return {
+        name: [span["lo"] if span["lo"] == span["hi"] else span for span in spans]
+        for name, spans in ranges.items()
+    }

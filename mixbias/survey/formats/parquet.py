@@ -1,0 +1,49 @@
+"""Parquet. Kept rows are written back with the same schema."""
+
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from mixbias.arrays import Bools
+from mixbias.limits import check_limit
+from mixbias.survey.formats.damage import reported_as_damage
+from mixbias.survey.header import Header
+from mixbias.survey.table import Table, check_unpacked
+
+BYTES_PER_VALUE = 8
+
+
+def read_parquet(path: Path) -> Table:
+    """Read a Parquet file, unless it would unpack to more than the limit."""
+    with reported_as_damage(path, "Parquet"):
+        metadata = pq.read_metadata(path)
+        check_limit("rows", metadata.num_rows)
+        groups = map(metadata.row_group, range(metadata.num_row_groups))
+        chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
+        size = sum(
+            max(chunk.total_uncompressed_size, BYTES_PER_VALUE * chunk.num_values)
+            for chunk in chunks
+        )
+        check_unpacked(path, size)
+        # One long text can stand for millions of cells, so texts are measured while still packed.
+        texts = {chunk.path_in_schema for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"}
+        if texts:
+            with pq.ParquetFile(path, read_dictionary=texts) as file:
+                check_unpacked(path, size + sum(map(_text_bytes, file.read(texts).columns)))
+        with pq.ParquetFile(path) as file:
+            cells = file.read()
+
+    def write(keep: Bools, target: Path) -> None:
+        pq.write_table(cells.filter(keep), target)
+
+    header = Header([name.strip() for name in cells.column_names])
+    return Table(path, ".parquet", header, len(cells), cells.column, write)
+
+
+def _text_bytes(column: pa.ChunkedArray) -> int:
+    if not pa.types.is_dictionary(column.type):
+        return 0
+    lengths = (pc.binary_length(chunk.dictionary).take(chunk.indices) for chunk in column.chunks)
+    return sum(pc.sum(chunk).as_py() or 0 for chunk in lengths)

@@ -1,0 +1,65 @@
+"""Columns of numbers as people type them, respelled so that `float` and `Fraction` read them."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mixbias.errors import InputError
+from mixbias.survey.spelling import shown
+from mixbias.survey.table import Table
+
+
+def read_numerals(table: Table, names: Sequence[str]) -> dict[str, pa.ChunkedArray]:
+    """Return columns as trimmed Arrow strings with decimal points and plain minus signs.
+
+    No digit changes. A cell such as 1,234, whose mark may separate thousands, is refused unless
+    the rest of the table shows that it is a decimal mark.
+
+    >>> import pandas as pd
+    >>> from mixbias.survey import read_table
+    >>> read_numerals(read_table(pd.DataFrame({"x": [" 0,10", "1,234"]})), ["x"])["x"].to_pylist()
+    ['0.10', '1.234']
+    """
+    columns = {name: pc.utf8_trim_whitespace(table.text(name)) for name in names}
+    for name, text in columns.items():
+        if not pc.all(pc.string_is_ascii(text)).as_py():
+            columns[name] = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "\u2212", "-")
+    if not _first(columns, ","):
+        return columns
+    comma, point = (_first(columns, _decimal(mark)) for mark in (",", r"\."))
+    doubtful_point = _first(columns, _thousands(r"\."))
+    if comma or (table.separator == ";" and not point and not doubtful_point):
+        doubtful = doubtful_point or (point and _first(columns, _thousands(",")))
+    else:
+        doubtful = _first(columns, _thousands(","))
+    if doubtful:
+        name, row = doubtful
+        raise InputError(
+            f'Column {shown(name)}, row {row + 1:,}: the mark in "{columns[name][row]}" may '
+            "separate decimals or thousands. Write every number with the same decimal mark, "
+            "and with no thousands separator."
+        )
+    # A comma beside a space or a point is left for the caller to refuse.
+    decimal = r"(^|[\s+-])(\d*),(\d+)\b"
+    return {
+        name: pc.replace_substring_regex(text, decimal, r"\1\2.\3")
+        for name, text in columns.items()
+    }
+
+
+def _thousands(mark: str) -> str:
+    return rf"(^|[\s+-])[1-9]\d{{0,2}}({mark}\d{{3}})+($|\s)"
+
+
+def _decimal(mark: str) -> str:
+    """A pattern for numbers in which the mark cannot be separating thousands."""
+    return rf"{mark}(\d{{1,2}}|\d{{4,}})($|[\seE])|(^|[\s+-])(0?|\d{{4,}}){mark}\d"
+
+
+def _first(columns: dict[str, pa.ChunkedArray], pattern: str) -> tuple[str, int] | None:
+    for name, text in columns.items():
+        found = pc.match_substring_regex(text, pattern)
+        if pc.any(found).as_py():
+            return name, pc.index(found, True).as_py()
+    return None

@@ -1,0 +1,130 @@
+"""A survey: a table read through its codebook."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mixbias.arrays import Bools, Floats, Ints
+from mixbias.errors import InputError
+from mixbias.survey.codebook import Codebook, CodebookSource, Scale, read_codebook
+from mixbias.survey.coding import code_answers
+from mixbias.survey.reading import Source, read_table
+from mixbias.survey.spelling import counted, listed, shown, suggestion
+from mixbias.survey.table import Table
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Survey:
+    """Raw answers (respondents, items), coded 1..points with NaN gaps, and what they mean.
+
+    Items are in the file's column order, under the codebook's names. `notes` holds plain
+    sentences on anything that the reader should check.
+    """
+
+    answers: Floats
+    points: Ints
+    items: tuple[str, ...]
+    codebook: Codebook
+    table: Table
+    notes: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.answers)
+
+    def __repr__(self) -> str:
+        sizes = {"respondent": len(self), "item": len(self.items), "scale": len(self.scales)}
+        size = ", ".join(counted(count, noun) for noun, count in sizes.items())
+        return "\n".join([f"Survey of {size}", *self.notes])
+
+    @property
+    def scales(self) -> Mapping[str, Scale]:
+        """The codebook's scales, by name."""
+        return self.codebook.scales
+
+    @property
+    def rows(self) -> Ints:
+        """Each respondent's number, from 1. Header rows and empty lines are not counted."""
+        return np.arange(1, len(self) + 1)
+
+    @cached_property
+    def ids(self) -> list[str] | None:
+        """The cells of the codebook's `id` column, as typed, or None if it names none."""
+        name = self.codebook.id
+        return None if name is None else list(self.table.text(name).to_pylist())
+
+    def columns(self, scale: str) -> Ints:
+        """Return the columns of `answers` that hold a scale's items, in the codebook's order."""
+        return np.array([self.items.index(item) for item in self._scale(scale).items])
+
+    def reversed(self, scale: str) -> Bools:
+        """Return which of a scale's items are reverse-scored."""
+        return np.isin(self._scale(scale).items, self._scale(scale).reverse)
+
+    def keyed(self, scale: str, answers: Floats | None = None) -> Floats:
+        """Return a scale's answers (rows, its items), with its reversed items turned round.
+
+        `answers` may give other raw answers to the same items, such as simulated ones.
+        """
+        keyed = (self.answers if answers is None else answers)[..., self.columns(scale)]
+        turned = self.reversed(scale)
+        keyed[..., turned] = self._scale(scale).points + 1 - keyed[..., turned]
+        return keyed
+
+    def _scale(self, name: str) -> Scale:
+        if name not in self.scales:
+            raise InputError(f"There is no scale {shown(name)}, only {listed(self.scales)}.")
+        return self.scales[name]
+
+
+def read_survey(source: Source, codebook: CodebookSource) -> Survey:
+    """Read a file or DataFrame through its codebook, and check that the two agree.
+
+    >>> import pandas as pd
+    >>> frame = pd.DataFrame({"calm": ["no", "YES", None], "tense": ["yes", "no", "-99"]})
+    >>> scale = {"items": ["calm", "tense"], "levels": ["no", "yes"], "reverse": ["tense"]}
+    >>> survey = read_survey(frame, {"missing": [-99], "scales": {"ease": scale}})
+    >>> survey.answers.tolist()
+    [[1.0, 2.0], [2.0, 1.0], [nan, nan]]
+    >>> survey.keyed("ease")[0]
+    array([1., 1.])
+    """
+    book = read_codebook(codebook)
+    table = read_table(
+        source,
+        expected=book.items,
+        header_rows=book.header_rows,
+        sheet=book.sheet,
+        encoding=book.encoding,
+    )
+    positions = _positions(table, book)
+    answers, notes = code_answers(table, book, positions)
+    answers.flags.writeable = False
+    points = {item: group.points for group in book.groups for item in group.items}
+    items = tuple(positions)
+    notes = [*table.notes, *notes]
+    return Survey(answers, np.array([points[it] for it in items]), items, book, table, tuple(notes))
+
+
+def _positions(table: Table, book: Codebook) -> dict[str, int]:
+    """Return each item's column, in the file's order."""
+    absent = [item for item in book.items if item not in table]
+    if len(absent) > 1:
+        unused = set(table.columns) - set(book.items)
+        raise InputError(
+            f"{table.name} lacks {len(absent):,} of the codebook's items: {listed(absent)}."
+            f"{suggestion(absent[0], unused)} Its columns are {listed(table.columns)}. "
+            "Correct the names in the codebook, or draft one with `mixbias init FILE`."
+        )
+    names: dict[int, str] = {}
+    for item in book.items:
+        other = names.setdefault(table.find(item), item)
+        if other != item:
+            raise InputError(
+                f"The codebook's {shown(other)} and {shown(item)} are the same column. "
+                "Spell it one way throughout."
+            )
+    if book.id is not None and table.find(book.id) in names:
+        raise InputError(f"The codebook's id column, {shown(book.id)}, is also an item.")
+    return {names[position]: position for position in sorted(names)}

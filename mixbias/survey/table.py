@@ -1,0 +1,173 @@
+"""A table as it stands in a file, whatever the format."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import ArrayLike, NDArray
+
+from mixbias.arrays import Bools
+from mixbias.atomic import atomic_path
+from mixbias.errors import InputError
+from mixbias.limits import LIMITS, check_limit
+from mixbias.survey.header import Header
+from mixbias.survey.spelling import counted, listed, name_key, shown, suggestion
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True)
+class Coding:
+    """What an SPSS or Stata file declares about one column's values."""
+
+    labels: Mapping[str | float, str] = field(default_factory=dict)
+    missing: Sequence[str | float] = ()
+    missing_ranges: Sequence[tuple[float, float]] = ()
+
+    def is_missing(self, key: str | float) -> bool:
+        """Whether the file declares this `value_key` missing."""
+        if isinstance(key, float) and any(low <= key <= high for low, high in self.missing_ranges):
+            return True
+        return key in self.missing
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """The data rows of a file or DataFrame, without title lines, header rows and empty lines.
+
+    `suffix` is the file type that `write_rows` writes, and `path` is None for a DataFrame.
+    """
+
+    path: Path | None
+    suffix: str
+    header: Header
+    size: int
+    cells: Callable[[int], pa.ChunkedArray]
+    writer: Callable[[Bools, Path], None]
+    codings: Mapping[int, Coding] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    separator: str | None = None
+
+    def __post_init__(self) -> None:
+        check_limit("rows", self.size)
+        if not self.size or not self.columns:
+            raise InputError(f"{self.name} has no rows of data. Export it again.")
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __repr__(self) -> str:
+        return f"<{self.name}: {counted(self.size, 'row')}, {counted(len(self.columns), 'column')}>"
+
+    @property
+    def name(self) -> str:
+        """The table's name in messages."""
+        return "The table" if self.path is None else self.path.name
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The columns' names, in the file's order. They may repeat, or be empty."""
+        return self.header.names
+
+    def __contains__(self, name: str) -> bool:
+        return bool(self.positions(name))
+
+    def positions(self, name: str) -> list[int]:
+        """Return the columns that answer to a name. An exact match hides looser ones."""
+        exact, loose, other = self._spellings
+        key = name_key(name)
+        return exact.get(name) or loose.get(key) or other.get(key) or []
+
+    def find(self, name: str) -> int:
+        """Return the position of the one column with this name, in any letter case."""
+        found = self.positions(name)
+        if not found:
+            raise InputError(
+                f"{self.name} has no column {shown(name)}.{suggestion(name, self.columns)} "
+                f"Its columns are {listed(self.columns)}."
+            )
+        if len(found) > 1:
+            raise InputError(
+                f"{self.name} has {len(found)} columns called {shown(name)} (columns "
+                f"{listed(position + 1 for position in found)}). Give each a name of its own."
+            )
+        return found[0]
+
+    def text(self, column: str | int) -> pa.ChunkedArray:
+        """Return a column's cells as Arrow strings, as typed, with "" for an empty cell."""
+        position = column if isinstance(column, int) else self.find(column)
+        return as_text(self.cells(position))
+
+    def distinct(self, position: int) -> tuple[list[str], NDArray[np.int32]]:
+        """Return a column's different cells, as text, and each row's index among them."""
+        cells = self.cells(position)
+        if not (pa.types.is_integer(cells.type) or pa.types.is_float64(cells.type)):
+            cells = as_text(cells)
+        encoded = pc.dictionary_encode(cells, null_encoding="encode").combine_chunks()
+        return as_text(encoded.dictionary).to_pylist(), np.from_dlpack(encoded.indices)
+
+    def to_frame(self) -> DataFrame:
+        """Return every column as text, as typed."""
+        import pandas as pd
+
+        columns = [self.text(position) for position in range(len(self.columns))]
+        frame = pd.DataFrame(dict(enumerate(map(pd.arrays.ArrowExtensionArray, columns))))
+        return frame.set_axis(list(self.columns), axis="columns")
+
+    def write_rows(self, keep: ArrayLike, path: str | PathLike[str]) -> None:
+        """Write the rows where `keep` is true, in the source's own format, whole or not at all."""
+        mask, target = np.asarray(keep), Path(path)
+        if mask.dtype != bool or mask.shape != (self.size,):
+            raise InputError(f"Give keep as one true or false for each of {self.size:,} rows.")
+        if self.path and target.exists() and self.path.exists() and target.samefile(self.path):
+            raise InputError(f"{target} is the input file. Write to another name.")
+        with atomic_path(target) as draft:
+            self.writer(mask, draft)
+
+    @cached_property
+    def _spellings(self) -> list[dict[str, list[int]]]:
+        exact, loose, other = (defaultdict[str, list[int]](list) for _ in range(3))
+        for position, name in enumerate(self.columns):
+            exact[name].append(position)
+            loose[name_key(name)].append(position)
+        for position, aliases in enumerate(self.header.aliases):
+            for key in set(map(name_key, aliases)) - {""}:
+                other[key].append(position)
+        return [exact, loose, other]
+
+
+def check_unpacked(path: Path, size: int) -> None:
+    """Refuse a compressed file that would fill `size` bytes, if a plain file may not."""
+    limit = LIMITS["bytes in a file"]
+    if size > limit:
+        raise InputError(
+            f"{path.name} unpacks to {size:,} bytes, over the limit of {limit:,}. "
+            "Remove the rows and columns that you do not need, and any stray far-off cell."
+        )
+
+
+def empty_rows_note(filled: Bools) -> tuple[str, ...]:
+    """Say so if empty rows lie between others, since they shift the rows' numbers."""
+    count = int((~np.trim_zeros(filled)).sum())
+    note = f"Skipped {counted(count, 'empty row')}; row numbers count only the rows with data."
+    return (note,) if count else ()
+
+
+def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return cells of any type as strings, with "" for an empty cell."""
+    try:
+        text = cells.cast(pa.string())
+    except pa.ArrowException:  # Lists, records and raw bytes have no cast.
+        values = [None if cell is None else str(cell) for cell in cells.to_pylist()]
+        text = pa.chunked_array([values], pa.string())
+    return text.fill_null("") if text.null_count else text

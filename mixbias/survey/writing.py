@@ -1,0 +1,111 @@
+"""Writing tables of results, in which users' text cannot become a formula."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mixbias.atomic import atomic_path
+from mixbias.errors import InputError
+from mixbias.survey.table import as_text
+
+if TYPE_CHECKING:
+    from pandas import DataFrame, Series
+
+FORMULA = r"^\s*[-+=@]"
+NUMERAL = r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?(/\d+|%)?"
+# Sign patterns, numbers and lists of numbers start as formulas do, but can do nothing.
+HARMLESS = rf"^\s*([-+]+|-inf|{NUMERAL}( +{NUMERAL})*)\s*$"
+PLAIN = r"^([-+]+|-?\d[\d.]*|[\w.]*)$"
+SEPARATORS = {".csv": ",", ".txt": ",", "": ",", ".tsv": "\t", ".tab": "\t"}
+SHEET_ROWS = 2**20
+ROWS_PER_BLOCK = 2**16
+
+
+def write_table(frame: DataFrame, path: str | PathLike[str]) -> None:
+    """Write a DataFrame, without its index, as CSV, TSV, xlsx or Parquet, whole or not at all."""
+    target = Path(path)
+    suffix = target.suffix.lower()
+    if suffix not in {*SEPARATORS, ".xlsx", ".parquet"}:
+        raise InputError(f"Cannot write {target.name}. End it in .csv, .tsv, .xlsx or .parquet.")
+    if suffix == ".xlsx" and len(frame) >= SHEET_ROWS:
+        raise InputError(f"{len(frame):,} rows do not fit in an xlsx sheet. Write a .csv file.")
+    with atomic_path(target) as draft:
+        if suffix == ".xlsx":
+            from mixbias.survey.formats.sheets import write_sheet
+
+            rows = zip(*(column.to_pylist() for column in _columns(frame)), strict=True)
+            write_sheet(chain([list(map(str, frame.columns))], rows), draft)
+        elif suffix == ".parquet":
+            import pyarrow.parquet as pq
+
+            pq.write_table(pa.table(_columns(frame), list(map(str, frame.columns))), draft)
+        else:
+            write_csv(frame, draft, SEPARATORS[suffix])
+
+
+def csv_text(frame: DataFrame) -> str:
+    """Return a DataFrame as CSV. Text that a spreadsheet would run gets an apostrophe first.
+
+    >>> import pandas as pd
+    >>> print(csv_text(pd.DataFrame({"name": ["=1+1", "a, b"], "pattern": ["+-", "-"]})))
+    name,pattern
+    '=1+1,+-
+    "a, b",-
+    """
+    return b"".join(_csv_blocks(frame, ",")).decode()
+
+
+def write_csv(frame: DataFrame, target: Path, separator: str = ",") -> None:
+    """Write a DataFrame as UTF-8 text."""
+    with target.open("wb") as out:
+        out.writelines(_csv_blocks(frame, separator))
+
+
+def arrow_cells(column: Series[Any]) -> pa.ChunkedArray:
+    """Return a pandas column in Arrow's form. A column of mixed types becomes text."""
+    try:
+        cells = pa.array(column, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        cells = pa.array(column.astype(object).map(str, na_action="ignore"), from_pandas=True)
+    return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+
+
+def _columns(frame: DataFrame) -> list[pa.ChunkedArray]:
+    return [arrow_cells(column) for _, column in frame.items()]
+
+
+def _csv_blocks(frame: DataFrame, separator: str) -> Iterator[bytes]:
+    """pandas' writer is many times slower, and Arrow's quotes either all text or none."""
+    yield _lines([pa.chunked_array([[str(name)]]) for name in frame.columns], separator)
+    columns = _columns(frame)
+    for start in range(0, len(frame), ROWS_PER_BLOCK):
+        yield _lines([column.slice(start, ROWS_PER_BLOCK) for column in columns], separator)
+
+
+def _lines(columns: list[pa.ChunkedArray], separator: str) -> bytes:
+    lines = pc.binary_join_element_wise(*map(_fields, columns), separator)
+    return ("\n".join(lines.to_pylist()) + "\n").encode()
+
+
+def _fields(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    text = as_text(cells)
+    if pa.types.is_boolean(cells.type):
+        return pc.utf8_capitalize(text)
+    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+        return text
+    if pc.all(pc.match_substring_regex(text, PLAIN)).as_py():
+        return text
+    runs = pc.and_not(
+        pc.match_substring_regex(text, FORMULA), pc.match_substring_regex(text, HARMLESS)
+    )
+    text = pc.if_else(runs, pc.binary_join_element_wise("'", text, ""), text)
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+    # Spreadsheets split at semicolons or tabs, depending on their settings.
+    return pc.if_else(pc.match_substring_regex(text, r'[",;\t\r\n]'), quoted, text)
