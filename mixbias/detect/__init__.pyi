@@ -1,1 +1,14 @@
-
+from .permutation.methods import fiaf as fiaf
+from .permutation.methods import l1p1 as l1p1
+from .permutation.methods import mcp as mcp
+from .permutation.methods import permutation_cloud as permutation_cloud
+from .permutation.methods import pwp as pwp
+from .permutation.methods import sias as sias
+from .permutation.results import PermutationCloud as PermutationCloud
+from .permutation.results import PermutationResult as PermutationResult
+from .responders import binomial_responders as binomial_responders
+from .responders import favourite_responders as favourite_responders
+from .responders import shuffled_responders as shuffled_responders
+from .responders import uniform_responders as uniform_responders
+from .scoring import Metrics as Metrics
+from .scoring import metrics as metrics

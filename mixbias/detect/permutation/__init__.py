@@ -1,0 +1,1 @@
+"""Ilagan and Falk's permutation tests: five methods over one engine."""

@@ -1,0 +1,116 @@
+"""Rearranged copies of a batch of rows, and the linear and quadratic forms of those copies.
+
+Shapes use r for rows, m for items, k for a row's arrangements and w for weight vectors.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isqrt
+from typing import Self
+
+import numpy as np
+
+from mixbias.arrays import Bools, Floats, Ints
+from mixbias.detect.shuffling import draw_permutations, skip_gaps
+
+
+@dataclass(frozen=True)
+class Listed:
+    """Arrangements written out in full. Gaps hold 0, and `own` is the one that was observed."""
+
+    values: Floats  # (r, m, k)
+    own: int
+
+    def dot(self, weights: Floats) -> Floats:
+        """(r, w, k) products with each row's own weights (r, w, m)."""
+        return weights @ self.values
+
+    def squared_norms(self, whitening: Floats, mean: Floats) -> Floats:
+        """(r, k) squared lengths of whitening @ (arrangement - mean)."""
+        white = whitening @ self.values
+        white -= (whitening @ mean)[:, None]
+        norms: Floats = np.einsum("rmk,rmk->rk", white, white)
+        return norms
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`size` permutations, each one of `first` followed by one of `second`.
+
+    The cells of such a grid are pairwise independent, and the observed row sits in a cell chosen
+    at random. So p-values are exact, with the Monte Carlo variance of independent draws, while a
+    row is rearranged only about 2 sqrt(size) times and the rest is a matrix product.
+    """
+
+    first: Ints  # (count, m) source columns
+    second: Ints
+    size: int
+    own: int
+
+    @classmethod
+    def draw(cls, groups: Sequence[Ints], permutations: int, rng: np.random.Generator) -> Self:
+        size = permutations + 1
+        width = isqrt(2 * size)
+        first = draw_permutations(groups, width, rng)
+        second = draw_permutations(groups, -(-size // width), rng)
+        own = int(rng.integers(size))
+        first[own % width] = second[own // width] = np.arange(first.shape[1])
+        return cls(first, second, size, own)
+
+    def sources(self) -> Ints:
+        """(k, m) source columns of every cell."""
+        cells = self.first[:, self.second].swapaxes(0, 1)
+        return cells.reshape(-1, self.first.shape[1])[: self.size]
+
+    def listed(self, rows: Floats, gaps: Bools) -> Listed:
+        """Apply every cell to the answered items of rows (r, m)."""
+        count, items = rows.shape
+        starts = np.arange(0, rows.size, items)[:, None, None]
+        once = rows.take(skip_gaps(self.first, gaps).swapaxes(1, 2) + starts)
+        sources = skip_gaps(self.second, gaps).swapaxes(1, 2) + starts
+        twice = once.reshape(rows.size, -1).take(sources, axis=0)
+        return Listed(twice.reshape(count, items, -1)[..., : self.size], self.own)
+
+
+@dataclass(frozen=True)
+class Implied:
+    """A grid's arrangements of complete rows, which are never written out."""
+
+    rows: Floats  # (r, m)
+    grid: Grid
+    forms: Floats  # from permuted_forms
+
+    @property
+    def own(self) -> int:
+        return self.grid.own
+
+    def dot(self, weights: Floats) -> Floats:
+        """(r, w, k) products with each row's own weights (r, w, m)."""
+        count, kinds, items = weights.shape
+        # Permuting a row is the same as permuting its weights the opposite way.
+        undone = weights.take(np.argsort(self.grid.second, axis=1), axis=2)
+        cells = undone.reshape(count, -1, items) @ self.rows.take(self.grid.first, axis=1).mT
+        return cells.reshape(count, kinds, -1)[..., : self.grid.size]
+
+    def squared_norms(self, whitening: Floats, mean: Floats) -> Floats:
+        """(r, k) squared lengths, by one product. `forms` already holds both arguments."""
+        columns = np.vstack([self.rows.T, np.ones(len(self.rows))])
+        products = np.empty((self.forms.shape[1], len(self.rows)))
+        start = 0
+        for item, column in enumerate(columns):
+            stop = start + len(columns) - item
+            np.multiply(column, columns[item:], out=products[start:stop])
+            start = stop
+        return products.T @ self.forms.T
+
+
+def permuted_forms(grid: Grid, whitening: Floats, mean: Floats) -> Floats:
+    """(k, pairs) coefficients of x_i x_j, i <= j, in each cell's squared length; x ends in 1."""
+    affine = np.column_stack([whitening, -whitening @ mean])
+    form = affine.T @ affine
+    form *= 2 - np.eye(len(form))
+    places = np.column_stack([np.argsort(grid.sources(), axis=1), np.full(grid.size, len(mean))])
+    left, right = np.triu_indices(len(form))
+    cells = (places * len(form)).take(left, axis=1) + places.take(right, axis=1)
+    forms: Floats = form.take(cells)
+    return forms

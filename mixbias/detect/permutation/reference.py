@@ -1,0 +1,90 @@
+"""The rows that a respondent is compared with: all the others, gaps filled with midpoints."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from mixbias.arrays import Bools, Floats, Ints
+
+CELLS_PER_BLOCK = 2**19
+SINGULAR = 1e-7  # a variance below this share of its usual size is rounding noise
+RIDGE_ROWS = 10  # a singular reference borrows the variance of this many uniform responders
+
+
+def fill_gaps(answers: Floats, points: Ints) -> Floats:
+    return np.where(np.isnan(answers), (1 + points) / 2, answers)
+
+
+def blocks(answers: Floats) -> Iterator[Floats]:
+    """Slices of rows small enough to copy freely."""
+    step = max(1, CELLS_PER_BLOCK // answers.shape[1])
+    return (answers[start : start + step] for start in range(0, len(answers), step))
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The mean and scatter matrix of all rows, from which any one row is then taken out."""
+
+    rows: int
+    points: Ints
+    mean: Floats
+    scatter: Floats
+
+    @classmethod
+    def of(cls, answers: Floats, points: Ints) -> Self:
+        # Answers and midpoints are multiples of one half, so these sums are exact.
+        origin = fill_gaps(answers[0], points)
+        total, squares = np.zeros(len(points)), np.zeros((len(points), len(points)))
+        for block in blocks(answers):
+            shifted = fill_gaps(block, points) - origin
+            total += shifted.sum(axis=0)
+            squares += shifted.T @ shifted
+        shift = total / len(answers)
+        return cls(len(answers), points, origin + shift, squares - np.outer(total, shift))
+
+    @cached_property
+    def whitening(self) -> Floats:
+        """W such that W'W is the inverse of the scatter matrix."""
+        return np.linalg.inv(np.linalg.cholesky(self.scatter))
+
+    @cached_property
+    def precision(self) -> Floats:
+        return self.whitening.T @ self.whitening
+
+    def singular_without(self, answers: Floats) -> Bools:
+        """Whether the other rows' covariance cannot be inverted, for each row."""
+        try:
+            unexplained = 1 / (np.diag(self.precision) * np.diag(self.scatter))
+        except np.linalg.LinAlgError:
+            unexplained = np.zeros(1)
+        if unexplained.min() < SINGULAR:
+            return np.ones(len(answers), dtype=bool)
+        white = (
+            (fill_gaps(b, self.points) - self.mean) @ self.whitening.T for b in blocks(answers)
+        )
+        leverage = np.concatenate([np.vecdot(block, block) for block in white])
+        singular: Bools = leverage > (1 - SINGULAR) * (self.rows - 1) / self.rows
+        return singular
+
+    def with_ridge(self) -> "Reference":
+        """Add a diagonal that does not depend on anyone's answers, which keeps the test exact."""
+        ridge = np.diag(RIDGE_ROWS * (self.points**2 - 1) / 12)
+        return Reference(self.rows, self.points, self.mean, self.scatter + ridge)
+
+    def gap_directions(self, gaps: Bools) -> Floats:
+        """V (rows, most gaps, items) such that precision - V'V uses only a row's answered items.
+
+        This is the Schur complement of the precision's block for the gaps.
+        """
+        most = int(gaps.sum(axis=1).max())
+        if not most:
+            return np.empty((len(gaps), 0, gaps.shape[1]))
+        columns = np.argsort(~gaps, axis=1, kind="stable")[:, :most]
+        real = np.take_along_axis(gaps, columns, axis=1)[..., None]
+        block = self.precision[columns[..., None], columns[:, None]]
+        factor = np.linalg.cholesky(np.where(real & real.mT, block, np.eye(most)))
+        directions: Floats = np.linalg.inv(factor) @ (self.precision[columns] * real)
+        return directions

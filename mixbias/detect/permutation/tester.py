@@ -1,0 +1,113 @@
+"""Checked input and options, ready to run the engine on any of the items."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mixbias.arrays import Ints, Progress, Seed
+from mixbias.detect.answers import checked_answers
+from mixbias.detect.permutation.engine import Engine, Outcome, varying_items
+from mixbias.detect.permutation.features import Feature, FeatureSet
+from mixbias.detect.permutation.results import PermutationResult
+from mixbias.detect.permutation.rules import decide, explain
+from mixbias.detect.threads import one_blas_thread
+from mixbias.errors import InputError, check_count, check_share
+from mixbias.limits import check_limit
+
+
+class Options(TypedDict, total=False):
+    """The keywords of every method; `pwp` documents them."""
+
+    permutations: int
+    sensitivity: float
+    features: str | Sequence[Feature]
+    ideal: Sequence[float] | None
+    rng: Seed
+    workers: int | None
+    batch_size: int | None
+    progress: Progress | None
+
+
+class Tester:
+    def __init__(
+        self,
+        answers: ArrayLike,
+        points: ArrayLike,
+        *,
+        permutations: int = 200,
+        sensitivity: float = 0.95,
+        features: str | Sequence[Feature] = ("mahalanobis", "correlation"),
+        ideal: Sequence[float] | None = None,
+        rng: Seed = None,
+        workers: int | None = None,
+        batch_size: int | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        check_count("permutations", permutations)
+        check_limit("permutations", permutations)
+        check_share("sensitivity", sensitivity)
+        for name, count in (("workers", workers), ("batch_size", batch_size)):
+            if count is not None:
+                check_count(name, count)
+        self.measures = FeatureSet.checked(features, ideal)
+        self.answers, self.points = checked_answers(answers, points)
+        if len(self.answers) < 3:
+            raise InputError(
+                f"Each row is compared with the others, so 3 rows are the least; got "
+                f"{len(self.answers)}."
+            )
+        self.permutations, self.sensitivity = int(permutations), float(sensitivity)
+        self.workers, self.batch_size, self.progress = workers, batch_size, progress
+        self.varying = varying_items(self.answers)
+        self.entropy = int(np.random.default_rng(rng).integers(2**63))
+
+    def engine(self, labels: Ints) -> Engine | None:
+        """The engine that permutes among items with equal labels, and leaves out label 0."""
+        columns = self.varying[labels[self.varying] > 0]
+        if len(columns) < 2:
+            return None
+        answers = self.answers if len(columns) == len(labels) else self.answers.take(columns, 1)
+        # Seeding by the items makes two methods agree where they run the same test.
+        rng = np.random.default_rng([self.entropy, int(columns[0])])
+        points = self.points[columns]
+        return Engine(answers, points, labels[columns], self.permutations, self.measures, rng)
+
+    def run(self, labels: Ints) -> Outcome:
+        engine = self.engine(labels)
+        if engine is None:
+            return Outcome.untested(len(self.answers), len(self.measures.features))
+        with one_blas_thread() as threads:
+            return engine.run(self.workers or threads, self.batch_size, self.progress)
+
+    def single(self, method: str, labels: Ints) -> PermutationResult:
+        """One test for each row."""
+        result = self._combine(method, [self.run(labels)], self.points[labels > 0], False)
+        return replace(result, pvalues=result.pvalues[:, 0], features=result.features[:, 0])
+
+    def by_scale(self, method: str, *, any_flags: bool) -> PermutationResult:
+        """One test for each row and point-scale."""
+        outcomes = [self.run(self.only(scale)) for scale in np.unique(self.points)]
+        return self._combine(method, outcomes, self.points, any_flags)
+
+    def only(self, scale: int) -> Ints:
+        """Labels that keep one point-scale."""
+        return np.where(self.points == scale, scale, 0)
+
+    def _combine(
+        self, method: str, outcomes: Sequence[Outcome], points: Ints, any_flags: bool
+    ) -> PermutationResult:
+        pvalues = np.stack([outcome.pvalues for outcome in outcomes], axis=1)
+        flagged, threshold = decide(pvalues, self.sensitivity, any_flags=any_flags)
+        return PermutationResult(
+            method=method,
+            pvalues=pvalues,
+            flagged=flagged,
+            reasons=explain(outcomes, flagged, threshold),
+            features=np.stack([outcome.features for outcome in outcomes], axis=1),
+            threshold=threshold,
+            sensitivity=self.sensitivity,
+            scales=tuple(np.unique(points).tolist()),
+        )

@@ -1,0 +1,50 @@
+"""Random responders to add to a sample. Each kind is exchangeable within point-scales."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mixbias.arrays import Floats, Ints, Seed
+from mixbias.detect.answers import checked_answers, checked_points, point_scales
+from mixbias.errors import check_count
+
+
+def uniform_responders(count: int, points: ArrayLike, *, rng: Seed = None) -> Floats:
+    """Rows (count, items) in which every option is as likely. `points` has one entry per item."""
+    scale = _checked(count, points)
+    return np.random.default_rng(rng).integers(1, scale + 1, (count, len(scale))).astype(float)
+
+
+def binomial_responders(count: int, points: ArrayLike, *, rng: Seed = None) -> Floats:
+    """Rows that favour the middle: each answer is 1 plus the heads in points - 1 fair tosses."""
+    scale = _checked(count, points)
+    heads = np.random.default_rng(rng).binomial(scale - 1, 0.5, (count, len(scale)))
+    return (1 + heads).astype(float)
+
+
+def favourite_responders(count: int, points: ArrayLike, *, rng: Seed = None) -> Floats:
+    """Rows with favourite options of their own, from a flat Dirichlet on each point-scale."""
+    scale = _checked(count, points)
+    rng = np.random.default_rng(rng)
+    rows = np.empty((count, len(scale)))
+    for columns in point_scales(scale):
+        habits = rng.dirichlet(np.ones(scale[columns[0]]), count).cumsum(axis=1)[:, None, :-1]
+        rows[:, columns] = 1 + (rng.random((count, len(columns), 1)) > habits).sum(axis=2)
+    return rows
+
+
+def shuffled_responders(answers: ArrayLike, points: ArrayLike, *, rng: Seed = None) -> Floats:
+    """A copy of real rows, each permuted within point-scales, gaps included.
+
+    These are the hardest to find: only the order of their answers gives them away.
+    """
+    table, scale = checked_answers(answers, points)
+    rng = np.random.default_rng(rng)
+    rows = np.empty_like(table)
+    for columns in point_scales(scale):
+        rows[:, columns] = rng.permuted(table[:, columns], axis=1)
+    return rows
+
+
+def _checked(count: int, points: ArrayLike) -> Ints:
+    check_count("count", count, least=0)
+    return checked_points(points, np.size(points))

@@ -1,0 +1,40 @@
+"""Random permutations within groups of columns, shared by rows with and without gaps."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mixbias.arrays import Bools, Ints
+
+
+def draw_permutations(groups: Sequence[Ints], count: int, rng: np.random.Generator) -> Ints:
+    """Return (count, items) source columns, uniform within each group of columns."""
+    sources = np.empty((count, sum(map(len, groups))), dtype=np.intp)
+    for columns in groups:
+        sources[:, columns] = rng.permuted(np.tile(columns, (count, 1)), axis=1)
+    return sources
+
+
+def skip_gaps(sources: Ints, gaps: Bools) -> Ints:
+    """Restrict shared permutations (count, items) to each row's answered items.
+
+    Returns (rows, count, items). A gap stays in place, and an item that would take its answer
+    from a gap follows the cycle onward, which turns a uniform permutation into a uniform one.
+
+    >>> skip_gaps(np.array([[1, 2, 3, 0]]), np.array([[False, True, False, False]]))
+    array([[[2, 1, 3, 0]]])
+    """
+    restricted = np.repeat(sources[None], len(gaps), axis=0)
+    rows, columns = (index[:, None] for index in np.nonzero(gaps))
+    each = np.arange(len(sources))
+    restricted[rows, each, columns] = columns
+
+    rows, each, columns = np.broadcast_arrays(rows, each, columns)
+    takers = np.argsort(sources, axis=1)[each, columns]
+    pending = ~gaps[rows, takers]
+    while pending.any():
+        rows, each, takers = rows[pending], each[pending], takers[pending]
+        columns = sources[each, columns[pending]]
+        restricted[rows, each, takers] = columns
+        pending = gaps[rows, columns]
+    return restricted
