@@ -1,0 +1,5 @@
+"""Matplotlib figures in one colour-blind-safe style. Each function takes axes and returns them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

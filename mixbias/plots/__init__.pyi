@@ -1,0 +1,1 @@
+from . import style as style
