@@ -1,3 +1,10 @@
+from .indices import antonyms as antonyms
+from .indices import evenodd as evenodd
+from .indices import irv as irv
+from .indices import longstring as longstring
+from .indices import mahalanobis_squared as mahalanobis_squared
+from .indices import person_total as person_total
+from .indices import synonyms as synonyms
 from .permutation.methods import fiaf as fiaf
 from .permutation.methods import l1p1 as l1p1
 from .permutation.methods import mcp as mcp
