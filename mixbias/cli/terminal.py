@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -16,15 +16,36 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from mixbias.arrays import Progress
+    from mixbias.survey import Survey
+
+Command = TypeVar("Command", bound=Callable[..., None])
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
 ROWS_SHOWN = 40
 
 force_option = click.option("--force", is_flag=True, help="Replace earlier results.")
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Random seed."
 )
+
+
+def survey_arguments(command: Command) -> Command:
+    """Give a command the survey FILE and its --codebook."""
+    described = "TOML file of the items and scales; `mixbias init FILE` drafts one."
+    command = click.option("--codebook", type=EXISTING_FILE, required=True, help=described)(command)
+    return click.argument("file", type=EXISTING_FILE)(command)
+
+
+def load_survey(file: Path, codebook: Path) -> Survey:
+    """Read a survey, and pass on the reader's notes."""
+    from mixbias.survey import read_survey
+
+    survey = read_survey(file, codebook)
+    for note in survey.notes:
+        click.echo(f"Note: {note}", err=True)
+    return survey
 
 
 def check_output(out: Path | None, *inputs: Path, force: bool) -> None:

@@ -1,0 +1,5 @@
+"""Ilagan and Falk's simulation study, on any questionnaire."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

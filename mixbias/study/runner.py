@@ -1,0 +1,95 @@
+"""Running the study's missing replicates, here or on a cluster."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed, parallel_config
+from numpy.typing import ArrayLike
+
+from mixbias.arrays import Progress
+from mixbias.detect.answers import checked_answers
+from mixbias.errors import InputError, check_count
+from mixbias.study.design import PUBLISHED, Cell, Design, Task, run_task
+from mixbias.study.results import StudyResult
+from mixbias.study.store import Store, open_store
+
+REPLICATES_PER_TASK = 20
+STORE_NAME = "replicates.sqlite"
+
+
+def run_study(
+    answers: ArrayLike,
+    points: ArrayLike,
+    folder: str | PathLike[str],
+    *,
+    design: Design | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> StudyResult:
+    """Add random responders to samples of real `answers`, and score each detector.
+
+    Replicates are stored in `folder` as they finish, and a later call resumes or extends them.
+    The numbers depend only on the answers and `seed`: not on `jobs` (default: every core), nor on
+    `scheduler`, the address of a Dask scheduler, nor on interruptions.
+    """
+    design = design or Design()
+    check_count("seed", seed, least=0)
+    check_count("jobs", 1 if jobs is None else jobs)
+    table, scale = checked_answers(answers, points)
+    table = table[~np.isnan(table).all(axis=1)]
+    needed = max(cell.rows - cell.random_rows for cell in design.cells)
+    if len(table) < needed or len(scale) < 4:
+        raise InputError(
+            f"The design needs {needed:,} real rows and 4 items, and there are {len(table):,} "
+            f"and {len(scale)}. Choose smaller sample sizes, or other data."
+        )
+    content = np.nan_to_num(table).tobytes() + repr((scale.tolist(), seed)).encode()
+    fingerprint = sha256(content).hexdigest()
+    wanted = {PUBLISHED: design.replicates, ("posterior",): design.posterior_replicates}
+
+    with _backend(scheduler), open_store(Path(folder) / STORE_NAME, fingerprint) as store:
+        tasks = list(_missing_tasks(store, design.cells, wanted))
+        parallel = Parallel(jobs or -1, return_as="generator_unordered", batch_size=1)
+        results = parallel(delayed(run_task)(task, table, scale, seed) for task in tasks)
+        for done, (cell, scores) in enumerate(results, start=1):
+            store.add(cell, scores)
+            if progress:
+                progress(done, len(tasks))
+        stored = store.scores()
+
+    limits = {method: count for methods, count in wanted.items() for method in methods}
+    in_design = stored.set_index(list(Cell._fields)).index.isin(design.cells)
+    return StudyResult(stored[in_design & (stored["replicate"] < stored["method"].map(limits))])
+
+
+def _missing_tasks(
+    store: Store, cells: list[Cell], wanted: dict[tuple[str, ...], int]
+) -> Iterator[Task]:
+    for methods, count in wanted.items():
+        for cell in cells:
+            missing = sorted(set(range(count)) - store.finished(cell, methods[0]))
+            for start in range(0, len(missing), REPLICATES_PER_TASK):
+                yield Task(cell, methods, missing[start : start + REPLICATES_PER_TASK])
+
+
+@contextmanager
+def _backend(scheduler: str | None) -> Iterator[None]:
+    if scheduler is None:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError('A scheduler needs the dask extra: pip install ".[dask]"') from error
+    try:
+        client = Client(scheduler, timeout=10)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {scheduler!r}: {error}") from error
+    with client, parallel_config(backend="dask"):
+        yield
