@@ -1,0 +1,11 @@
+from .catalogue import verify as verify
+from .claims import Verdict as Verdict
+from .claims import check as check
+from .derivations import Derivation as Derivation
+from .derivations import derive as derive
+from .entries import Report as Report
+from .entries import Result as Result
+from .regions import inequalities as inequalities
+from .solver import UndecidedError as UndecidedError
+from .steps import Evidence as Evidence
+from .steps import Step as Step

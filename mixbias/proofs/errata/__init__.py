@@ -1,0 +1,1 @@
+"""Printed claims that need a correction. Each entry runs its counterexample."""

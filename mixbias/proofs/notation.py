@@ -1,0 +1,84 @@
+"""The symbols that the entries share, and how statements are written for people."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+import sympy as sp
+
+# None carries SymPy assumptions, so users' own symbols of the same names are the same symbols.
+a, b, c, k, p = sp.symbols("a b c k p")
+var_v, cov_v, var_c, cov_c, var_m, cov_m = sp.symbols("var_v cov_v var_c cov_c var_m cov_m")
+gap_square, gap_product = sp.symbols("gap_square gap_product")
+bias = sp.Symbol("bias")
+
+INSIDE = (p > 0) & (p < 1)
+SUMMARIES = (var_v, cov_v, var_c, cov_c, gap_square, gap_product)
+THESIS_NOTATION = {
+    var_v: r"\overline{\sigma_{iV}^2}",
+    var_c: r"\overline{\sigma_{iC}^2}",
+    var_m: r"\overline{\sigma_{iM}^2}",
+    cov_v: r"\overline{\sigma_{ijV}}",
+    cov_c: r"\overline{\sigma_{ijC}}",
+    cov_m: r"\overline{\sigma_{ijM}}",
+    gap_square: r"\overline{\Delta_i^2}",
+    gap_product: r"\overline{\Delta_i \Delta_j}",
+    bias: r"\mathrm{Bias}(p)",
+}
+
+# Each connective in plain text and in LaTeX.
+CONNECTIVES = {
+    sp.And: (" and ", r" \;\wedge\; "),
+    sp.Or: (" or ", r" \;\vee\; "),
+    sp.Implies: (" implies ", r" \implies "),
+    sp.Equivalent: (" iff ", r" \iff "),
+    sp.Eq: (" = ", " = "),
+    sp.Tuple: (", ", r", \quad "),
+}
+PLAIN_COMMANDS = {"le": "<=", "ge": ">=", "ne": "!=", "pm": "+/-", "sum": "sum ", "cdot": "*"}
+
+
+def as_text(statement: sp.Basic) -> str:
+    """Return a statement as one line of plain text.
+
+    >>> as_text(sp.Implies((a > 0) & (b > 0), sp.Ne(a + b, 0)))
+    '(a > 0 and b > 0) implies a + b != 0'
+    """
+    return _written(statement, 0, _plain_term)
+
+
+def as_latex(statement: sp.Basic) -> str:
+    """Return a statement as LaTeX, in the thesis's notation."""
+    return _written(statement, 1, partial(sp.latex, symbol_names=THESIS_NOTATION))
+
+
+def as_markdown(prose: str, statement: sp.Basic | None) -> str:
+    """Return prose with a displayed statement under it, in the form that Jupyter typesets."""
+    return prose if statement is None else f"{prose}\n\n$$\n{as_latex(statement)}\n$$"
+
+
+def plain_prose(prose: str) -> str:
+    r"""Return prose whose `$...$` mathematics can be read in a terminal.
+
+    >>> plain_prose(r"If $\alpha_V \le 2\sqrt{ac}$.")
+    'If alpha_V <= 2sqrt(ac).'
+    """
+    spelt = re.sub(r"\\([a-zA-Z]+)", lambda found: PLAIN_COMMANDS.get(found[1], found[1]), prose)
+    return spelt.translate(str.maketrans("{}", "()", "$`"))
+
+
+def _plain_term(term: sp.Basic) -> str:
+    return f"{term.lhs} != {term.rhs}" if isinstance(term, sp.Ne) else " ".join(str(term).split())
+
+
+def _written(statement: sp.Basic, style: int, term: Callable[[sp.Basic], str]) -> str:
+    if statement.func not in CONNECTIVES:
+        return term(statement)
+    parts = list(statement.args)
+    if isinstance(statement, sp.And | sp.Or | sp.Equivalent):
+        parts.sort(key=lambda part: (len(as_text(part)), as_text(part)))  # simplest first
+    pieces = []
+    for part in parts:
+        written = _written(part, style, term)
+        pieces.append(f"({written})" if part.func in CONNECTIVES and part.is_Boolean else written)
+    return CONNECTIVES[statement.func][style].join(pieces)

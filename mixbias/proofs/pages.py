@@ -1,0 +1,88 @@
+"""The catalogue as Markdown pages whose mathematics GitHub displays."""
+
+import re
+
+from mixbias.proofs.catalogue import ENTRIES, TOPICS
+from mixbias.proofs.entries import VERDICTS, Report
+from mixbias.proofs.steps import Evidence
+
+NOTICE = "<!-- Written by `mixbias verify --out proofs --force`. Do not edit. -->"
+INTRODUCTION = """\
+# Proofs
+
+Each claim of these two papers is derived and checked here, or corrected with a counterexample.
+
+- T. R. Camper, *Essays on Mixture Models*, M.S. thesis, Georgia Southern University, 2019.
+- M. J. Ilagan and C. F. Falk, *Unsupervised detection of random responding for Likert-type \
+inventories with varying numbers of response categories*.
+
+"The library" is mixbias: the checks call the same functions that compute users' numbers. \
+The machine checks each step. The sentences that join the steps are for the reader to judge.
+
+An entry's verdict goes by its weakest step."""
+MEANINGS = {
+    Evidence.IDENTITY: "SymPy reduces the difference of the two sides to zero",
+    Evidence.DECISION: "z3 shows that no real values make the statement false",
+    Evidence.FINITE: "Every case of a stated finite set, in exact arithmetic",
+    Evidence.NUMERICAL: "Interval or floating-point arithmetic at stated values",
+    Evidence.ASSUMED: "A standard result that is cited and not checked",
+}
+ERRATA_PREFACE = """\
+The thesis's main results stand: both bias polynomials are right, and every case occurs. \
+These notes are for readers who apply its details. They rest on machine-extracted text, so a \
+slip may come from the extraction and not from the author. Please compare with the original. \
+We found no mathematical error in the paper of Ilagan and Falk."""
+MISPRINTS = """\
+## Cross-references and labels
+
+These come from reading. There is nothing in them for a machine to check.
+
+| Place | Printed | Meant |
+|---|---|---|
+| Camper, chapter 1 | Chapter 4 concludes the thesis | Our copy ends with chapter 3 |
+| Camper, proof of Theorem 2.1 | Figure 3.2; the subcases for two and four | \
+Figure 2.1; two and three |
+| Camper, Table 2.1, case 5 | The contaminant's means have the subscript iV | iC |
+| Camper, after Theorem 2.1 | Table 3.4 | Table 2.3 |
+| Camper, section 3.1 | The mixture model of Definition 3 | Definition 2 |
+| Camper, section 3.1 | The cases described in section 3.2 | Section 3.3 |
+| Camper, Appendix B.0.1 and B.0.3 | A discriminant that is real, or non-negative | Positive |
+| Ilagan and Falk, section 2.2 | The binomial's size has the respondent's subscript i | \
+The item's, j |
+| Ilagan and Falk, Figures 3 to 5 | Four metrics | The three that are listed |"""
+
+
+def pages(report: Report) -> dict[str, str]:
+    """Return the text of each page by its file name, from a report on the whole catalogue."""
+    homes = {entry.claim.name: name for name, topic in TOPICS.items() for entry in topic.entries}
+    legend = [f"| {kind} | {MEANINGS[kind]} | {VERDICTS[kind]} |" for kind in Evidence]
+    index = [
+        INTRODUCTION,
+        "\n".join(["| Evidence | Meaning | Verdict |", "|---|---|---|", *legend]),
+    ]
+    texts = {}
+    for name, topic in TOPICS.items():
+        results = tuple(report[entry.claim.name] for entry in topic.entries)
+        sections = [result._repr_markdown_() for result in results]
+        if name == "errata":
+            sections = [ERRATA_PREFACE, *sections, MISPRINTS]
+        texts[f"{name}.md"] = [f"# {topic.title}", "[All topics](README.md)", *sections]
+        index += [f"## [{topic.title}]({name}.md)", Report(results)._repr_markdown_()]
+    texts["README.md"] = index
+
+    def link(found: re.Match[str]) -> str:
+        entry = found[1]
+        if entry not in ENTRIES:
+            return found[0]
+        return f"[{entry}]({homes[entry]}.md#{entry.replace('.', '')})"
+
+    return {
+        file: re.sub(r"`([\w.-]+)`", link, _for_github("\n\n".join([NOTICE, *parts]))) + "\n"
+        for file, parts in texts.items()
+    }
+
+
+def _for_github(markdown: str) -> str:
+    """Fence the mathematics, or GitHub would first read its backslashes and stars as Markdown."""
+    blocks = re.sub(r"\$\$\n(.*?)\n\$\$", r"```math\n\1\n```", markdown, flags=re.DOTALL)
+    return re.sub(r"\$([^$]+)\$", r"$`\1`$", blocks)

@@ -1,0 +1,1 @@
+"""The claims that hold, one module to a topic."""

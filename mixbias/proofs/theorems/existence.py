@@ -1,0 +1,107 @@
+"""Populations that fall in each case."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+import sympy as sp
+
+from mixbias.bias import formulas
+from mixbias.bias.cases import QUADRATIC
+from mixbias.bias.thesis import SPEARMAN_SETS, TABLE_2_1, TABLE_2_2, AlphaSet, SpearmanSet
+from mixbias.proofs.entries import Chapter
+from mixbias.proofs.intervals import certain_sign
+from mixbias.proofs.notation import a, b, cov_v, var_v
+from mixbias.proofs.steps import Step, exact, identity, numerical
+from mixbias.proofs.theorems.alpha import coefficients
+from mixbias.proofs.witnesses import (
+    alpha_witness,
+    approximately,
+    decimal,
+    exact_summaries,
+    rounded_summaries,
+    spearman_witness,
+)
+
+chapter = Chapter()
+ENCLOSED = (
+    "Values are enclosed by interval arithmetic, with a bound on every truncated series, and are "
+    "shown to six decimals. The whole of each enclosure lies in the case."
+)
+
+
+@chapter.entry(
+    "alpha-exists-continuous",
+    "All five cases occur on continuous items",
+    source="Camper, Theorem 2.1 and Tables 2.1 and 2.2",
+    statement="Before rounding, each row of the two tables falls in its printed case.",
+    assumptions="There are 20 normal items, with one variance and one covariance.",
+)
+def _continuous() -> Iterator[Step]:
+    for name, table in (("2.1", TABLE_2_1), ("2.2", TABLE_2_2)):
+        moments = [pair for row in table.values() for pair in (row[2:4], row[5:7])]
+        proper = all(0 <= decimal(cov) < decimal(var) for var, cov in moments)
+        yield exact(f"Every covariance matrix of Table {name} is positive definite.", proper)
+        for case, row in table.items():
+            yield alpha_witness(f"Table {name}, row {case}", case, exact_summaries(row))
+
+
+def _rounded(table: Mapping[str, AlphaSet], levels: range) -> Iterator[Step]:
+    for case, row in table.items():
+        if row[1:4] == row[4:] and case == "1":
+            yield identity(
+                "Row 1 has identical populations, which stay identical when rounded: case 1.",
+                sp.Matrix(coefficients(var_v, cov_v, var_v, cov_v, 0, 0)),
+                sp.zeros(2, 1),
+                shown=sp.Matrix([a, b]),
+            )
+            continue
+        summaries = rounded_summaries(row, levels)
+        start = formulas.alpha_coefficients(summaries)[1]
+        # a + b does not depend on the means. Leaving them out keeps an exact zero exact.
+        end = sum(formulas.alpha_coefficients(summaries._replace(gap_square=0, gap_product=0)))
+        signs = {"b": certain_sign(start), "total": certain_sign(end)}
+        found = QUADRATIC.rules[QUADRATIC.find(signs)].case
+        shown = approximately((b, a + b), (start, end))
+        yield numerical(f"Row {case}: case {case}.", found == case, shown)
+
+
+for _scale, _name, _table, _levels in (
+    ("five-point", "2.1", TABLE_2_1, range(1, 6)),
+    ("binary", "2.2", TABLE_2_2, range(2)),
+):
+    chapter.entry(
+        f"alpha-exists-{_scale}",
+        f"All five cases occur on {_scale} items",
+        source=f"Camper, Theorem 2.1 and Table {_name}",
+        statement=f"Each row of Table {_name} keeps its case after its answers are rounded to "
+        f"the whole numbers from {_levels[0]} to {_levels[-1]}.",
+        assumptions=ENCLOSED,
+    )(partial(_rounded, _table, _levels))
+
+
+@chapter.entry(
+    "spearman-exists",
+    "Twelve cases occur with the printed parameters",
+    source="Camper, section 3.4",
+    statement="Every printed row except 2(c) and 5 falls in its printed case.",
+    assumptions=ENCLOSED,
+)
+def _printed_sets() -> Iterator[Step]:
+    for case, row in SPEARMAN_SETS.items():
+        if case not in ("2c", "5"):
+            yield spearman_witness(f"Row {case}", case, row)
+
+
+@chapter.entry(
+    "spearman-exists-2c-5",
+    "Cases 2(c) and 5 occur too",
+    source="New witnesses for Camper, section 3.4",
+    statement="Reversing the second variable negates the bias, so it turns the printed rows 1(c) "
+    "and 6 into witnesses for 2(c) and 5.",
+    assumptions=f"A population is listed as two means, two variances and a covariance. {ENCLOSED}",
+)
+def _new_sets() -> Iterator[Step]:
+    for printed, case in (("1c", "2c"), ("6", "5")):
+        flips = (1, -1, 1, 1, -1) * 2
+        row = SpearmanSet(*(x * s for x, s in zip(SPEARMAN_SETS[printed], flips, strict=True)))
+        yield spearman_witness(f"$V$ is {row[:5]} and $C$ is {row[5:]}", case, row)

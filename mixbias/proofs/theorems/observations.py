@@ -1,0 +1,193 @@
+"""The six observations of the thesis's section 2.1, in the form in which they hold."""
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from mixbias.bias import formulas
+from mixbias.bias.thesis import TABLE_2_1
+from mixbias.populations.formulas import mixed_covariance, mixed_mean
+from mixbias.proofs.entries import Chapter
+from mixbias.proofs.notation import (
+    INSIDE,
+    SUMMARIES,
+    a,
+    b,
+    cov_c,
+    cov_v,
+    gap_product,
+    gap_square,
+    k,
+    p,
+    var_c,
+    var_v,
+)
+from mixbias.proofs.regions import ALPHA
+from mixbias.proofs.steps import Step, decided, equation, identity
+from mixbias.proofs.theorems.alpha import coefficients
+from mixbias.proofs.witnesses import alpha_witness, exact_summaries
+
+chapter = Chapter()
+Delta, f = sp.symbols("Delta f")
+
+
+def in_case(case: str, *summaries: sp.Expr) -> sp.Basic:
+    """Return the condition for six summaries to give one of alpha's cases."""
+    return ALPHA[case].inequalities.xreplace(
+        dict(zip((a, b), coefficients(*summaries), strict=True))
+    )
+
+
+def sign_function(*summaries: sp.Expr) -> sp.Expr:
+    """Return a p^2 + b p for six summaries."""
+    square, linear = coefficients(*summaries)
+    return square * p**2 + linear * p
+
+
+@chapter.entry(
+    "observation-1",
+    "Equal differences in mean rule out case 5",
+    source="Camper, Observation 1 and (2.7)",
+    statement=r"If every item has the same difference in mean $\Delta$, then $a \le 0$. Cases 1 "
+    "to 4 can occur, and case 5 cannot.",
+)
+def _common_means() -> Iterator[Step]:
+    summaries = (*SUMMARIES[:4], *formulas.gap_averages(k, k * Delta, k * Delta**2))
+    leading = (cov_v - var_v) * Delta**2
+    text = r"Both averages of the differences are $\Delta^2$, for any $k$."
+    yield identity(text, coefficients(*summaries)[0], leading, shown=a)
+    yield decided("By Lemma 2.0.2 this is not positive.", sp.Implies(cov_v <= var_v, leading <= 0))
+    yield decided("Case 5 needs it to be.", sp.Implies(ALPHA["5"].inequalities, a > 0))
+    for case in "1234":
+        yield alpha_witness(f"Row {case} of Table 2.1", case, exact_summaries(TABLE_2_1[case]))
+
+
+@chapter.entry(
+    "observation-2",
+    "The three forces towards inflation",
+    source="Camper, Observation 2",
+    statement="At every $p$, the sign function $f = ap^2 + bp$ rises with a common difference in "
+    "mean, rises with the contaminant's covariance, and falls with the valid covariance.",
+    assumptions="The valid items are not all the same, the contaminant varies, and the other "
+    "summaries stay fixed. For unequal differences in mean, see `erratum-observation-2`.",
+)
+def _forces() -> Iterator[Step]:
+    known = INSIDE & (cov_v < var_v) & (var_v > 0) & (var_c > 0) & (gap_square >= 0)
+    general = sign_function(*SUMMARIES)
+    common = general.subs(gap_product, gap_square)
+    for text, function, force, slope, test in (
+        ("First force.", common, gap_square, p * (1 - p) * (var_v - cov_v), ">"),
+        ("Second force.", general, cov_c, p * var_v, ">"),
+        ("Third force.", general, cov_v, -p * (var_c + (1 - p) * gap_square), "<"),
+    ):
+        yield identity(text, function.diff(force), slope, shown=sp.Derivative(f, force))
+        yield decided("Its sign is fixed.", sp.Rel(slope, 0, test), given=known)
+
+
+@chapter.entry(
+    "observation-3",
+    "Random responders with the valid means deflate alpha",
+    source="Camper, Observation 3",
+    statement="Independent answers with the valid means give case 3. With other means they can "
+    "give case 2, 3 or 4.",
+    assumptions="The valid alpha is positive and the contaminant varies.",
+)
+def _random() -> Iterator[Step]:
+    summaries = (var_v, cov_v, var_c, 0, 0, 0)
+    yield identity(
+        "The contaminant's covariance and the differences in mean are zero.",
+        sp.Matrix(coefficients(*summaries)),
+        sp.Matrix([0, -cov_v * var_c]),
+        shown=sp.Matrix([a, b]),
+    )
+    top, bottom = formulas.alpha_from_averages(k, var_v, cov_v)
+    yield decided(
+        "A positive alpha then gives case 3.",
+        sp.Implies(top / bottom > 0, in_case("3", *summaries)),
+        given=(k >= 2) & (bottom > 0) & (var_c > 0),
+        shown=sp.Implies(top / bottom > 0, ALPHA["3"].inequalities),
+    )
+    for case, gap in (("3", 1), ("4", 2)):
+        values = (1, sp.S.Half, 1, 0, gap**2, gap**2)
+        yield alpha_witness(f"Variance 1, valid covariance 1/2, means {gap} apart", case, values)
+    yield alpha_witness(
+        "Row 2 of Table 2.1, whose valid alpha is 0", "2", exact_summaries(TABLE_2_1["2"])
+    )
+
+
+@chapter.entry(
+    "observation-4",
+    "Straight-lining never deflates alpha",
+    source="Camper, Observation 4",
+    statement="Straight-lining gives case 2, except that it gives case 1 if the valid alpha is "
+    "already 1, or if every straight-liner answers at the valid mean.",
+    assumptions="The valid items share a mean, and none is reverse keyed.",
+)
+def _straight_lining() -> Iterator[Step]:
+    summaries = (var_v, cov_v, var_c, var_c, Delta**2, Delta**2)
+    yield identity(
+        "A straight-liner's covariance equals the variance, and the differences in mean are equal.",
+        sign_function(*summaries),
+        p * (var_v - cov_v) * (var_c + (1 - p) * Delta**2),
+        shown=f,
+    )
+    known = (cov_v <= var_v) & (var_c >= 0)
+    moves = (cov_v < var_v) & ((var_c > 0) | sp.Ne(Delta, 0))
+    for case, condition in (("2", moves), ("1", ~moves)):
+        yield decided(
+            f"Case {case} holds exactly when:",
+            sp.Equivalent(condition, in_case(case, *summaries)),
+            given=known,
+            shown=sp.to_nnf(condition),
+        )
+
+
+@chapter.entry(
+    "observation-5",
+    "Alternating means can give case 5",
+    source="Camper, Observation 5",
+    statement="A contaminant whose means alternate between the extremes can give case 5. It must "
+    "also have the higher ratio of covariance to variance.",
+    assumptions="For answers that alternate exactly, see `erratum-observation-5`.",
+)
+def _alternating() -> Iterator[Step]:
+    yield alpha_witness("Row 5 of Table 2.1", "5", exact_summaries(TABLE_2_1["5"]))
+    needed = (var_v * cov_c > cov_v * var_c) & (var_v * gap_product < cov_v * gap_square)
+    yield decided(
+        "Case 5 needs both of these.",
+        sp.Implies(in_case("5", *SUMMARIES), needed),
+        shown=needed,
+    )
+
+
+@chapter.entry(
+    "observation-6",
+    "Mixtures can be nested",
+    source="Camper, Observation 6",
+    statement="Applying Lemma 2.0.1 to two contaminants, then to their mixture and the valid "
+    "population, gives the covariance of the three-part mixture.",
+    assumptions="$q$ is the second contaminant's share of the contamination.",
+)
+def _nested() -> Iterator[Step]:
+    q = sp.Symbol("q")
+    weights = sp.Matrix([1 - p, p * (1 - q), p * q])
+    x, y, cov = (
+        sp.Matrix(sp.symbols(f"{name}_V {name}_R {name}_S")) for name in ("x", "y", "sigma")
+    )
+    inner = mixed_covariance(q, cov[1], cov[2], (x[1] - x[2]) * (y[1] - y[2]))
+    gaps = (x[0] - mixed_mean(q, x[1], x[2])) * (y[0] - mixed_mean(q, y[1], y[2]))
+    nested = mixed_covariance(p, cov[0], inner, gaps)
+    flat = weights.dot(cov + x.multiply_elementwise(y)) - weights.dot(x) * weights.dot(y)
+    w, mean_x, mean_y, within = (sp.IndexedBase(name) for name in ("w", "x", "y", "sigma"))
+    n = sp.Symbol("n")
+    moment, first, second = (
+        sp.Sum(w[n] * term, (n, 1, 3))
+        for term in (within[n] + mean_x[n] * mean_y[n], mean_x[n], mean_y[n])
+    )
+    yield identity(
+        "The nested formula equals the definition, with weights $w$ of $1 - p$, $p(1 - q)$ and "
+        "$pq$, and item means $x$ and $y$.",
+        nested,
+        flat,
+        shown=equation(sp.Symbol("sigma_ijM"), moment - first * second),
+    )

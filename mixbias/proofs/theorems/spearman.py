@@ -1,0 +1,210 @@
+"""Spearman's rho under a mixture of continuous populations: the thesis's section 3.2."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import sympy as sp
+
+from mixbias.bias import formulas
+from mixbias.populations.formulas import mixed_mean
+from mixbias.proofs.derivations import (
+    F_C,
+    F_V,
+    Q,
+    derive,
+    f_C1,
+    f_C2,
+    f_V1,
+    f_V2,
+    integrated,
+    mixed,
+)
+from mixbias.proofs.entries import Chapter
+from mixbias.proofs.notation import a, b, c, p
+from mixbias.proofs.steps import HIDDEN, Step, assumed, equation, identity
+
+chapter = Chapter()
+CONTINUOUS = "$V$ and $C$ have continuous margins with densities, and $W$ is independent of both."
+Q_TABLE = [[[Q[i, j, k] for k in "VC"] for j in "VC"] for i in "VC"]
+x, y, Delta_1, Delta_2 = sp.symbols("x y Delta_1 Delta_2")
+DELTAS = {Delta_1: f_C1 - f_V1, Delta_2: f_C2 - f_V2}
+LINEAR = f_V2 * Delta_1 + f_V1 * Delta_2
+
+
+@chapter.entry(
+    "lemma-3.2.1",
+    "The copula of a mixture",
+    source="Camper, Lemma 3.2.1",
+    statement="The mixture's copula is the weighted mean of the components' distribution "
+    "functions, taken at the mixture's quantiles.",
+    assumptions=CONTINUOUS,
+)
+def _copula() -> Iterator[Step]:
+    valid, contaminant, mixture = (sp.Function(f"F_{name}")(x, y) for name in "VCM")
+    yield assumed(
+        "By Sklar's theorem, with $x$ and $y$ the mixture's marginal quantiles at $u$ and $v$:",
+        equation(sp.Function("C_M")(*sp.symbols("u v")), mixture),
+    )
+    yield identity(
+        r"The indicator of $M \le (x, y)$ is that of $V$ when $W = 0$ and that of $C$ when "
+        "$W = 1$. Average it over $W$.",
+        mixed(valid, contaminant),
+        p * contaminant + (1 - p) * valid,
+        shown=mixture,
+    )
+
+
+@chapter.entry(
+    "lemma-3.2.2",
+    "The margins of a mixture",
+    source="Camper, Lemma 3.2.2",
+    statement="Each marginal distribution function of the mixture, and each marginal density, is "
+    "the weighted mean of the components'.",
+    assumptions=CONTINUOUS,
+)
+def _margins() -> Iterator[Step]:
+    valid, contaminant, mixture = (sp.Function(f"F_{name}i")(x) for name in "VCM")
+    margin = mixed(valid, contaminant)
+    text = r"Average the indicator of $M_i \le x$ over $W$. The library's mixing rule agrees."
+    yield identity(text, margin, mixed_mean(p, valid, contaminant), shown=mixture)
+    yield identity(
+        "Differentiate.",
+        margin.diff(x),
+        p * contaminant.diff(x) + (1 - p) * valid.diff(x),
+        shown=mixture.diff(x),
+    )
+
+
+@chapter.entry(
+    "lemma-3.2.3",
+    "The product of the marginal densities",
+    source="Camper, Lemma 3.2.3",
+    statement="The mixture's two marginal densities multiply to a quadratic in $p$.",
+    assumptions=r"$\Delta_i = f_{Ci} - f_{Vi}$.",
+)
+def _densities() -> Iterator[Step]:
+    quadratic = Delta_1 * Delta_2 * p**2 + LINEAR * p + f_V1 * f_V2
+    yield identity(
+        "Apply Lemma 3.2.2 to each factor and expand.",
+        mixed(f_V1, f_C1) * mixed(f_V2, f_C2),
+        quadratic.subs(DELTAS),
+        shown=equation(sp.prod(sp.symbols("f_M1 f_M2")), quadratic),
+    )
+
+
+@chapter.entry(
+    "spearman-coefficients",
+    "Spearman's coefficients, from the definitions",
+    source="Camper, (3.1) and Theorem 3.2",
+    statement="Spearman's bias is $ap^3 + bp^2 + cp$, with the coefficients that the library "
+    "computes from eight probabilities.",
+    assumptions=CONTINUOUS,
+)
+def _coefficients() -> Iterator[Step]:
+    derived = derive("spearman")
+    yield from derived.steps
+    yield identity(
+        "The library's formula, called on symbols, gives the same.",
+        sp.Matrix(formulas.spearman_coefficients(Q_TABLE)),
+        sp.Matrix(derived.coefficients),
+        shown=sp.Matrix([a, b, c]),
+    )
+
+
+@chapter.entry(
+    "theorem-3.2",
+    "The three integrals",
+    source="Camper, Theorem 3.2",
+    statement="The printed integrals equal the derived coefficients, and the library's cubature "
+    "integrates exactly these.",
+    assumptions=f"{CONTINUOUS} The integrals run over the whole plane; see `erratum-support`.",
+)
+def _integrals() -> Iterator[Step]:
+    gap = F_C - F_V
+    printed = (
+        gap * Delta_1 * Delta_2,
+        gap * LINEAR + F_V * Delta_1 * Delta_2,
+        gap * f_V1 * f_V2 + F_V * LINEAR,
+    )
+    yield assumed("The change of variables in `spearman-coefficients` gives the derived values.")
+    for name, term, derived in zip(
+        (a, b, c), printed, derive("spearman").coefficients, strict=True
+    ):
+        yield identity(
+            f"Integrated term by term, the printed ${name}$ is the derived one.",
+            12 * integrated(term.subs(DELTAS)),
+            derived,
+            shown=equation(name, 12 * sp.Integral(term, x, y)),
+        )
+    library = formulas.spearman_integrands(F_V, F_C, (f_V1, f_V2), (f_C1, f_C2))
+    yield identity(
+        "The library's three integrands are the printed ones.",
+        sp.Matrix(library),
+        12 * sp.Matrix(printed).subs(DELTAS),
+        shown=HIDDEN,
+    )
+
+
+@chapter.entry(
+    "spearman-boundaries",
+    "Why the boundaries of the cases are common",
+    source="A consequence of Camper, Theorem 3.2",
+    statement="$a = 0$ whenever $V$ and $C$ share a margin, and $a + b + c$ is the difference "
+    "between their two values of rho.",
+)
+def _boundaries() -> Iterator[Step]:
+    library = formulas.spearman_coefficients(Q_TABLE)
+    first = {Q[i, "C", k]: Q[i, "V", k] for i, k in product("VC", repeat=2)}
+    second = {Q[i, j, "C"]: Q[i, j, "V"] for i, j in product("VC", repeat=2)}
+    for shared, index, which in ((first, "j", "first"), (second, "k", "second")):
+        text = f"If they share the {which} margin, $Q_{{ijk}}$ does not depend on ${index}$."
+        yield identity(text, library[0].subs(shared), 0, shown=a)
+    ends = 12 * Q["C", "C", "C"] - 12 * Q["V", "V", "V"]
+    yield identity("Add the coefficients.", sum(library), ends, shown=a + b + c)
+
+
+@chapter.entry(
+    "normal-closed-form",
+    "The closed form for normal components",
+    source="A consequence of Camper, Theorem 3.2",
+    statement="For normal components each $Q_{ijk}$ of Spearman's rho, and each $Q_{ij}$ of "
+    "Kendall's tau, is the standard bivariate normal distribution function at limits $h_1$ and "
+    "$h_2$ with correlation $r$.",
+    assumptions="Means are $m$, variances $v$ and covariances $s$; all variances are positive.",
+)
+def _normal() -> Iterator[Step]:
+    own, first, second = (sp.symbols(f"m_{n}1 m_{n}2 v_{n}1 v_{n}2 s_{n}") for n in "ijk")
+    names = sp.Matrix(sp.symbols("h_1 h_2 r"))
+    yield assumed(
+        r"$Q_{ijk}$ is the chance that $X_1 \le Y_1$ and $X_2 \le Z_2$, for independent pairs "
+        "$X$, $Y$ and $Z$ from $i$, $j$ and $k$. Differences of independent normals are normal."
+    )
+    yield identity(
+        "Standardize $X_1 - Y_1$ and $X_2 - Z_2$. The library's arguments agree.",
+        sp.Matrix(formulas.spearman_arguments(own, first, second, sqrt=sp.sqrt)),
+        _standardized([[1, 0, -1, 0, 0, 0], [0, 1, 0, 0, 0, -1]], own, first, second),
+        shown=names,
+    )
+    yield identity(
+        "For Kendall's tau, standardize $X_1 - Y_1$ and $X_2 - Y_2$.",
+        sp.Matrix(formulas.kendall_arguments(own, first, sqrt=sp.sqrt)),
+        _standardized([[1, 0, -1, 0], [0, 1, 0, -1]], own, first),
+        shown=names,
+    )
+    yield identity(
+        "When $i = j = k$ both limits are 0 and $r$ is half the correlation, which gives the "
+        "familiar arcsine.",
+        sp.Matrix(formulas.spearman_arguments(own, own, own, sqrt=sp.sqrt)),
+        sp.Matrix([0, 0, own[4] / (2 * sp.sqrt(own[2]) * sp.sqrt(own[3]))]),
+        shown=names,
+    )
+
+
+def _standardized(contrasts: list[list[int]], *normals: Sequence[sp.Symbol]) -> sp.Matrix:
+    """Return where 0 lies for two contrasts of independent normal pairs, and their correlation."""
+    rows = sp.Matrix(contrasts)
+    mean = rows * sp.Matrix([value for normal in normals for value in normal[:2]])
+    blocks = (sp.Matrix([[v1, s], [s, v2]]) for _, _, v1, v2, s in normals)
+    cov = rows * sp.diag(*blocks) * rows.T
+    first, second = sp.sqrt(cov[0, 0]), sp.sqrt(cov[1, 1])
+    return sp.Matrix([-mean[0] / first, -mean[1] / second, cov[0, 1] / (first * second)])

@@ -1,0 +1,162 @@
+import contextlib
+from fractions import Fraction
+
+import pytest
+import sympy as sp
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mixbias import InputError, proofs
+from mixbias.bias.cases import classify_cubic, classify_quadratic
+from mixbias.proofs.parsing import parse_claim
+
+a, b, c = sp.symbols("a b c")
+
+
+@pytest.mark.parametrize(
+    ("claim", "statistic"),
+    [
+        ("a > 0 and b > 0 implies case == '2'", "alpha"),
+        ("case = 4 iff 0 < b < -a", "alpha"),
+        ("case == '2' implies f > 0", "alpha"),
+        ("a > 0 implies b > 0 implies a*b > 0", "alpha"),
+        ("not (a > 0 and b > 0) or pattern != '-'", "alpha"),
+        ("case in ('1', '2', '3', '4', '5')", "alpha"),
+        ("0.1 + 0.2 == 0.3", "alpha"),
+        ("a == 0.1000000000000000000001 implies a > 0.1", "alpha"),
+        ("a^2 + b^2 >= 2*a*b", "alpha"),
+        ("a != 0 and case == '4' implies 0 < -b/a < 1", "alpha"),
+        ("gap_square == gap_product implies case != '5'", "alpha"),
+        ("cov_c == var_c and gap_square == 0 implies f >= 0", "alpha"),
+        ("case == '1(a)' implies abs(b) < 2*sqrt(a*c)", "spearman"),
+        ("pattern == '+-+' iff case == '5'", "spearman"),
+        ("a == 0 implies case == None", "spearman"),
+        ("a + b + c < 0 and c > 0\n implies pattern == '+-'", "spearman"),
+    ],
+)
+def test_true_claims_hold(claim, statistic):
+    verdict = proofs.check(claim)
+    assert verdict and verdict.counterexample is None
+    assert repr(verdict) == f"holds for {statistic}"
+
+
+def test_a_counterexample_really_breaks_the_claim():
+    printed = "a > 0 and -2*a <= b <= 0 and c <= a and b**2 > 4*a*c and a + b + c >= 0"
+    verdict = proofs.check(f"{printed} implies case == '5'")
+    assert not verdict and repr(verdict).startswith("fails for spearman: a = ")
+    x, y, z = (Fraction(str(verdict.counterexample[name])) for name in "abc")
+    assert x > 0 and -2 * x <= y <= 0 and z <= x and y * y > 4 * x * z and x + y + z >= 0
+    assert classify_cubic(x, y, z).case != "5"
+    assert "Counterexample" in verdict._repr_markdown_()
+
+
+@pytest.mark.parametrize(
+    ("claim", "value"),
+    [
+        ("a > 0 implies a*a != 2", sp.sqrt(2)),
+        ("a < 0 implies a*a != 2", -sp.sqrt(2)),
+        ("a > 0 and a < 1 implies (a*a - 2)*(3*a*a - 1)*(a + 1)**2 != 0", 1 / sp.sqrt(3)),
+    ],
+)
+def test_irrational_counterexamples_are_exact(claim, value):
+    assert sp.simplify(proofs.check(claim).counterexample["a"] - value) == 0
+
+
+def test_a_counterexample_in_moments_can_be_realised():
+    point = proofs.check("cov_c == 0 and cov_v > 0 implies f < 0").counterexample
+    assert 0 < point["p"] < 1 and 0 < point["cov_v"] <= point["var_v"] and point["var_c"] >= 0
+    assert abs(point["gap_product"]) <= point["gap_square"]
+
+
+def test_the_statistic_settles_a_shared_case_name():
+    claim = "case == '5' implies b < 0 and a + b > 0"
+    assert proofs.check(claim).holds
+    assert not proofs.check(claim, statistic="spearman").holds
+
+
+def test_an_impossible_premise_is_pointed_out():
+    verdict = proofs.check("case == '5' and a < 0 implies b > 7")
+    assert verdict.holds and verdict.vacuous and "never true" in repr(verdict)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    ["case == '1d' implies abs(b) < 2*sqrt(a*c)", "a == 0 implies b/a == 3", "sqrt(a) >= 0"],
+)
+def test_a_term_without_a_value_is_never_taken_as_true(claim):
+    with pytest.raises(InputError, match=r"no meaning at .* Add this to its premise"):
+        proofs.check(claim)
+
+
+def test_sympy_claims():
+    assert proofs.check(sp.Implies((a > 0) & (b > 0), proofs.inequalities("alpha", "2")))
+    assert proofs.check(sp.Implies(sp.Eq(a, 0.1), sp.Eq(10 * a, 1)))
+    assert proofs.check(sp.Implies(a + b + c > 0, c > 0)).statistic == "spearman"
+    positive = sp.Symbol("a", positive=True)
+    assert proofs.check(sp.Implies(b > positive, b > 0))
+    assert not proofs.check(sp.Implies(b > a, b > 0))
+
+
+@pytest.mark.parametrize(
+    ("claim", "message"),
+    [
+        ("", "Cannot read"),
+        ("2a > 0", "products with"),
+        ("a > 0 # and b > 0", "Cannot read"),
+        ("a + b", "Expected a comparison"),
+        ("d > 0", "but not d"),
+        ("var_v > 0 implies c > 0", "but not var_v"),
+        ("case == '7'", "no case '7'"),
+        ("case == 'two'", "no case 'two'"),
+        ("case > 2", "Cannot use 'case'"),
+        ("pattern == a", "in quotes"),
+        ("a.real > 0", "Cannot use 'a.real'"),
+        ("print('x') > 0", "Cannot use"),
+        ("a > 0 if b else c > 0", "Cannot use"),
+        ("a**b > 0", "power"),
+        ("9**9**9 > a", "power"),
+        ("((a**9)**9)**9 > 0", "power"),
+        ("a < 1e999999999", "Cannot use"),
+        ("a > 1j", "Cannot use"),
+        ("a > 1/0", "real numbers"),
+        ("a > sqrt(-1)", "real numbers"),
+        ("a == 1/0", "real numbers"),
+        ("a > 0 or " * 200 + "a > 0", "limit"),
+        ("(" * 400 + "a > 0" + ")" * 400, "Cannot read"),
+        (a == 0, r"Eq\(a, 0\)"),
+        (a + b, "SymPy statement"),
+        (None, "SymPy statement"),
+        (sp.sin(a) < 2, "Cannot decide sin"),
+        (sp.Symbol("a", integer=True) > 0, "real numbers"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_bad_claims_are_refused(claim, message):
+    with pytest.raises(InputError, match=message):
+        proofs.check(claim)
+
+
+def test_running_out_of_time_is_no_verdict():
+    hard = "a**7*b**3 - c**5*p**4 + b**6*c*p == 1 and a**5*c**4 - b**7*p**2 + a*b*c == 2"
+    with pytest.raises(proofs.UndecidedError):
+        proofs.check(f"{hard} implies (a*b + c*p)**4 + (a - b*c)**6 > p**9", seconds=0.001)
+    with pytest.raises(InputError, match="seconds"):
+        proofs.check("a > 0", seconds=0)
+
+
+WORDS = (
+    "a b c p f case pattern 0 1 .5 '2' '+' ( ) + - * / ** < >= == , in not and or implies iff sqrt"
+)
+
+
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=9).map(" ".join) | st.text(max_size=20))
+def test_any_text_gives_a_statement_or_a_clear_error(text):
+    with contextlib.suppress(InputError):
+        assert isinstance(parse_claim(text), sp.logic.boolalg.Boolean)
+
+
+@given(st.tuples(*[st.integers(-6, 6)] * 3))
+def test_the_published_inequalities_agree_with_the_classifier(point):
+    values = dict(zip((a, b, c), point, strict=True))
+    assert proofs.inequalities("spearman", classify_cubic(*point).case).subs(values)
+    assert proofs.inequalities("alpha", classify_quadratic(*point[:2]).case).subs(values)
