@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from mixbias.arrays import Floats
+from mixbias.arrays import Floats, Ints
 from mixbias.errors import InputError
 from mixbias.survey.codebook import Codebook, Scale
 from mixbias.survey.spelling import counted, listed, shown, suggestion, value_key
@@ -15,6 +15,7 @@ from mixbias.survey.table import Coding, Table
 
 # How R, pandas, SAS, SPSS and databases write an empty cell. A scale's levels come first.
 EMPTY_MARKS = {"NA", "NaN", "nan", "<NA>", ".", "#NULL!", "NULL"}
+TRUTH: dict[str | float, float] = {"false": 0.0, "true": 1.0}
 GAP, UNKNOWN = 0, -1
 ROWS_PER_BLOCK = 2**12
 VALUES_REPORTED = 5
@@ -33,13 +34,14 @@ class Stray:
 
 def code_answers(
     table: Table, book: Codebook, positions: Mapping[str, int]
-) -> tuple[Floats, list[str]]:
-    """Return raw answers (rows, items), in the order of `positions`, and notes on them."""
+) -> tuple[Floats, dict[str, Ints], list[str]]:
+    """Return raw answers (rows, items), each item's count of each answer, and notes."""
     groups = defaultdict(list)
     for group in book.groups:
         for item in group.items:
             groups[item].append(group)
     codes = np.empty((len(positions), len(table)), np.int16)
+    chosen = {}
     strays: list[Stray] = []
     marks: Counter[str] = Counter()
     for row, (item, position) in zip(codes, positions.items(), strict=True):
@@ -47,22 +49,23 @@ def code_answers(
         values, index = table.distinct(position)
         missing = {value_key(code) for group in groups[item] for code in group.missing}
         answers = _answers(values, scale, missing, table.codings.get(position, Coding()))
-        unknown = np.flatnonzero(answers == UNKNOWN)
-        counts = np.bincount(index) if unknown.size else unknown
-        for at in unknown[: 10 * VALUES_REPORTED]:
+        counts = np.bincount(index)
+        for at in np.flatnonzero(answers == UNKNOWN):
             if values[at].strip() in EMPTY_MARKS:
                 marks[values[at].strip()] += counts[at]
                 answers[at] = GAP
-            else:
-                first = int(np.argmax(index == at)) + 1
-                strays.append(Stray(values[at], counts[at], first, item, scale))
+        for at in np.flatnonzero(answers == UNKNOWN)[: 2 * VALUES_REPORTED]:
+            first = int(np.argmax(index == at)) + 1
+            strays.append(Stray(values[at], counts[at], first, item, scale))
         if item in book.already_reversed:
             answers = np.where(answers > GAP, scale.points + 1 - answers, answers)
+        given = np.bincount(np.maximum(answers, GAP), counts, scale.points + 1)
+        chosen[item] = given[1:].astype(np.intp)
         answers.take(index, out=row)
     if strays:
         raise InputError(_stray_message(strays, table))
     notes = [f'Read "{mark}" as no answer in {counted(n, "cell")}.' for mark, n in marks.items()]
-    return _by_respondent(codes), notes
+    return _by_respondent(codes), chosen, notes
 
 
 def _answers(
@@ -81,7 +84,7 @@ def _answers(
             return GAP
         if by_label and label in coding:
             return coding[label]
-        return coding.get(key, UNKNOWN)
+        return coding.get(key) or coding.get(TRUTH.get(key, ""), UNKNOWN)
 
     return np.array(list(map(answer, values)), np.int16)
 

@@ -22,6 +22,7 @@ def decode(path: Path, encoding: str | None = None) -> tuple[bytes, str, str]:
         raise InputError(
             f"{path.name} is not text in {encoding or 'a usual encoding'}. Save it as UTF-8."
         )
-    text = str(match).removeprefix("\ufeff")
-    mark = "\ufeff" if match.bom and match.encoding == "utf_8" else ""
-    return text.encode(), match.encoding, mark
+    # Naming the byte order lets a writer reproduce the file's own.
+    big = "_be" if match.raw[:2] in (b"\xfe\xff", b"\0\0") else "_le"
+    name = match.encoding + (big if match.encoding in ("utf_16", "utf_32") else "")
+    return str(match).removeprefix("\ufeff").encode(), name, "\ufeff" * match.bom

@@ -76,7 +76,7 @@ def find_header(rows: Sequence[Row], hints: Hints) -> Header:
         if depth == 1 and below and _is_wording(below[0], below[1:]):
             depth = 2
             notes.append(
-                "The row under the column names holds words where the other rows hold numbers, "
+                "The row under the column names holds wording that no other row has, "
                 "so it was read as part of the header."
             )
     second = below[0] if depth > 1 and below else []
@@ -118,11 +118,14 @@ def _is_surveymonkey(top: Row, second: Row) -> bool:
 
 
 def _is_wording(second: Row, body: Sequence[Row]) -> bool:
-    """Whether a row has a different text over each column of numbers, as no respondent has."""
+    """Whether a row has a new text over each column of numbers or labels, as no respondent has."""
     texts = []
     for cell, *column in zip_longest(second, *body, fillvalue=""):
-        values = set(column) - {"", "NA"}
-        if values and all(isinstance(value_key(value), float) for value in values):
+        given = [value for value in column if value not in ("", "NA")]
+        numeric = all(isinstance(value_key(value), float) for value in set(given))
+        if given and (numeric or len(set(given)) <= len(given) / 3):
+            if cell in given:
+                return False
             texts.append(cell)
     worded = all(sum(map(str.isalpha, text)) > 1 for text in texts)
     return worded and len(set(texts)) >= max(3, 0.75 * len(texts))

@@ -33,7 +33,6 @@ NOT_TABLES = {
     "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a",
     "a web page or XML": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table)",
     "JSON": rb'\s*(\[\s*)?\{\s*"',
-    "binary data": rb"(?s).*?(\x00{4}|[\x01-\x08]{3})",
 }
 
 

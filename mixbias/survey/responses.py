@@ -8,11 +8,15 @@ import numpy as np
 
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.errors import InputError
-from mixbias.survey.codebook import Codebook, CodebookSource, Scale, read_codebook
+from mixbias.survey.checks.categories import check_categories, check_value_labels
+from mixbias.survey.checks.keying import check_keying
+from mixbias.survey.codebook import Codebook, Scale
+from mixbias.survey.codebook_file import CodebookSource, read_codebook
 from mixbias.survey.coding import code_answers
+from mixbias.survey.correlations import sampled_rows
 from mixbias.survey.reading import Source, read_table
 from mixbias.survey.spelling import counted, listed, shown, suggestion
-from mixbias.survey.table import Table
+from mixbias.survey.table import Coding, Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,13 +102,36 @@ def read_survey(source: Source, codebook: CodebookSource) -> Survey:
         sheet=book.sheet,
         encoding=book.encoding,
     )
-    positions = _positions(table, book)
-    answers, notes = code_answers(table, book, positions)
+    try:
+        positions = _positions(table, book)
+        answers, counts, notes = code_answers(table, book, positions)
+    except InputError as error:
+        if table.guessed_encoding is None or str(error).isascii():
+            raise
+        raise InputError(
+            f"{error}\nThe file was read as {table.guessed_encoding}. If letters look wrong, save "
+            'it as UTF-8, or name its encoding in the codebook, as in encoding = "cp1250".'
+        ) from error
+    if book.draft:
+        notes.append("The codebook is a draft. Check its guesses, then delete its `draft` line.")
     answers.flags.writeable = False
-    points = {item: group.points for group in book.groups for item in group.items}
-    items = tuple(positions)
-    notes = [*table.notes, *notes]
-    return Survey(answers, np.array([points[it] for it in items]), items, book, table, tuple(notes))
+    items = list(positions)
+    points = np.array([len(counts[item]) for item in items])
+    for group in book.groups:
+        for item in group.items:
+            check_value_labels(item, group, table.codings.get(positions[item], Coding()))
+    sample = answers[sampled_rows(len(answers))]
+    notes += _unanswered(counts, table)
+    notes += check_keying(sample, points, items, book)
+    notes += check_categories(sample, counts, items, book)
+    return Survey(answers, points, tuple(items), book, table, (*table.notes, *notes))
+
+
+def _unanswered(counts: Mapping[str, Ints], table: Table) -> list[str]:
+    empty = [item for item, count in counts.items() if not count.any()]
+    if len(empty) == len(counts):
+        raise InputError(f"{table.name} has no answer to any of the codebook's items.")
+    return [f"Nobody answered {listed(empty)}."] if empty else []
 
 
 def _positions(table: Table, book: Codebook) -> dict[str, int]:

@@ -46,6 +46,7 @@ class Table:
     """The data rows of a file or DataFrame, without title lines, header rows and empty lines.
 
     `suffix` is the file type that `write_rows` writes, and `path` is None for a DataFrame.
+    `guessed_encoding` is set for text that is not Unicode, whose letters may have been misread.
     """
 
     path: Path | None
@@ -57,6 +58,7 @@ class Table:
     codings: Mapping[int, Coding] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     separator: str | None = None
+    guessed_encoding: str | None = None
 
     def __post_init__(self) -> None:
         check_limit("rows", self.size)
@@ -114,7 +116,9 @@ class Table:
         if not (pa.types.is_integer(cells.type) or pa.types.is_float64(cells.type)):
             cells = as_text(cells)
         encoded = pc.dictionary_encode(cells, null_encoding="encode").combine_chunks()
-        return as_text(encoded.dictionary).to_pylist(), np.from_dlpack(encoded.indices)
+        # Arrow's own to_numpy imports pandas.
+        index = np.asarray(np.from_dlpack(encoded.indices), np.int32)
+        return as_text(encoded.dictionary).to_pylist(), index
 
     def to_frame(self) -> DataFrame:
         """Return every column as text, as typed."""

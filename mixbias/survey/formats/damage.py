@@ -9,7 +9,7 @@ from mixbias.errors import InputError
 
 @contextmanager
 def reported_as_damage(path: Path, kind: str) -> Iterator[None]:
-    """Turn a reader's failure into an `InputError`. Readers raise errors of many unrelated types."""
+    """Turn a reader's failure into an `InputError`. Their errors share no base class."""
     try:
         yield
     except (InputError, MemoryError):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -27,9 +28,10 @@ SCAN_BYTES = 2**22
 
 @dataclass(frozen=True)
 class Sheet:
-    """A sheet's cells from A1, the indices of its rows that are not blank, and its header."""
+    """A sheet's cells from its row `top` on, which of those rows are not blank, and its header."""
 
     name: str
+    top: int
     rows: Sequence[Sequence[object]]
     filled: list[int]
     header: Header
@@ -48,7 +50,7 @@ def read_workbook(path: Path, suffix: str, hints: Hints) -> Table:
     rivals = [sheet for sheet in sheets if sheet.header.matches == most]
     sheet = rivals[0] if most else max(rivals, key=lambda it: len(it.filled) * len(it.rows[0]))
     body = sheet.filled[sheet.header.end :]
-    columns = list(zip(*(sheet.rows[index] for index in body), strict=True))
+    rows = [sheet.rows[index] for index in body]
     notes = sheet.header.notes + empty_rows_note(np.isin(np.arange(len(sheet.rows)), body))
     if len(rivals) > 1:
         notes += (
@@ -56,7 +58,7 @@ def read_workbook(path: Path, suffix: str, hints: Hints) -> Table:
         )
 
     def cells(position: int) -> pa.ChunkedArray:
-        column = columns[position]
+        column = list(map(itemgetter(position), rows))
         # Booleans equal 0 and 1, so a mixed column is looked up by type too.
         typed = list(zip(map(type, column), column, strict=True))
         texts = {cell: _text(cell[1]) for cell in set(typed)}
@@ -67,7 +69,9 @@ def read_workbook(path: Path, suffix: str, hints: Hints) -> Table:
 
         kept = np.array(body)[keep].tolist()
         if suffix == ".xlsx":
-            copy_rows(data, sheet.name, body[0], kept, target)
+            copy_rows(
+                data, sheet.name, sheet.top + body[0], [sheet.top + it for it in kept], target
+            )
         else:
             write_sheet((sheet.rows[index] for index in [*range(body[0]), *kept]), target)
 
@@ -84,11 +88,12 @@ def _sheets(book: CalamineWorkbook, hints: Hints) -> list[Sheet]:
         )
     sheets = []
     for name in names:
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        area = book.get_sheet_by_name(name)
+        rows = area.to_python()
         filled = [index for index, row in enumerate(rows) if any(str(cell).strip() for cell in row)]
         first = [list(map(_text, rows[index])) for index in islice(filled, ROWS_SEARCHED)]
-        if first:
-            sheets.append(Sheet(name, rows, filled, find_header(first, hints)))
+        if first and area.start:
+            sheets.append(Sheet(name, area.start[0], rows, filled, find_header(first, hints)))
     return sheets
 
 
