@@ -3,3 +3,15 @@ from . import thesis as thesis
 from .cases import Classification as Classification
 from .cases import classify_cubic as classify_cubic
 from .cases import classify_quadratic as classify_quadratic
+from .curve import BiasCurve as BiasCurve
+from .maps import CaseMap as CaseMap
+from .maps import case_map as case_map
+from .sample import cronbach_alpha as cronbach_alpha
+from .search import find_case as find_case
+from .simulation import Simulation as Simulation
+from .simulation import simulate as simulate
+from .statistics import alpha_bias as alpha_bias
+from .statistics import kendall_bias as kendall_bias
+from .statistics import pearson_bias as pearson_bias
+from .statistics import spearman_bias as spearman_bias
+from .tables import classify as classify

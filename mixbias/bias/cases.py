@@ -4,6 +4,7 @@ One set, a batch and the proofs all read these tables. The rules of a table are 
 never overlap. A root at 0 or 1, or a double root, is no change of sign.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -13,12 +14,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbias.arrays import Floats, Ints
-from mixbias.populations.numbers import UNDERFLOW, Ball, Number, fraction, sign
+from mixbias.populations.numbers import Ball, Number, fraction, sign
 
 NEGATIVE, ZERO, POSITIVE = (-1,), (0,), (1,)
 AT_MOST_ZERO, AT_LEAST_ZERO = (-1, 0), (0, 1)
 IN_DOUBT = 2  # Stands for a sign that an error bound leaves open. No rule allows it.
 NO_RULE = -1
+# The first and last floats strictly between 0 and 1.
+INSIDE = math.nextafter(0, 1), math.nextafter(1, 0)
 
 
 class Rule(NamedTuple):
@@ -66,16 +69,27 @@ class Table:
         names, lookup = self._lookup
         return lookup[tuple(signs[name] for name in names)]
 
-    def classify(self, values: Mapping[str, Fraction]) -> Classification:
-        """Classify from the exact values of `polynomials`."""
+    def classify(self, *coefficients: Fraction) -> Classification:
+        """Classify exact coefficients."""
+        values = self.polynomials(*coefficients)
         rule = self.rules[self.find({name: sign(value) for name, value in values.items()})]
-        a, b, c = ([Fraction(0)] + [values[name] for name in "abc" if name in values])[-3:]
-        size = max(abs(a), abs(b), abs(c)) or 1
-        scaled = np.array([a / size, b / size, c / size, (b * b - 4 * a * c) / size**2], float)
+        size = max(map(abs, coefficients)) or 1
+        a, b, c = (Fraction(0), *(value / size for value in coefficients))[-3:]
+        scaled = np.array([a, b, c, cubic_polynomials(a, b, c)["discriminant"]], dtype=float)
         roots = crossings(*scaled, first=np.array(-1 if rule.pattern[0] == "-" else 1))
-        return Classification(
-            rule.case, rule.pattern, tuple(roots[: len(rule.pattern) - 1].tolist())
-        )
+        changes = len(rule.pattern) - 1
+        return Classification(rule.case, rule.pattern, tuple(roots[:changes].tolist()))
+
+
+def settled(balls: Mapping[str, Ball]) -> tuple[Fraction, ...]:
+    """Coefficients that lie on every boundary that their `polynomials` cannot be told from."""
+    values = [Fraction(balls[name].settled) for name in "abc" if name in balls]
+    if balls["total"].straddles:
+        values[values.index(max(values, key=abs))] -= sum(values)
+    if len(values) == 3 and all(values) and balls["discriminant"].straddles:
+        a, b, _ = values
+        return (a, b, b * b / (4 * a)) if sum(values) else (a, -2 * a, a)
+    return tuple(values)
 
 
 def quadratic_polynomials(a: Number, b: Number) -> dict[str, Number]:
@@ -126,12 +140,6 @@ CUBIC = Table(
 )
 
 
-def signs_of(ball: Ball) -> Ints:
-    """The sign of each float in a Ball, or `IN_DOUBT`, which covers overflow and underflow."""
-    sure = np.abs(ball.middle) > ball.radius + UNDERFLOW
-    return np.where(sure, np.sign(ball.middle), IN_DOUBT).astype(np.intp)
-
-
 def crossings(a: Floats, b: Floats, c: Floats, discriminant: Floats, *, first: Ints) -> Floats:
     """Where a p^2 + b p + c leaves the sign `first` and where it returns, shape (2, ...).
 
@@ -141,7 +149,7 @@ def crossings(a: Floats, b: Floats, c: Floats, discriminant: Floats, *, first: I
     with np.errstate(all="ignore"):
         # Of a root's two forms, take the one that does not subtract nearly equal numbers.
         roots = np.where(root * b < 0, 2 * c / (root - b), -(root + b) / (2 * a))
-    return np.clip(roots, np.nextafter(0, 1), np.nextafter(1, 0))
+    return np.clip(roots, *INSIDE)
 
 
 def classify_quadratic(a: Number, b: Number) -> Classification:
@@ -150,7 +158,7 @@ def classify_quadratic(a: Number, b: Number) -> Classification:
     >>> classify_quadratic(-4, 1)
     Classification(case='4', pattern='+-', roots=(0.25,))
     """
-    return QUADRATIC.classify(quadratic_polynomials(fraction(a), fraction(b)))
+    return QUADRATIC.classify(fraction(a), fraction(b))
 
 
 def classify_cubic(a: Number, b: Number, c: Number) -> Classification:
@@ -161,4 +169,4 @@ def classify_cubic(a: Number, b: Number, c: Number) -> Classification:
     >>> classify_cubic(0.1, 0.2, -0.3)
     Classification(case='2d', pattern='-', roots=())
     """
-    return CUBIC.classify(cubic_polynomials(fraction(a), fraction(b), fraction(c)))
+    return CUBIC.classify(fraction(a), fraction(b), fraction(c))

@@ -1,1 +1,16 @@
 from . import formulas as formulas
+from .continuous import Continuous as Continuous
+from .cubature import ConvergenceError as ConvergenceError
+from .empirical import Empirical as Empirical
+from .empirical import ProbabilityTable as ProbabilityTable
+from .mixture import Mixture as Mixture
+from .mixture import Reversed as Reversed
+from .normal import Moments as Moments
+from .normal import Normal as Normal
+from .population import Population as Population
+from .population import UndefinedError as UndefinedError
+from .responders import Alternating as Alternating
+from .responders import Binomial as Binomial
+from .responders import StraightLining as StraightLining
+from .responders import Uniform as Uniform
+from .rounded import Rounded as Rounded

@@ -20,10 +20,9 @@ Number: TypeAlias = Any
 Array: TypeAlias = NDArray[Any]
 
 TYPED_DIGITS = 12
-LARGEST_EXPONENT = 330
+SMALLEST_EXPONENT = -330
 # The relative error granted to a float: its own, and the rounding of a short formula after it.
 ROUNDING = 2.0**-47
-UNDERFLOW = 1e-300
 
 
 def fraction(value: object) -> Fraction:
@@ -37,34 +36,43 @@ def fraction(value: object) -> Fraction:
     """
     try:
         if isinstance(value, Rational):
-            return Fraction(int(value.numerator), int(value.denominator))
+            return _in_range(Fraction(int(value.numerator), int(value.denominator)))
         if isinstance(value, str) and "/" in value:
-            return Fraction(value)
+            return _in_range(Fraction(value))
         if not isinstance(value, str | Decimal):
             number = float(value)  # type: ignore[arg-type]
             typed = f"{number:.{TYPED_DIGITS}g}"
             value = typed if float(typed) == number else Decimal(number)
         decimal = Decimal(value)
-        if decimal and abs(decimal.adjusted()) > LARGEST_EXPONENT:
+        if math.isinf(decimal) or (decimal and decimal.adjusted() < SMALLEST_EXPONENT):
             raise OverflowError
         return Fraction(decimal)
     except (ArithmeticError, TypeError, ValueError):
         raise InputError(f"{str(value)!r} is not a finite number.") from None
 
 
+def _in_range(value: Fraction) -> Fraction:
+    float(value)  # Raises OverflowError.
+    return value
+
+
 def fractions(values: Array) -> Array:
-    """`fraction` of each entry. Repeated values are converted once."""
-    known = {value: fraction(value) for value in set(values.ravel().tolist())}
-    exact = [known[value] for value in values.ravel().tolist()]
-    return np.array(exact, dtype=object).reshape(values.shape)
+    """`fraction` of each entry."""
+    distinct, places = _distinct_fractions(values)
+    return np.array(distinct, dtype=object)[places]
 
 
 def integers(values: Array) -> tuple[Array, int]:
-    """Fractions as integers over one denominator, which makes long sums quick."""
-    flat = values.ravel().tolist()
-    denominator = math.lcm(*{value.denominator for value in flat})
-    whole = [value.numerator * (denominator // value.denominator) for value in flat]
-    return np.array(whole, dtype=object).reshape(values.shape), denominator
+    """The exact entries as integers over one denominator, which makes long sums quick."""
+    distinct, places = _distinct_fractions(values)
+    denominator = math.lcm(*{value.denominator for value in distinct})
+    whole = [value.numerator * (denominator // value.denominator) for value in distinct]
+    return np.array(whole, dtype=object)[places], denominator
+
+
+def _distinct_fractions(values: Array) -> tuple[list[Fraction], Array]:
+    distinct, places = np.unique(values, return_inverse=True)
+    return [fraction(value) for value in distinct.tolist()], places.reshape(values.shape)
 
 
 def nearest_float(value: Fraction) -> float:

@@ -1,0 +1,123 @@
+"""What the vectorized classifiers share.
+
+A batch is classified in floats with error bounds. Boundaries that can be read off the parameters
+are then set exactly, and the few rows still in doubt are worked again one by one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from mixbias.arrays import Bools, Floats, Ints
+from mixbias.bias.cases import IN_DOUBT, NO_RULE, Table, crossings, cubic_polynomials
+from mixbias.populations.numbers import Array, Ball, fractions, integers, nearest_float
+
+ROWS_PER_BATCH = 2**13  # Small enough that a batch's arrays stay in the processor's cache.
+UNDERFLOW = 1e-290
+
+
+@dataclass(frozen=True)
+class Column:
+    """One parameter of many sets. `given(rows)` returns cells that floats may not hold exactly."""
+
+    floats: Floats
+    given: Callable[[Ints], Array] | None = None
+
+    def cells(self, rows: Ints) -> Array:
+        return self.floats[rows] if self.given is None else self.given(rows)
+
+    def equals(self, other: Column) -> Bools:
+        """Whether the exact values are equal."""
+        equal: Bools = self.floats == other.floats
+        if self.given or other.given:
+            rows = np.flatnonzero(equal)
+            mine, theirs = self.cells(rows), other.cells(rows)
+            unlike = mine != theirs
+            equal[rows[unlike]] = fractions(mine[unlike]) == fractions(theirs[unlike])
+        return equal
+
+
+class Fault(NamedTuple):
+    """The `rows` whose `column` cannot be used, and what to tell the user."""
+
+    rows: Bools
+    column: str
+    advice: str
+
+
+class Verdicts(NamedTuple):
+    """Coefficients (degree, sets), cases and patterns (sets,), and roots (degree - 1, sets)."""
+
+    coefficients: Floats
+    cases: Array
+    patterns: Array
+    roots: Floats
+
+
+def on_one_scale(columns: list[Column], rows: Ints) -> list[Array]:
+    """The exact cells, all multiplied by one number that makes them integers."""
+    parts = [integers(column.cells(rows)) for column in columns]
+    common = np.lcm.reduce(np.array([denominator for _, denominator in parts], dtype=object))
+    return [whole * (common // denominator) for whole, denominator in parts]
+
+
+def decide(
+    table: Table,
+    coefficients: list[Ball],
+    *,
+    zero: Mapping[str, Bools],
+    exact_total: Callable[[Ints], Array],
+    exact_set: Callable[[int], tuple[Fraction, ...]],
+) -> Verdicts:
+    """Classify a batch from its coefficients in floats.
+
+    `zero` marks the rows in which a polynomial is known to vanish. Where they are needed,
+    `exact_total(rows)` has the sign of the bias at p = 1, and `exact_set(row)` gives coefficients
+    that need no error bound.
+    """
+    balls = table.polynomials(*coefficients)
+    signs = {name: _signs(ball) for name, ball in balls.items()}
+    for name, rows in zero.items():
+        signs[name][rows] = 0
+    doubtful = np.flatnonzero(signs["total"] == IN_DOUBT)
+    signs["total"][doubtful] = np.sign(exact_total(doubtful))
+    names = "abc"[: len(coefficients)]
+    # When all the other coefficients vanish, the last one is the total.
+    alone = np.all([signs[name] == 0 for name in names[:-1]], axis=0)
+    signs[names[-1]][alone] = signs["total"][alone]
+
+    found = table.find(signs)
+    values = np.array([np.where(signs[name] == 0, 0, balls[name].middle) for name in names])
+    cases, patterns = np.array([rule[:2] for rule in table.rules], dtype=object).T
+    verdicts = Verdicts(values, cases[found], patterns[found], _roots(table, values, found))
+    for row in np.flatnonzero((found == NO_RULE) | ~np.isfinite(values).all(axis=0)).tolist():
+        exact = exact_set(row)
+        result = table.classify(*exact)
+        verdicts.coefficients[:, row] = list(map(nearest_float, exact))
+        verdicts.cases[row], verdicts.patterns[row] = result.case, result.pattern
+        verdicts.roots[:, row] = (*result.roots, np.nan, np.nan)[: len(verdicts.roots)]
+    return verdicts
+
+
+def _signs(ball: Ball) -> Ints:
+    """Overflow and underflow count as doubt."""
+    sure = np.abs(ball.middle) > ball.radius + UNDERFLOW
+    return np.where(sure, np.sign(ball.middle), IN_DOUBT).astype(np.intp)
+
+
+def _roots(table: Table, coefficients: Floats, found: Ints) -> Floats:
+    roots = np.full((len(coefficients) - 1, len(found)), np.nan)
+    changes = np.array([len(rule.pattern) - 1 for rule in table.rules])[found]
+    rows = np.flatnonzero(changes)
+    first = np.array([1 if rule.pattern[0] == "+" else -1 for rule in table.rules])[found[rows]]
+    scaled = coefficients[:, rows] / np.abs(coefficients[:, rows]).max(axis=0)
+    a, b, c = (np.zeros(len(rows)), *scaled)[-3:]
+    both = crossings(a, b, c, cubic_polynomials(a, b, c)["discriminant"], first=first)
+    for index, root in enumerate(roots):
+        root[rows] = np.where(changes[rows] > index, both[index], np.nan)
+    return roots

@@ -1,0 +1,50 @@
+"""The thesis's random search for normal populations whose Spearman bias is in a given case."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mixbias.arrays import Floats, Seed
+from mixbias.bias.batch import ROWS_PER_BATCH, Column
+from mixbias.bias.spearman_sets import classify_sets
+from mixbias.bias.thesis import SPEARMAN_SETS, SpearmanSet
+from mixbias.errors import InputError
+from mixbias.populations.checks import checked_count
+
+
+class Found(NamedTuple):
+    """A set in the requested case, and how many `draws` it took."""
+
+    parameters: SpearmanSet
+    draws: int
+
+
+def random_sets(n: int, rng: np.random.Generator) -> Floats:
+    """Section 3.4's draws, shape (10, n): whole means from -5 to 5, variances from 1 to 3.
+
+    They have three decimals before they are classified, so a set keeps its case in print.
+    """
+    means = rng.integers(-5, 5, (2, 2, n), endpoint=True)
+    variances = rng.uniform(1, 3, (2, 2, n)).round(3)
+    covariances = rng.uniform(-1, 1, (2, 1, n)) * np.sqrt(variances.prod(axis=1, keepdims=True))
+    sides = np.concatenate([means, variances, np.trunc(1000 * covariances) / 1000], axis=1)
+    return sides.reshape(10, n)
+
+
+def find_case(case: str, *, max_draws: int = 10_000_000, rng: Seed = None) -> Found:
+    """Draw sets at random until one is in `case`, from "1a" to "6".
+
+    >>> from mixbias.bias import spearman_bias
+    >>> spearman_bias(*find_case("5", rng=0).parameters.normals()).pattern
+    '+-+'
+    """
+    name = str(case).lower().replace("(", "").replace(")", "")
+    if name not in SPEARMAN_SETS:
+        raise InputError(f"There is no case {case!r}. Choose from {', '.join(SPEARMAN_SETS)}.")
+    max_draws, generator = checked_count(max_draws, "max_draws"), np.random.default_rng(rng)
+    for start in range(0, max_draws, ROWS_PER_BATCH):
+        sets = random_sets(ROWS_PER_BATCH, generator)[:, : max_draws - start]
+        hits = np.flatnonzero(classify_sets(list(map(Column, sets))).cases == name)
+        if hits.size:
+            return Found(SpearmanSet(*sets[:, hits[0]].tolist()), start + int(hits[0]) + 1)
+    raise InputError(f"None of {max_draws:,} draws was in case {name}. Raise max_draws.")

@@ -1,0 +1,133 @@
+"""Spearman's cubic for many pairs of normal populations at once, in closed form.
+
+The columns are those of `thesis.SpearmanSet`, in its order.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+from scipy.special import ndtr
+
+from mixbias.arrays import Bools, Floats, Ints
+from mixbias.bias import formulas
+from mixbias.bias.batch import Column, Fault, Verdicts, decide, on_one_scale
+from mixbias.bias.cases import CUBIC, Classification, settled
+from mixbias.bias.thesis import SpearmanSet
+from mixbias.populations.checks import CORRELATION_SLACK
+from mixbias.populations.gaussian import SignedSquare, cdf_error, excess, precise_cdf
+from mixbias.populations.numbers import Array, Ball, Number, fraction
+from mixbias.populations.pieces import Bell
+
+BOTH = (0, 1)
+FEWEST_DIGITS, MOST_DIGITS = 25, 200
+
+
+def faults(columns: Sequence[Column]) -> Iterator[Fault]:
+    """The sets that are not two bivariate normal populations."""
+    names = SpearmanSet._fields
+    for at in (2, 7):
+        var1, var2, cov = (column.floats for column in columns[at : at + 3])
+        yield Fault(var1 <= 0, names[at], "A variance must be positive.")
+        yield Fault(var2 <= 0, names[at + 1], "A variance must be positive.")
+        yield Fault(
+            np.abs(cov) / (1 + CORRELATION_SLACK) > np.sqrt(np.abs(var1)) * np.sqrt(np.abs(var2)),
+            names[at + 2],
+            f"A covariance cannot be larger in size than sqrt({names[at]} * {names[at + 1]}).",
+        )
+
+
+@np.errstate(all="ignore")
+def classify_sets(columns: Sequence[Column]) -> Verdicts:
+    """Classify sets that have no `faults`."""
+
+    def rho_gap(rows: Ints) -> Array:
+        var_v1, var_v2, cov_v, var_c1, var_c2, cov_c = on_one_scale(
+            [*columns[2:5], *columns[7:]], rows
+        )
+        # A normal population's rho rises with its correlation.
+        return np.asarray(
+            cov_c * abs(cov_c) * var_v1 * var_v2 - cov_v * abs(cov_v) * var_c1 * var_c2
+        )
+
+    def exact_set(row: int) -> tuple[Fraction, ...]:
+        return _precise(*(fraction(column.cells(np.array([row]))[0]) for column in columns))
+
+    _, *coefficients = _closed_form([column.floats for column in columns])
+    return decide(
+        CUBIC, coefficients, zero=_zeros(columns), exact_total=rho_gap, exact_set=exact_set
+    )
+
+
+def classify_normal_pair(valid: Bell, contaminant: Bell) -> tuple[list[Ball], Classification]:
+    """One set as a batch of one, so that the two always agree: [rho, a, b, c], and the case."""
+    cells = np.array([*valid, *contaminant], dtype=object)[:, None]
+    columns = [Column(cell.astype(float), cell.__getitem__) for cell in cells]
+    coefficients, (case,), (pattern,), roots = classify_sets(columns)
+    with np.errstate(all="ignore"):
+        rho, *bounded = _closed_form([column.floats for column in columns])
+    # A bound above 1 says nothing, and the set has then been worked again with more digits.
+    radii = [np.fmin(ball.radius, 1) for ball in bounded]
+    balls = [ball[0].rational() for ball in (rho, *map(Ball, coefficients, radii))]
+    return balls, Classification(case, pattern, tuple(roots[: len(pattern) - 1, 0].tolist()))
+
+
+def _closed_form(values: Sequence[Floats]) -> list[Ball]:
+    """The valid population's rho, and a, b and c."""
+    sides = values[:5], values[5:]
+    q: Number = [[[0, 0], [0, 0]], [[0, 0], [0, 0]]]
+    error: Number = 0
+    for i, other in (BOTH, BOTH[::-1]):
+        own, far = sides[i], sides[other]
+        h, k, r = formulas.spearman_arguments(own, far, far)
+        below_h, below_k = ndtr(h), ndtr(k)
+        q[i][other][other] = below_h * below_k + excess(h, k, r)
+        q[i][other][i] = below_h / 2 + excess(*formulas.spearman_arguments(own, far, own))
+        q[i][i][other] = below_k / 2 + excess(*formulas.spearman_arguments(own, own, far))
+        q[i][i][i] = 0.25 + np.arcsin(formulas.spearman_arguments(own, own, own)[2]) / (2 * np.pi)
+        error = np.maximum(error, cdf_error(r))
+    # Subtracting two large means leaves their rounding in the gap.
+    for axis in BOTH:
+        sd = np.sqrt(sides[0][2 + axis] + sides[1][2 + axis])
+        error += 2.0**-53 * (np.abs(sides[0][axis]) + np.abs(sides[1][axis])) / sd
+    unit: Number = [[[Ball(0, 1)] * 2] * 2] * 2
+    gains = [ball.radius for ball in formulas.spearman_coefficients(unit)]
+    coefficients = map(Ball, formulas.spearman_coefficients(q), (gain * error for gain in gains))
+    rho = formulas.mixed_spearman(0, q[0][0][0]).top
+    return [Ball(rho, np.full_like(rho, 12 * cdf_error(0.5))), *coefficients]
+
+
+def _zeros(columns: Sequence[Column]) -> dict[str, Bools]:
+    """The boundaries that follow from equal parameters."""
+    mean1, mean2, var1, var2, cov = map(Column.equals, columns[:5], columns[5:])
+    margin1, margin2 = mean1 & var1, mean2 & var2
+    shifted = var1 & var2 & cov
+    independent = cov & columns[4].equals(Column(np.zeros(len(cov))))
+    # Independent items stay independent in the mixture unless both margins move.
+    flat = independent & (mean1 | mean2)
+    return {
+        "a": margin1 | margin2 | shifted | independent,
+        "b": (margin1 & margin2) | flat,
+        "total": shifted | independent,
+    }
+
+
+@lru_cache(maxsize=4096)
+def _precise(*parameters: Fraction) -> tuple[Fraction, ...]:
+    """a, b and c from mpmath. Whatever changes with the precision is noise about zero."""
+    sides = parameters[:5], parameters[5:]
+    arguments = [
+        [[formulas.spearman_arguments(i, j, k, SignedSquare) for k in sides] for j in sides]
+        for i in sides
+    ]
+    # Parameters with many digits can lie that much closer to a boundary.
+    longest = max(each.square.denominator for i in arguments for j in i for each in j[1])
+    digits = min(FEWEST_DIGITS + longest.bit_length() // 4, MOST_DIGITS)
+
+    def polynomials(digits: int) -> dict[str, Fraction]:
+        q = [[[precise_cdf(*k, digits) for k in j] for j in i] for i in arguments]
+        return CUBIC.polynomials(*formulas.spearman_coefficients(q))
+
+    rough, fine = polynomials(digits), polynomials(digits + 10)
+    return settled({name: Ball(fine[name], abs(fine[name] - rough[name])) for name in fine})

@@ -1,0 +1,65 @@
+"""`mixbias classify`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from mixbias.cli.terminal import (
+    EXISTING_FILE,
+    NEW_FILE,
+    check_output,
+    force_option,
+    print_table,
+    progress_bar,
+)
+
+
+@click.command()
+@click.argument("sets", type=EXISTING_FILE)
+@click.option("--out", type=NEW_FILE, help="Save every row, as .csv, .tsv, .xlsx or .parquet.")
+@click.option("--sheet", help="The sheet of a workbook that holds the sets.")
+@force_option
+def classify(sets: Path, out: Path | None, sheet: str | None, force: bool) -> None:
+    """Find the bias case of each parameter set in a table.
+
+    Adds the coefficients, the thesis's case, the signs of the bias from p = 0 to 1 (pattern) and
+    the shares at which they change (root1, root2). Other columns pass through. Prints CSV when
+    piped. In the columns' names, v is the valid population and c the contaminant:
+
+    \b
+    Spearman's rho, for two normal populations:
+      mean_v1 mean_v2 var_v1 var_v2 cov_v mean_c1 mean_c2 var_c1 var_c2 cov_c
+    Cronbach's alpha, where a mean may be a list that repeats, such as "1 5":
+      items mean_v var_v cov_v mean_c var_c cov_c
+    """
+    check_output(out, sets, force=force)
+
+    import pandas as pd
+
+    from mixbias.bias import tables
+    from mixbias.survey import csv_text, read_numerals, read_table, write_table
+
+    table = read_table(sets, expected=tables.PARAMETERS, sheet=sheet)
+    for note in table.notes:
+        click.echo(note, err=True)
+    names = tables.parameter_names(name for name in tables.PARAMETERS if name in table)
+    numerals = read_numerals(table, names)
+    parameters = pd.DataFrame(
+        {name: pd.arrays.ArrowExtensionArray(numerals[name]) for name in names}
+    )
+    with progress_bar("Classifying") as progress:
+        found = tables.results(parameters, progress=progress)
+    result = tables.with_results(table.to_frame(), found)
+    if out:
+        write_table(result, out)
+        click.echo(f"Wrote {len(result):,} classified sets to {out}.", err=True)
+    elif sys.stdout.isatty():
+        # Every parameter beside every result is too wide for a terminal.
+        labels = sorted(set(range(len(table.columns))) - set(map(table.find, names)))[:1]
+        shown = result.iloc[:, [*labels, *range(len(table.columns), result.shape[1])]]
+        print_table(
+            shown.set_axis(range(1, len(shown) + 1)).reset_index(names="set", allow_duplicates=True)
+        )
+    else:
+        click.echo(csv_text(result).encode(), nl=False)

@@ -1,0 +1,140 @@
+"""The checks on what a population is built from. Each returns a private, read-only copy."""
+
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mixbias.arrays import Floats, Ints
+from mixbias.errors import InputError
+from mixbias.limits import check_limit
+from mixbias.populations.numbers import Array, Number, fraction
+
+# How far past 1 rounding may carry a correlation that is meant to be 1.
+CORRELATION_SLACK = 1e-12
+
+
+def checked_numbers(values: Number, name: str) -> Array:
+    """Finite numbers, as floats, or as Fractions if any is given exactly."""
+    try:
+        array = np.array(values)
+    except ValueError:
+        raise InputError(f"The rows of {name} differ in length.") from None
+    if array.dtype.kind in "biuf" and np.isfinite(array).all():
+        array = array.astype(float)
+    else:
+        given, array = np.array(values, dtype=object), np.empty(array.shape, dtype=object)
+        for place, value in np.ndenumerate(given):
+            try:
+                array[place] = fraction(value)
+            except InputError as error:
+                raise InputError(f"{name}{list(place) or ''}: {error}") from None
+    array.flags.writeable = False
+    return array
+
+
+def checked_weights(weights: Number, count: int, of: str) -> Array:
+    """One weight for each of `count` things, none negative and not all zero."""
+    array = checked_numbers(weights, "weights")
+    if array.shape != (count,):
+        raise InputError(f"Give one weight for each of the {count} {of}, not shape {array.shape}.")
+    if array.min() < 0:
+        raise InputError(f"weights[{array.argmin()}] is {array.min()}. None may be negative.")
+    if array.max() == 0:
+        raise InputError("The weights are all zero. At least one must be positive.")
+    return array
+
+
+def checked_rows(rows: Number) -> Floats:
+    """A table (rows, items) of floats, with NaN for every kind of gap."""
+    try:
+        if hasattr(rows, "iloc"):
+            rows = rows.to_numpy(dtype=float, na_value=np.nan)
+        table = np.array(np.ma.asarray(rows, dtype=float).filled(np.nan))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Rows must be a table of numbers ({error}).") from None
+    if table.ndim != 2 or 0 in table.shape:
+        raise InputError(f"Give a table of rows by items, not one of shape {table.shape}.")
+    check_limit("rows", len(table))
+    check_limit("items", table.shape[1])
+    if np.isinf(table).any():
+        row, column = np.argwhere(np.isinf(table))[0]
+        raise InputError(
+            f"Row {row + 1}, column {column + 1} (counting from 1) is {table[row, column]}. "
+            "Use NaN for a missing answer."
+        )
+    table.flags.writeable = False
+    return table
+
+
+def checked_count(value: object, name: str, *, least: int = 1) -> int:
+    """A whole number of at least `least`."""
+    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if not whole or fraction(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    return int(fraction(value))
+
+
+def checked_share(value: Number, name: str) -> Number:
+    """One number from 0 to 1, as a Fraction."""
+    if not 0 <= fraction(value) <= 1:
+        raise InputError(f"{name} must be from 0 to 1, not {value}.")
+    return fraction(value)
+
+
+def checked_shares(values: ArrayLike, name: str) -> Floats:
+    """Floats from 0 to 1, in any shape."""
+    shares = checked_numbers(values, name).astype(float)
+    outside = (shares < 0) | (shares > 1)
+    if outside.any():
+        raise InputError(f"{name} must be from 0 to 1, not {shares[outside][0]:g}.")
+    return shares
+
+
+def checked_points(points: ArrayLike, items: int | None) -> Ints:
+    """Each item's number of response options, from one number or one per item."""
+    given = np.asarray(points)
+    if items is None and given.ndim == 0:
+        raise InputError("Say how many items there are, or give points as one number per item.")
+    items = checked_count(given.size if items is None else items, "items")
+    check_limit("items", items)
+    if given.shape not in ((), (items,)):
+        raise InputError(f"Give points as one number or one per item ({items}), not {given.size}.")
+    counts = [checked_count(count, "points", least=2) for count in given.ravel().tolist()]
+    check_limit("scale points", max(counts))
+    return np.broadcast_to(np.array(counts, dtype=np.intp), items)
+
+
+def checked_positions(positions: ArrayLike, items: int) -> list[int]:
+    """Distinct positions of items, counting from 0."""
+    given = np.atleast_1d(positions)
+    if given.ndim != 1 or (given.size and given.dtype.kind not in "iu"):
+        raise InputError(f"Name items by their positions, counting from 0, not {positions!r}.")
+    found: list[int] = given.tolist()
+    if len(set(found)) < len(found) or any(not 0 <= each < items for each in found):
+        raise InputError(f"Items must be distinct positions from 0 to {items - 1}, not {found}.")
+    return found
+
+
+def check_covariance(cov: Floats) -> None:
+    """Refuse a square matrix that no population has as its covariances, whatever the units."""
+    variances = np.diag(cov)
+    if variances.min() < 0:
+        at = variances.argmin()
+        raise InputError(f"cov[{at}, {at}] is {variances[at]:g}. A variance cannot be negative.")
+    bound = np.outer(np.sqrt(variances), np.sqrt(variances))
+    for wrong, fault in (
+        (np.abs(cov - cov.T) > CORRELATION_SLACK * bound, "differs from its mirror image"),
+        (np.abs(cov) > (1 + CORRELATION_SLACK) * bound, "means a correlation beyond 1"),
+    ):
+        if wrong.any():
+            i, j = np.argwhere(wrong)[0]
+            raise InputError(
+                f"cov[{i}, {j}] is {cov[i, j]:g}, which {fault}: not a valid covariance matrix."
+            )
+    lowest = np.linalg.eigvalsh(cov / np.where(bound > 0, bound, 1))[0]
+    if lowest < -CORRELATION_SLACK * len(cov):
+        raise InputError(
+            "cov is not a valid covariance matrix: it is not positive semidefinite (the "
+            f"correlations have an eigenvalue of {lowest:.3g}). Weaken the correlations."
+        )

@@ -1,0 +1,130 @@
+"""Respondents who do not read the items. Answers are coded 1..points.
+
+`points` is one number, with `items`, or one number per item.
+"""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from fractions import Fraction
+from itertools import pairwise
+from math import comb
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mixbias.arrays import Floats
+from mixbias.errors import InputError
+from mixbias.populations.checks import checked_points, checked_share, checked_weights
+from mixbias.populations.empirical import Empirical
+from mixbias.populations.numbers import Array, Ball, Number
+from mixbias.populations.pieces import Atoms, Pieces
+from mixbias.populations.population import RationalPopulation
+
+
+class Independent(RationalPopulation):
+    """Answers each item without regard to the others."""
+
+    def __init__(self, points: ArrayLike, items: int | None = None) -> None:
+        self.points = checked_points(points, items)
+        self.items = len(self.points)
+
+    @abstractmethod
+    def _odds(self, points: int) -> Array:
+        """Python integers in proportion to the chances of the options."""
+
+    def pieces(self) -> Pieces:
+        cells = np.outer(*map(self._odds, self.points.tolist()))
+        options = np.indices(cells.shape).reshape(2, -1).T + 1.0
+        return [(Fraction(1), Atoms(options, cells.ravel()))]
+
+    def _moments(self, *, exact: bool) -> tuple[Ball, Ball]:
+        scales, places = np.unique(self.points, return_inverse=True)
+        found = np.empty((2, len(scales)), dtype=object)
+        for at, points in enumerate(scales.tolist()):
+            odds, options = self._odds(points), np.arange(1, points + 1).astype(object)
+            mean, square = (Fraction(odds @ options**power, odds.sum()) for power in (1, 2))
+            found[:, at] = mean, square - mean * mean
+        moments = Ball.of(found, exact=exact)[:, places]
+        return moments[0], Ball(np.diag(moments.middle[1]), np.diag(moments.radius[1]))
+
+    def _details(self) -> str:
+        return f"points={sorted(set(self.points.tolist()))}, items={self.items}"
+
+
+class Uniform(Independent):
+    """Picks every option with the same chance.
+
+    >>> Uniform([5, 7]).cov
+    array([[2., 0.],
+           [0., 4.]])
+    """
+
+    def _odds(self, points: int) -> Array:
+        return np.ones(points, dtype=object)
+
+    def _draw(self, n: int, rng: np.random.Generator) -> Floats:
+        return np.floor(rng.random((n, self.items)) * self.points) + 1
+
+    def _pair(self, both: list[int]) -> Uniform:
+        return Uniform(self.points[both])
+
+
+class Binomial(Independent):
+    """Answers 1 plus the heads in `points - 1` coin flips, so favours the middle options.
+
+    >>> Binomial(5, items=2).mean
+    array([3., 3.])
+    """
+
+    def __init__(self, points: ArrayLike, items: int | None = None, *, chance: Number = 0.5):
+        super().__init__(points, items)
+        self.chance = checked_share(chance, "chance")
+
+    def _odds(self, points: int) -> Array:
+        heads, tails = self.chance.numerator, self.chance.denominator - self.chance.numerator
+        flips = points - 1
+        odds = [comb(flips, k) * heads**k * tails ** (flips - k) for k in range(points)]
+        return np.array(odds, dtype=object)
+
+    def _draw(self, n: int, rng: np.random.Generator) -> Floats:
+        return rng.binomial(self.points - 1, float(self.chance), (n, self.items)) + 1.0
+
+    def _pair(self, both: list[int]) -> Binomial:
+        return Binomial(self.points[both], chance=self.chance)
+
+
+class StraightLining(Empirical):
+    """Picks one option and repeats it: each equally often, or in proportion to `weights`.
+
+    Across point-scales the respondent keeps the same relative position.
+
+    >>> StraightLining(5, items=3, weights=[0, 0, 0, 1, 0]).sample(1)
+    array([[4., 4., 4.]])
+    """
+
+    def __init__(self, points: ArrayLike, items: int | None = None, *, weights: Number = None):
+        counts = checked_points(points, items)
+        scales = set(counts.tolist())
+        cuts = sorted({Fraction(k, scale) for scale in scales for k in range(scale + 1)})
+        rows = [counts * cut.numerator // cut.denominator + 1 for cut in cuts[:-1]]
+        if weights is None:
+            weights = [right - left for left, right in pairwise(cuts)]
+        elif len(scales) > 1:
+            raise InputError("Weights for the options need every item on the same point-scale.")
+        super().__init__(rows, checked_weights(weights, len(rows), "options"))
+
+
+class Alternating(Empirical):
+    """Zigzags between the lowest and the highest option. A share `start_high` starts at the top.
+
+    >>> Alternating(5, items=4).mean
+    array([1., 5., 1., 5.])
+    """
+
+    def __init__(self, points: ArrayLike, items: int | None = None, *, start_high: Number = 0):
+        counts = checked_points(points, items)
+        share = checked_share(start_high, "start_high")
+        second = np.arange(len(counts)) % 2
+        rows = [np.where(second, counts, 1), np.where(second, 1, counts)]
+        super().__init__(rows, [1 - share, share])
