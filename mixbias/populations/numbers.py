@@ -25,7 +25,7 @@ SMALLEST_EXPONENT = -330
 ROUNDING = 2.0**-47
 
 
-def fraction(value: object) -> Fraction:
+def fraction(value: Number) -> Fraction:
     """The exact value of a number or of its text.
 
     A float that prints in at most 12 digits was typed, and means that decimal. Any other float
@@ -39,16 +39,17 @@ def fraction(value: object) -> Fraction:
             return _in_range(Fraction(int(value.numerator), int(value.denominator)))
         if isinstance(value, str) and "/" in value:
             return _in_range(Fraction(value))
-        if not isinstance(value, str | Decimal):
-            number = float(value)  # type: ignore[arg-type]
-            typed = f"{number:.{TYPED_DIGITS}g}"
-            value = typed if float(typed) == number else Decimal(number)
-        decimal = Decimal(value)
+        decimal = Decimal(value) if isinstance(value, str | Decimal) else _decimal(float(value))
         if math.isinf(decimal) or (decimal and decimal.adjusted() < SMALLEST_EXPONENT):
             raise OverflowError
         return Fraction(decimal)
     except (ArithmeticError, TypeError, ValueError):
         raise InputError(f"{str(value)!r} is not a finite number.") from None
+
+
+def _decimal(number: float) -> Decimal:
+    typed = f"{number:.{TYPED_DIGITS}g}"
+    return Decimal(typed if float(typed) == number else number)
 
 
 def _in_range(value: Fraction) -> Fraction:
