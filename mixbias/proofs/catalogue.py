@@ -1,5 +1,6 @@
 """Every entry, by topic, and the function that checks them."""
 
+import re
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -44,7 +45,8 @@ ENTRIES = {entry.claim.name: entry for topic in TOPICS.values() for entry in top
 def verify(name: str | None = None) -> Report:
     """Check the whole catalogue, or the entry or the topic called `name`.
 
-    The topics are alpha, spearman, correlations, cases, existence, detection and errata.
+    The topics are alpha, spearman, correlations, cases, existence, detection and errata. Any
+    other name, such as "Theorem 2.1", picks the entries that have it in their name or source.
 
     >>> (result,) = verify("lemma-2.0.2")
     >>> result.holds, result.verdict
@@ -56,13 +58,21 @@ def verify(name: str | None = None) -> Report:
 def _chosen(name: str | None) -> list[Entry]:
     if name is None:
         return list(ENTRIES.values())
-    key = "-".join(str(name).lower().replace("_", " ").split())
+    key = _slug(str(name))
     if key in TOPICS:
         return TOPICS[key].entries
     if key in ENTRIES:
         return [ENTRIES[key]]
+    part = re.compile(rf"\b{re.escape(key)}(?![.]?\w)")
+    cited = [e for e in ENTRIES.values() if part.search(_slug(f"{e.claim.name} {e.claim.source}"))]
+    if key and cited:
+        return cited
     near = get_close_matches(key, [*TOPICS, *ENTRIES])
     advice = (
         f"Did you mean {' or '.join(near)}?" if near else f"The topics are {', '.join(TOPICS)}."
     )
     raise InputError(f"There is no entry or topic called {name!r}. {advice}")
+
+
+def _slug(text: str) -> str:
+    return "-".join(text.lower().replace("_", " ").split())

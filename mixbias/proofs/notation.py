@@ -14,15 +14,16 @@ bias = sp.Symbol("bias")
 
 INSIDE = (p > 0) & (p < 1)
 SUMMARIES = (var_v, cov_v, var_c, cov_c, gap_square, gap_product)
+# The thin spaces keep the bars of neighbouring averages apart.
 THESIS_NOTATION = {
-    var_v: r"\overline{\sigma_{iV}^2}",
-    var_c: r"\overline{\sigma_{iC}^2}",
-    var_m: r"\overline{\sigma_{iM}^2}",
-    cov_v: r"\overline{\sigma_{ijV}}",
-    cov_c: r"\overline{\sigma_{ijC}}",
-    cov_m: r"\overline{\sigma_{ijM}}",
-    gap_square: r"\overline{\Delta_i^2}",
-    gap_product: r"\overline{\Delta_i \Delta_j}",
+    var_v: r"\,\overline{\sigma_{iV}^2}",
+    var_c: r"\,\overline{\sigma_{iC}^2}",
+    var_m: r"\,\overline{\sigma_{iM}^2}",
+    cov_v: r"\,\overline{\sigma_{ijV}}",
+    cov_c: r"\,\overline{\sigma_{ijC}}",
+    cov_m: r"\,\overline{\sigma_{ijM}}",
+    gap_square: r"\,\overline{\Delta_i^2}",
+    gap_product: r"\,\overline{\Delta_i \Delta_j}",
     bias: r"\mathrm{Bias}(p)",
 }
 

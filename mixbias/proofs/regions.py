@@ -21,6 +21,14 @@ class Region:
     inequalities: sp.Basic
 
 
+@dataclass(frozen=True)
+class Place:
+    """Where the cubic's other two roots lie. `condition` is on r_1 <= r_2, if they are real."""
+
+    words: str
+    condition: sp.Basic | None
+
+
 def mirrored(statement: sp.Basic) -> sp.Basic:
     """Return what a statement says about minus the bias."""
     negated = statement.subs({a: -a, b: -b, c: -c}, simultaneous=True)
@@ -68,15 +76,14 @@ _INFLATING = [
 _named = [*_INFLATING, *(_mirror(region, _MIRRORS[str(region.case)]) for region in _INFLATING)]
 SPEARMAN = {region.case: region for region in sorted(_named, key=lambda region: str(region.case))}
 
-# Where the cubic's other two roots lie, r_1 <= r_2; None if they are complex.
 _PLACES = {
-    "1a": None,
-    "1b": (r_1 >= 1) & (r_1 < r_2),
-    "1c": (r_1 < r_2) & (r_2 < 0),
-    "1d": (r_1 < 0) & (r_2 >= 1),
-    "3a": (r_1 > 0) & (r_1 < 1) & (r_2 >= 1),
-    "3b": (r_1 < 0) & (r_2 > 0) & (r_2 < 1),
-    "5": (r_1 > 0) & (r_1 < r_2) & (r_2 < 1),
+    "1a": Place("complex roots", None),
+    "1b": Place("two roots of at least 1", (r_1 >= 1) & (r_1 < r_2)),
+    "1c": Place("two negative roots", (r_1 < r_2) & (r_2 < 0)),
+    "1d": Place("a negative root and one of at least 1", (r_1 < 0) & (r_2 >= 1)),
+    "3a": Place("a root in (0, 1) and one of at least 1", (r_1 > 0) & (r_1 < 1) & (r_2 >= 1)),
+    "3b": Place("a negative root and one in (0, 1)", (r_1 < 0) & (r_2 > 0) & (r_2 < 1)),
+    "5": Place("two roots in (0, 1)", (r_1 > 0) & (r_1 < r_2) & (r_2 < 1)),
 }
 ROOT_PLACES = _PLACES | {_MIRRORS[case]: place for case, place in _PLACES.items()}
 

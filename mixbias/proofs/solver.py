@@ -54,6 +54,8 @@ def counterexample(statement: sp.Basic, *, seconds: float = SECONDS) -> Point | 
     if outcome == z3.unsat:
         return None
     if outcome == z3.unknown:
+        if "keyboard" in solver.reason_unknown():
+            raise KeyboardInterrupt  # z3 catches Ctrl-C itself.
         raise UndecidedError(f"The solver could not decide this ({solver.reason_unknown()}).")
     model = solver.model()
     names = sorted(map(str, getattr(statement, "free_symbols", ())))

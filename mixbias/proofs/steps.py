@@ -47,20 +47,22 @@ class Step:
         return self.evidence if self.holds else f"FAILED {self.failure}".strip()
 
 
-def equation(left: sp.Basic, right: sp.Basic) -> sp.Eq:
-    """Return `left = right`, left as written even when SymPy could settle it."""
+def equation(left: sp.Basic, right: sp.Basic) -> sp.Basic:
+    """Return `left = right` as written, or a tuple of such equations for two vectors."""
+    if isinstance(left, sp.MatrixBase):
+        return sp.Tuple(*map(equation, left, right))
     return sp.Eq(left, right, evaluate=False)
 
 
 def identity(text: str, left: sp.Basic, right: sp.Basic, *, shown: sp.Basic | None = None) -> Step:
     """Check that two expressions or matrices are equal for all values of their symbols.
 
-    `shown` is displayed in place of `left` or, if it is a relation, of the whole equation.
+    `shown` is displayed in place of `left` or, if it holds equations, of the whole equation.
     """
     difference = sp.sympify(left - right, strict=True)
     parts = list(difference) if difference.is_Matrix else [difference]
     holds = all(sp.expand(part.as_numer_denom()[0]) == 0 for part in parts)
-    if shown is not HIDDEN and not isinstance(shown, sp.Rel):
+    if shown is not HIDDEN and not isinstance(shown, sp.Rel | sp.Tuple):
         shown = equation(left if shown is None else shown, right)
     failure = "" if holds else f"with {left}"
     return Step(text, Evidence.IDENTITY, holds, None if shown is HIDDEN else shown, failure)

@@ -39,6 +39,14 @@ def test_an_entry_or_a_topic_can_be_chosen():
     assert proofs.verify("spearman")["theorem-3.2"].verdict == "holds given assumed steps"
 
 
+def test_a_citation_picks_the_entries_on_it():
+    assert [r.name for r in proofs.verify("observation 6")] == ["observation-6"]
+    names = [r.name for r in proofs.verify("Theorem 2.1")]
+    assert {"alpha-sign", "alpha-case-5", "erratum-alpha-case-5"} < set(names)
+    with pytest.raises(ValueError, match="no entry"):
+        proofs.verify("theorem 2")
+
+
 def test_an_unknown_name_gets_a_suggestion():
     with pytest.raises(ValueError, match="Did you mean lemma-2"):
         proofs.verify("lema-2.0.1")
@@ -80,6 +88,13 @@ def test_unknown_from_the_solver_is_a_failure(monkeypatch):
     (result,) = proofs.verify("alpha-sign")
     assert not result.holds and "could not decide" in result.error
     assert result.steps and all(step.holds for step in result.steps)
+
+
+def test_an_interrupted_solver_stops_the_whole_run(monkeypatch):
+    monkeypatch.setattr(z3.Solver, "check", lambda self: z3.unknown)
+    monkeypatch.setattr(z3.Solver, "reason_unknown", lambda self: "interrupted from keyboard")
+    with pytest.raises(KeyboardInterrupt):
+        proofs.verify("cases")
 
 
 def test_results_are_frozen(report):

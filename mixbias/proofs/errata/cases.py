@@ -25,9 +25,10 @@ def _counterexample(point: str, says: str, printed: sp.Basic, case: str | None) 
     return exact(text, printed.subs(values) and agreed)
 
 
-def _mended(case: str, printed: sp.Basic) -> Step:
-    claim = sp.Equivalent(printed, SPEARMAN[case].inequalities)
-    return decided(f"The corrected list is equivalent to case {case}.", claim, shown=printed)
+def _mended(case: str, corrected: sp.Basic) -> Step:
+    region = SPEARMAN[case].inequalities
+    text = f"Once corrected, the list is equivalent to case {case}:"
+    return decided(text, sp.Equivalent(corrected, region), shown=region)
 
 
 @chapter.entry(

@@ -5,17 +5,17 @@ from itertools import product
 
 import sympy as sp
 
-from mixbias.bias import formulas
+from mixbias.bias import formulas, spearman_bias
 from mixbias.bias.thesis import SPEARMAN_SETS, SpearmanSet
 from mixbias.proofs.derivations import f_C1, f_C2, f_V1, f_V2, mixed
 from mixbias.proofs.entries import Chapter
 from mixbias.proofs.notation import a, b, bias, c, p
 from mixbias.proofs.regions import CUBIC
 from mixbias.proofs.steps import Step, exact, identity, numerical
-from mixbias.proofs.witnesses import decimal, spearman_witness
+from mixbias.proofs.witnesses import spearman_witness
 
 chapter = Chapter()
-HALF_A_DIGIT = sp.Rational("0.005")
+HALF_A_DIGIT = 0.005
 x, y = sp.symbols("x y")
 
 
@@ -77,14 +77,14 @@ def _rows() -> Iterator[Step]:
         yield numerical(
             "Rounding is no explanation: the case is the same at all 64 corners of the box that "
             "moves each variance and covariance by .005.",
-            all(spearman_witness("", case, corner).holds for corner in _corners(row)),
+            all(spearman_bias(*corner.normals()).case == case for corner in _corners(row)),
         )
 
 
 def _corners(row: SpearmanSet) -> Iterator[SpearmanSet]:
     """The means were drawn as whole numbers, so only the other six were rounded."""
     choices = (
-        [value] if name.startswith("mean") else [decimal(value) + s * HALF_A_DIGIT for s in (-1, 1)]
+        [value] if name.startswith("mean") else [value + s * HALF_A_DIGIT for s in (-1, 1)]
         for name, value in row._asdict().items()
     )
     return (SpearmanSet(*values) for values in product(*choices))
@@ -92,13 +92,10 @@ def _corners(row: SpearmanSet) -> Iterator[SpearmanSet]:
 
 def _bias_from(cell: tuple[int, ...], *weights: sp.Rational) -> sp.Expr:
     """Integrate the library's integrands over one unit square, in that square's coordinates."""
-    lower, upper = (
-        sp.prod(part)
-        for part in zip(
-            *((1, along) if side else (along, 0) for side, along in zip(cell, (x, y), strict=True)),
-            strict=True,
-        )
-    )
+    # How much of each diagonal square lies below the point, along each axis.
+    axes = list(zip(cell, (x, y), strict=True))
+    lower = sp.prod(1 if side else along for side, along in axes)
+    upper = sp.prod(along if side else 0 for side, along in axes)
     cdfs = [w * lower + (1 - w) * upper for w in weights]
     pdfs = [[1 - w if side else w for side in cell] for w in weights]
     integrands = formulas.spearman_integrands(cdfs[0], cdfs[1], pdfs[0], pdfs[1])

@@ -147,7 +147,7 @@ def _coefficients() -> Iterator[Step]:
         "The library's formula, called on symbols, gives the same.",
         sp.Matrix(library),
         sp.Matrix(derived.coefficients),
-        shown=sp.Matrix([a, b]),
+        shown=HIDDEN,
     )
     yield identity(
         "The value at $p = 1$ does not depend on the means. This is the short form of (2.6).",

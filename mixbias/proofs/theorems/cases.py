@@ -22,7 +22,7 @@ from mixbias.proofs.regions import (
     r_1,
     r_2,
 )
-from mixbias.proofs.steps import HIDDEN, Step, decided, identity
+from mixbias.proofs.steps import HIDDEN, Step, decided, equation, identity
 from mixbias.proofs.theorems.classifier import implemented
 
 chapter = Chapter()
@@ -80,7 +80,7 @@ def _alpha_case(region: Region) -> Iterator[Step]:
 
 def _spearman_case(region: Region) -> Iterator[Step]:
     case, inequalities = str(region.case), region.inequalities
-    place, words = ROOT_PLACES[case], _in_words(region.pattern)
+    place, words = ROOT_PLACES[case].condition, _in_words(region.pattern)
     real = sp.Ne(a, 0) & (r_1 <= r_2), REAL_ROOTS
     paired = sp.Ne(a, 0) & (w > 0), COMPLEX_ROOTS
     (known, form), (other_known, other_form) = (paired, real) if place is None else (real, paired)
@@ -146,17 +146,18 @@ def _forms() -> Iterator[Step]:
             {u: -b / (2 * a), w: (4 * a * c - b**2) / (4 * a**2)},
         ),
     ):
-        shown = sp.Eq(sp.Matrix(list(values)), sp.Matrix(list(values.values())), evaluate=False)
+        shown = sp.Tuple(*map(equation, values, values.values()))
         yield identity(text, CUBIC.xreplace(form).xreplace(values), CUBIC, shown=shown)
 
 
 for _region in SPEARMAN.values():
+    _roots = ROOT_PLACES[str(_region.case)].words
     chapter.entry(
         f"spearman-case-{_region.case}",
-        f"Spearman's bias is {_in_words(_region.pattern)}",
+        f"Spearman's bias is {_in_words(_region.pattern)}, with {_roots}",
         source=f"Camper, section 3.3, case {_region.case}",
-        statement=f"On $0 < p < 1$, $ap^3 + bp^2 + cp$ is {_in_words(_region.pattern)}, with its "
-        "other two roots as placed below, exactly when these inequalities hold.",
+        statement=f"The inequalities below hold exactly when $ap^3 + bp^2 + cp$ is "
+        f"{_in_words(_region.pattern)} on $0 < p < 1$, and besides 0 has {_roots}.",
     )(partial(_spearman_case, _region))
 
 

@@ -1,13 +1,15 @@
 """Populations that fall in each case."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 import sympy as sp
+from mpmath.ctx_iv import ivmpf
 
-from mixbias.bias import formulas
+from mixbias.bias import alpha_bias, formulas, spearman_bias
 from mixbias.bias.cases import QUADRATIC
 from mixbias.bias.thesis import SPEARMAN_SETS, TABLE_2_1, TABLE_2_2, AlphaSet, SpearmanSet
+from mixbias.populations import Rounded
 from mixbias.proofs.entries import Chapter
 from mixbias.proofs.intervals import certain_sign
 from mixbias.proofs.notation import a, b, cov_v, var_v
@@ -17,12 +19,14 @@ from mixbias.proofs.witnesses import (
     alpha_witness,
     approximately,
     decimal,
+    enclosed_coefficients,
     exact_summaries,
     rounded_summaries,
     spearman_witness,
 )
 
 chapter = Chapter()
+SCALES = (("five-point", "2.1", TABLE_2_1, range(1, 6)), ("binary", "2.2", TABLE_2_2, range(2)))
 ENCLOSED = (
     "Values are enclosed by interval arithmetic, with a bound on every truncated series, and are "
     "shown to six decimals. The whole of each enclosure lies in the case."
@@ -65,10 +69,7 @@ def _rounded(table: Mapping[str, AlphaSet], levels: range) -> Iterator[Step]:
         yield numerical(f"Row {case}: case {case}.", found == case, shown)
 
 
-for _scale, _name, _table, _levels in (
-    ("five-point", "2.1", TABLE_2_1, range(1, 6)),
-    ("binary", "2.2", TABLE_2_2, range(2)),
-):
+for _scale, _name, _table, _levels in SCALES:
     chapter.entry(
         f"alpha-exists-{_scale}",
         f"All five cases occur on {_scale} items",
@@ -105,3 +106,34 @@ def _new_sets() -> Iterator[Step]:
         flips = (1, -1, 1, 1, -1) * 2
         row = SpearmanSet(*(x * s for x, s in zip(SPEARMAN_SETS[printed], flips, strict=True)))
         yield spearman_witness(f"$V$ is {row[:5]} and $C$ is {row[5:]}", case, row)
+
+
+@chapter.entry(
+    "curves-match-witnesses",
+    "The library's curves agree with the enclosures",
+    source="The library's normal probabilities",
+    statement="On the thesis's 24 sets, the coefficients that the library computes in floating "
+    "point are within $10^{-11}$ of the enclosures, which come from a different series.",
+)
+def _curves() -> Iterator[Step]:
+    yield numerical(
+        "`spearman_bias` agrees on the 14 normal sets.",
+        all(
+            _close(spearman_bias(*row.normals()).coefficients, enclosed_coefficients(row))
+            for row in SPEARMAN_SETS.values()
+        ),
+    )
+    for scale, name, table, levels in SCALES:
+        agrees = True
+        for case, row in table.items():
+            curve = alpha_bias(*(Rounded(x, len(levels), low=levels[0]) for x in row.normals()))
+            enclosures = formulas.alpha_coefficients(rounded_summaries(row, levels))
+            agrees &= curve.case == case and _close(curve.coefficients, enclosures)
+        yield numerical(f"`alpha_bias` agrees, case too, on Table {name} as {scale} items.", agrees)
+
+
+def _close(numbers: Sequence[float] | None, enclosures: Sequence[ivmpf]) -> bool:
+    return numbers is not None and all(
+        abs(enclosure - float(number)) < 1e-11
+        for number, enclosure in zip(numbers, enclosures, strict=True)
+    )

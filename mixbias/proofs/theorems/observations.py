@@ -89,8 +89,8 @@ def _forces() -> Iterator[Step]:
     "Random responders with the valid means deflate alpha",
     source="Camper, Observation 3",
     statement="Independent answers with the valid means give case 3. With other means they can "
-    "give case 2, 3 or 4.",
-    assumptions="The valid alpha is positive and the contaminant varies.",
+    "give case 3 or 4, or case 2 if the valid alpha is 0.",
+    assumptions="For the first claim, the valid alpha is positive and the contaminant varies.",
 )
 def _random() -> Iterator[Step]:
     summaries = (var_v, cov_v, var_c, 0, 0, 0)

@@ -107,7 +107,7 @@ def _coefficients() -> Iterator[Step]:
         "The library's formula, called on symbols, gives the same.",
         sp.Matrix(formulas.spearman_coefficients(Q_TABLE)),
         sp.Matrix(derived.coefficients),
-        shown=sp.Matrix([a, b, c]),
+        shown=HIDDEN,
     )
 
 
@@ -151,6 +151,7 @@ def _integrals() -> Iterator[Step]:
     source="A consequence of Camper, Theorem 3.2",
     statement="$a = 0$ whenever $V$ and $C$ share a margin, and $a + b + c$ is the difference "
     "between their two values of rho.",
+    assumptions="The coefficients are those of `spearman-coefficients`.",
 )
 def _boundaries() -> Iterator[Step]:
     library = formulas.spearman_coefficients(Q_TABLE)
