@@ -33,7 +33,7 @@ class Topic(NamedTuple):
 TOPICS = {
     "alpha": Topic("Cronbach's alpha", (alpha.chapter, observations.chapter)),
     "spearman": Topic("Spearman's rho", (spearman.chapter,)),
-    "correlations": Topic("Correlations with ties", (correlations.chapter,)),
+    "correlations": Topic("Pearson, Kendall and ties", (correlations.chapter,)),
     "cases": Topic("The root cases", (cases.chapter, classifier.chapter)),
     "existence": Topic("A witness for every case", (existence.chapter,)),
     "detection": Topic("Detection", (detection.chapter,)),

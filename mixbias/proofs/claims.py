@@ -77,7 +77,8 @@ def check(
         raise InputError(f"Give the solver from 0 to {MOST_SECONDS:,} seconds, not {seconds}.")
     stated, signs = (parse_claim(claim), sp.true) if isinstance(claim, str) else _adopted(claim)
     statistic = _statistic_of(stated) if statistic is None else statistic
-    stated = _spelt_out(stated, statistic)
+    premise = stated.args[0] if isinstance(stated, sp.Implies) else sp.true
+    stated, premise = _spelt_out(stated, statistic), _spelt_out(premise, statistic)
     domain = signs & _domain(stated, statistic)
     defined = sp.And(*map(_defined, stated.atoms(sp.Pow)))
 
@@ -91,8 +92,8 @@ def check(
                 f"The claim has no meaning at {listed(point)}. "
                 f"Add this to its premise: {as_text(defined)}"
             )
-    premise = domain & (stated.args[0] if isinstance(stated, sp.Implies) else sp.true)
-    return Verdict(stated, statistic, None, counterexample(~premise, seconds=seconds) is None)
+    vacuous = counterexample(~(domain & premise), seconds=seconds) is None
+    return Verdict(stated, statistic, None, vacuous)
 
 
 def _adopted(claim: object) -> tuple[sp.Basic, sp.Basic]:

@@ -10,7 +10,7 @@ NOTICE = "<!-- Written by `mixbias verify --out proofs --force`. Do not edit. --
 INTRODUCTION = """\
 # Proofs
 
-Each claim of these two papers is derived and checked here, or corrected with a counterexample.
+The mathematics of these two papers is derived and checked here, or corrected by counterexample.
 
 - T. R. Camper, *Essays on Mixture Models*, M.S. thesis, Georgia Southern University, 2019.
 - M. J. Ilagan and C. F. Falk, *Unsupervised detection of random responding for Likert-type \

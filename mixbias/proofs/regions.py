@@ -78,12 +78,12 @@ SPEARMAN = {region.case: region for region in sorted(_named, key=lambda region: 
 
 _PLACES = {
     "1a": Place("complex roots", None),
-    "1b": Place("two roots of at least 1", (r_1 >= 1) & (r_1 < r_2)),
-    "1c": Place("two negative roots", (r_1 < r_2) & (r_2 < 0)),
+    "1b": Place("two distinct roots of at least 1", (r_1 >= 1) & (r_1 < r_2)),
+    "1c": Place("two distinct negative roots", (r_1 < r_2) & (r_2 < 0)),
     "1d": Place("a negative root and one of at least 1", (r_1 < 0) & (r_2 >= 1)),
     "3a": Place("a root in (0, 1) and one of at least 1", (r_1 > 0) & (r_1 < 1) & (r_2 >= 1)),
     "3b": Place("a negative root and one in (0, 1)", (r_1 < 0) & (r_2 > 0) & (r_2 < 1)),
-    "5": Place("two roots in (0, 1)", (r_1 > 0) & (r_1 < r_2) & (r_2 < 1)),
+    "5": Place("two distinct roots in (0, 1)", (r_1 > 0) & (r_1 < r_2) & (r_2 < 1)),
 }
 ROOT_PLACES = _PLACES | {_MIRRORS[case]: place for case, place in _PLACES.items()}
 

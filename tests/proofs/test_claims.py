@@ -1,5 +1,6 @@
 import contextlib
 from fractions import Fraction
+from itertools import product
 
 import pytest
 import sympy as sp
@@ -74,8 +75,9 @@ def test_the_statistic_settles_a_shared_case_name():
     assert not proofs.check(claim, statistic="spearman").holds
 
 
-def test_an_impossible_premise_is_pointed_out():
-    verdict = proofs.check("case == '5' and a < 0 implies b > 7")
+@pytest.mark.parametrize("premise", ["case == '5' and a < 0", "a > 0 and a <= 0", "p > 1", "1 > 2"])
+def test_an_impossible_premise_is_pointed_out(premise):
+    verdict = proofs.check(f"{premise} implies case == '1'")
     assert verdict.holds and verdict.vacuous and "never true" in repr(verdict)
 
 
@@ -160,3 +162,19 @@ def test_the_published_inequalities_agree_with_the_classifier(point):
     values = dict(zip((a, b, c), point, strict=True))
     assert proofs.inequalities("spearman", classify_cubic(*point).case).subs(values)
     assert proofs.inequalities("alpha", classify_quadratic(*point[:2]).case).subs(values)
+
+
+TERMS = st.sampled_from(["a", "b", "0", "1", "a + b", "-a", "a*b", "b**2", "abs(a)", "a/2 - b"])
+TESTS = st.sampled_from(["<", "<=", "==", "!=", ">=", ">"])
+COMPARISONS = st.tuples(TERMS, TESTS, TERMS).map(" ".join)
+
+
+@given(COMPARISONS, st.sampled_from(["and", "or", "and not"]), COMPARISONS, COMPARISONS)
+def test_verdicts_agree_with_python_on_the_same_text(first, join, second, consequence):
+    verdict = proofs.check(f"{first} {join} {second} implies {consequence}")
+    python = f"not ({first} {join} {second}) or {consequence}"
+    if verdict.holds:
+        grid = [Fraction(n, 2) for n in range(-5, 6)]
+        assert all(eval(python, {"a": x, "b": y}) for x, y in product(grid, grid))
+    else:
+        assert not eval(python, {"a": sp.S.Zero, "b": sp.S.Zero} | verdict.counterexample)

@@ -135,7 +135,7 @@ def _shared() -> Iterator[Step]:
         keeping = everything[(everything == np.arange(5))[:, missing].all(axis=1)]
         expected = dict.fromkeys(map(tuple, keeping), len(everything) // len(keeping))
         uniform &= Counter(map(tuple, restricted)) == expected
-    yield exact("The first holds for all 120 permutations of five items and all 32 gaps.", uniform)
+    yield exact("The first holds on five items, for all 32 patterns of gaps.", uniform)
 
     orders = np.array(list(permutations(range(3))))
     seen: list[Counter[bytes]] = [Counter() for _ in range(4)]
@@ -182,7 +182,7 @@ def _leave_one_out() -> Iterator[Step]:
     solution = (sp.eye(2) - n / (n - 1) * d * d.T * gram).LUsolve(offset)
     distance = (n - 2) * offset.dot(gram * solution)
     yield identity(
-        "A point $y = m + u$ lies $u + d/(n - 1)$ from the others' mean. Solve for $T$ in the "
+        "A point $y = m + u$ lies $u + d/(n - 1)$ from the others' mean. Invert $T$ on the "
         "span of $Pu$ and $Pd$, with $s = u'Pu$, $c = u'Pd$ and $h = d'Pd$. The squared distance "
         "is the library's.",
         distance,
