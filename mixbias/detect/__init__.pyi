@@ -1,3 +1,5 @@
+from .bayes.detector import posterior as posterior
+from .bayes.results import PosteriorResult as PosteriorResult
 from .indices import antonyms as antonyms
 from .indices import evenodd as evenodd
 from .indices import irv as irv

@@ -1,0 +1,39 @@
+"""The evidence about every row of a sample, and the truths that it leaves plausible."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mixbias.arrays import Bools, Floats, Ints
+from mixbias.detect.bayes import mixture
+
+FEWEST_ANSWERS = 3
+
+
+@dataclass(frozen=True)
+class Evidence:
+    judged: Bools  # (rows,) those with enough answers
+    index: Ints  # (judged rows,) each one's place in `chances`
+    chances: Floats  # (distinct rows, models)
+    shares: Floats
+    scenarios: mixture.Scenarios
+
+    def spread(self, values: Floats, fill: float) -> Floats:
+        """One value per row from one per distinct row, with `fill` for those not judged."""
+        everyone = np.full(len(self.judged), fill)
+        everyone[self.judged] = values[self.index]
+        return everyone
+
+    def probability(self) -> Floats:
+        return self.spread(mixture.probability(self.chances, self.shares), 0.0)
+
+    def likeliest_kinds(self) -> Ints:
+        kinds = (self.chances[:, 1:] * self.shares[1:]).argmax(axis=1)
+        return self.spread(kinds, 0.0).astype(np.intp)
+
+    def truths(self, count: int, rng: np.random.Generator) -> Iterator[Bools]:
+        """Yield `count` plausible sets of random rows."""
+        for scenario in np.resize(rng.permutation(mixture.SCENARIOS), count):
+            probability = self.spread(self.scenarios.probability(self.chances, scenario), 0.0)
+            yield rng.random(len(probability)) < probability
