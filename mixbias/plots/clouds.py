@@ -1,0 +1,45 @@
+"""One respondent among the rearrangements of their own answers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mixbias.errors import InputError
+from mixbias.plots import style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from mixbias.detect import PermutationCloud
+
+FEATURE_LABELS = {
+    "mahalanobis": "Mahalanobis distance from the others",
+    "correlation": "Correlation with the others' means",
+    "cosine": "Cosine with the others' means",
+}
+
+
+def permutation_cloud(cloud: PermutationCloud, *, ax: Axes | None = None) -> Axes:
+    """Draw a respondent's two features, those of their shuffled answers, and the ideal point.
+
+    An honest respondent stands outside the cloud, towards the ideal. A random one is just
+    another point in it. The shuffles that count towards the p-value are the dark ones.
+    """
+    if len(cloud.names) != 2:
+        raise InputError(f"A cloud is drawn from two features, not {len(cloud.names)}.")
+    xlabel, ylabel = (FEATURE_LABELS.get(name, name) for name in cloud.names)
+    ax = style.axes(ax, xlabel=xlabel, ylabel=ylabel, title=f"p = {cloud.pvalue:.3g}")
+    # The p-value has settled the ties, so it says how many of the nearest shuffles count.
+    shuffles = np.delete(cloud.features, cloud.own, axis=0)
+    order = np.argsort(np.delete(cloud.distances, cloud.own))
+    nearer, further = np.split(shuffles[order], [round(cloud.pvalue * len(cloud.distances)) - 1])
+    ax.scatter(*further.T, s=14, color="#BBBBBB", linewidths=0, label="Shuffled, further away")
+    ax.scatter(*nearer.T, s=16, color=style.HONEST, marker="^", label="Shuffled, as near the ideal")
+    own = cloud.features[cloud.own]
+    ax.plot(*np.transpose([own, cloud.ideal]), ":", color=style.MUTED, linewidth=1)
+    ax.scatter(*own, s=70, color=style.INFLATING, marker="D", ec="white", label="As answered")
+    ax.scatter(*cloud.ideal, s=130, color=style.INK, marker="*", label="Ideal")
+    style.legend(ax)
+    return ax

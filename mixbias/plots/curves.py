@@ -1,0 +1,94 @@
+"""Bias curves and their sign polynomials."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from mixbias.bias import BiasCurve, Simulation
+from mixbias.plots import style, traces
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def bias_curve(
+    curve: BiasCurve | Simulation,
+    *,
+    unrounded: BiasCurve | None = None,
+    polynomial: bool = False,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the bias against the contaminant's share, with its regions and crossings.
+
+    A `Simulation` adds its mean biases as points and the band that holds single samples.
+    `unrounded` adds the curve of the same populations before rounding. `polynomial` adds the
+    sign polynomial, rescaled to the bias because only its sign has meaning.
+    """
+    exact = curve.curve if isinstance(curve, Simulation) else curve
+    ax = style.axes(ax, xlabel=traces.SHARE_LABEL, ylabel=f"Bias of {exact.statistic}")
+    trace = traces.bias_trace(exact)
+    _draw(ax, trace, label="Exact" if unrounded is None else "Exact, after rounding")
+    if unrounded is not None:
+        before = traces.bias_trace(unrounded)
+        ax.plot(before.shares, before.values, "--", color=style.MUTED, label="Before rounding")
+    if polynomial:
+        signs = traces.polynomial_trace(exact)
+        height = abs(trace.values.clip(traces.LOWEST_BIAS)).max()
+        rescaled = signs.values * height / (abs(signs.values).max() or 1)
+        ax.plot(signs.shares, rescaled, "-.", color=style.POLYNOMIAL, label="f(p), rescaled")
+    if isinstance(curve, Simulation):
+        _draw_simulation(ax, curve)
+    ax.set_ylim(traces.view(ax.dataLim.intervaly, floor=traces.LOWEST_BIAS))
+    style.legend(ax)
+    return ax
+
+
+def sign_polynomial(source: BiasCurve | Sequence[float], *, ax: Axes | None = None) -> Axes:
+    """Draw the polynomial f(p) that has the sign of the bias.
+
+    `source` is a curve, alpha's coefficients (a, b) or Spearman's (a, b, c).
+    """
+    trace = traces.polynomial_trace(source)
+    title = traces.polynomial_text(traces.coefficients_of(source))
+    ax = style.axes(ax, xlabel=traces.SHARE_LABEL, ylabel="Sign polynomial f(p)", title=title)
+    _draw(ax, trace)
+    ax.set_ylim(traces.view(ax.dataLim.intervaly))
+    style.legend(ax)
+    return ax
+
+
+def _draw(ax: Axes, trace: traces.Trace, label: str | None = None) -> None:
+    ax.axhline(0, color=style.MUTED, linewidth=0.8)
+    named = set(ax.get_legend_handles_labels()[1])
+    for sign, shares, values in trace.regions():
+        name, colour = traces.REGIONS[sign]
+        entry = None if name in named else name
+        ax.fill_between(shares, values, color=colour, alpha=0.3, linewidth=0, label=entry)
+        named.add(name)
+    ax.plot(trace.shares, trace.values, color=style.INK, linewidth=2, label=label)
+    for root, sign in zip(trace.roots, trace.pattern, strict=False):
+        ax.plot(root, 0, "o", color=style.INK, markerfacecolor="white", zorder=4, clip_on=False)
+        # The label takes the free corner on the roomier side of the crossing.
+        right = root < 0.5
+        above = (sign == "+") == right
+        ax.annotate(
+            traces.share_text(root),
+            (root, 0),
+            xytext=(4 if right else -4, 4 if above else -4),
+            textcoords="offset points",
+            ha="left" if right else "right",
+            va="bottom" if above else "top",
+            fontsize="small",
+        )
+    ax.set_xlim(0, 1)
+    style.share_axis(ax)
+
+
+def _draw_simulation(ax: Axes, simulation: Simulation) -> None:
+    colour, shares = style.SIMULATED, simulation.shares
+    band = f"{simulation.level * 100:g}% of samples of {simulation.n:,}"
+    if simulation.biases.shape[1] > 1:
+        low, high = simulation.low, simulation.high
+        ax.fill_between(shares, low, high, color=colour, alpha=0.18, linewidth=0, label=band)
+    ax.plot(shares, simulation.mean, "o", color=colour, markersize=3.5, label="Simulated")

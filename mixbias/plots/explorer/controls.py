@@ -1,0 +1,157 @@
+"""The explorer's widgets. The scenario is the state: a widget edits one field and shows it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from bokeh.layouts import column, row
+from bokeh.model import Model
+from bokeh.models import Checkbox, Div, RadioButtonGroup, Select, Slider
+
+from mixbias.plots import shapes
+from mixbias.plots.explorer import edits
+from mixbias.plots.explorer.choices import RESPONDERS, STATISTICS
+from mixbias.plots.explorer.looks import dress
+from mixbias.plots.explorer.presets import PRESETS
+from mixbias.plots.explorer.scenario import LISTS, Scenario
+
+CUSTOM = "custom"
+MOST_ITEMS, MOST_POINTS = 50, 11
+SAMPLE_SIZES = (50, 200, 1000)
+WIDE: dict[str, Any] = {"sizing_mode": "stretch_width"}
+
+
+class Controls:
+    """Calls `changed` whenever the user has altered `scenario` or `sample_size`."""
+
+    def __init__(self, scenario: Scenario, changed: Callable[[], None]) -> None:
+        self.scenario, self._changed, self._showing = scenario, changed, False
+        presets = [(name, preset.title) for name, preset in PRESETS.items()]
+        self.preset = Select(title="Preset", options=[*presets, (CUSTOM, "Your own")], **WIDE)
+        self.statistic = RadioButtonGroup(labels=[name.title() for name in STATISTICS], **WIDE)
+        self.items, self.points = _slider("Items"), _slider("Scale points")
+        self.reverse, self.period = _slider("Reversed items"), _slider("Distinct means")
+        self.rounded = Checkbox(label="Round answers to the scale")
+        self.responders = Select(
+            title="Contaminant's answers", options=[*RESPONDERS.items()], **WIDE
+        )
+        sizes = [(str(n), f"Samples of {n:,}") for n in SAMPLE_SIZES]
+        self.samples = Select(
+            title="Simulation", options=[("0", "None"), *sizes], value="0", **WIDE
+        )
+        self.covs = {name: _slider("Covariance", name, step=0.01) for name in ("cov_v", "cov_c")}
+        self.lists = {name: column(**WIDE) for name in LISTS}
+        self.contaminant = self._population("c")
+        self._connect()
+        self._show()
+        headings = [
+            column(
+                Div(text=name, css_classes=["role"], styles={"border-color": colour}, **WIDE),
+                **WIDE,
+            )
+            for name, colour in shapes.ROLES
+        ]
+        headings[0].children += [self._population("v")]
+        headings[1].children += [self.contaminant]
+        self.layout = column(
+            self.preset,
+            self.statistic,
+            row(self.responders, self.samples, **WIDE),
+            self.rounded,
+            row(self.points, self.reverse, **WIDE),
+            row(self.items, self.period, **WIDE),
+            row(*headings, **WIDE),
+            css_classes=["controls"],
+        )
+
+    @property
+    def sample_size(self) -> int | None:
+        return int(self.samples.value) or None
+
+    def _population(self, side: str) -> Model:
+        mean, var = self.lists[f"mean_{side}"], self.lists[f"var_{side}"]
+        return column(mean, var, self.covs[f"cov_{side}"], **WIDE)
+
+    def _connect(self) -> None:
+        self._on(self.preset, lambda s, name: s if name == CUSTOM else PRESETS[name].scenario)
+        self._on(self.statistic, lambda s, at: edits.with_statistic(s, STATISTICS[at]), "active")
+        self._on(self.items, lambda s, count: edits.with_items(s, round(count)))
+        self._on(self.period, lambda s, count: edits.with_means(s, round(count)))
+        self._on(self.points, lambda s, count: replace(s, points=round(count)))
+        self._on(self.reverse, lambda s, count: edits.with_reversed(s, round(count)))
+        self._on(self.responders, edits.with_responders)
+        self._on(self.rounded, edits.with_rounding, "active")
+        self._on(self.samples, lambda s, _: s)
+        for name, slider in self.covs.items():
+            self._on(slider, partial(edits.with_number, name, None))
+
+    def _on(
+        self, widget: Model, edit: Callable[[Scenario, Any], Scenario], of: str = "value"
+    ) -> None:
+        def listen(attr: str, old: object, new: object) -> None:
+            if not self._showing:
+                self.scenario = edit(self.scenario, new)
+                self._show(moved=widget)
+                self._changed()
+
+        widget.on_change(of, listen)
+
+    def _show(self, moved: Model | None = None) -> None:
+        """Set every widget from the scenario, but leave alone a slider that is being dragged."""
+        s, self._showing = self.scenario, True
+
+        def place(slider: Slider, value: float, start: float, end: float) -> None:
+            if slider is not moved:
+                slider.update(start=min(start, value), end=max(end, value), value=value)
+
+        self.preset.value = next((k for k, each in PRESETS.items() if each.scenario == s), CUSTOM)
+        self.statistic.active = STATISTICS.index(s.statistic)
+        self.responders.value = s.responders
+        self.rounded.active = s.points is not None
+        self.points.disabled = s.points is None
+        self.items.disabled = self.period.disabled = s.statistic != "alpha"
+        self.contaminant.visible = s.responders == "normal"
+        place(self.items, s.items_used, 2, MOST_ITEMS)
+        place(self.points, s.points or edits.USUAL_POINTS, 2, MOST_POINTS)
+        place(self.reverse, len(s.reversed_positions), 0, s.items_used)
+        place(self.period, max(len(each.mean) for each in s.summaries), 1, s.items_used)
+        means = (-6, 8) if s.points is None else (0, s.points + 1)
+        widest = max(6, (s.points or 0) ** 2 // 4)
+        for name, slider in self.covs.items():
+            place(slider, getattr(s, name), -widest / 2, widest / 2)
+        for name in LISTS:
+            values = getattr(s, name)[: s.items_used]
+            for slider, value in zip(self._sliders(name, len(values)), values, strict=True):
+                place(slider, value, *(means if name.startswith("mean") else (0.05, widest)))
+        self._showing = False
+
+    def _sliders(self, name: str, count: int) -> list[Slider]:
+        """One slider for each of a list's values, made as they are first needed."""
+        sliders = [each for each in self.lists[name].children if isinstance(each, Slider)][:count]
+        for at in range(len(sliders), count):
+            sliders.append(_slider("", f"{name}_{at + 1}", step=0.05))
+            dress(sliders[-1])
+            self._on(sliders[-1], partial(edits.with_number, name, at))
+        kind = "Mean" if name.startswith("mean") else "Variance"
+        for item, slider in enumerate(sliders, start=1):
+            repeats = f", {item + count}…" if item + count <= self.scenario.items_used else ""
+            slider.title = kind if count == 1 else f"{kind} {item}{repeats}"
+        self.lists[name].children = [*sliders]
+        return sliders
+
+
+def _slider(title: str, name: str | None = None, step: float = 1) -> Slider:
+    classes = [name or title.lower().replace(" ", "-")]
+    return Slider(
+        title=title,
+        start=0,
+        end=1,
+        value=0,
+        step=step,
+        format="0[.][000]",
+        css_classes=classes,
+        **WIDE,
+    )

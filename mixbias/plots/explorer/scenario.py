@@ -1,0 +1,193 @@
+"""Two populations and a statistic, described by the numbers that a slider or an option sets."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import isfinite, prod, sqrt
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+
+from mixbias import bias, populations
+from mixbias.bias import BiasCurve
+from mixbias.errors import InputError, check_count
+from mixbias.limits import check_limit
+from mixbias.plots.explorer.choices import RESPONDERS, STATISTICS
+from mixbias.populations import Normal, Population
+
+TYPES = {
+    "uniform": populations.Uniform,
+    "binomial": populations.Binomial,
+    "straight-lining": populations.StraightLining,
+    "alternating": populations.Alternating,
+}
+# Observation 6 of the thesis.
+MIXED = {"uniform": 0.8, "straight-lining": 0.2}
+LISTS = ("mean_v", "var_v", "mean_c", "var_c")
+
+
+class Summary(NamedTuple):
+    """One normal population of a scenario."""
+
+    role: str
+    items: int
+    mean: tuple[float, ...]
+    var: tuple[float, ...]
+    cov: float
+
+    @property
+    def matrix(self) -> list[list[float]]:
+        """The covariances of two items."""
+        return [[self.var[0], self.cov], [self.cov, self.var[-1]]]
+
+    def normal(self) -> Normal:
+        """The population, or an error that says which covariances are possible."""
+        try:
+            if len(self.var) == 2:
+                return Normal(np.resize(self.mean, 2), self.matrix)
+            return Normal.from_summaries(self.items, self.mean, self.var[0], self.cov)
+        except InputError as error:
+            raise InputError(self._impossible()) from error
+
+    def __str__(self) -> str:
+        mean, var = (" and ".join(f"{x:g}" for x in each) for each in (self.mean, self.var))
+        return f"normal; mean {mean}; variance {var}; covariance {self.cov:g}"
+
+    def _impossible(self) -> str:
+        high = sqrt(prod(self.var)) if len(self.var) == 2 else self.var[0]
+        low = -high / (self.items - 1)
+        reason = (
+            "the items would correlate beyond 1"
+            if self.cov > 0
+            else "the items would correlate below -1"
+            if self.items == 2
+            else f"the sum of the {self.items} items would have a negative variance"
+        )
+        return (
+            f"The {self.role}'s covariance of {self.cov:g} is impossible: {reason}. Keep it "
+            f"between about {low:.3g} and {high:.3g}, or raise the variance."
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario:
+    """A valid population (`_v`), a contaminant (`_c`) and a statistic.
+
+    Each population is normal, rounded to 1..`points` unless that is None. Its means repeat along
+    the items. A correlation is between items 1 and 2, and may give each its own variance.
+    `responders` other than "normal" take the place of the contaminant's numbers.
+
+    `reverse` numbers the reverse-keyed items from 1. Valid respondents read the items, so their
+    numbers describe scored answers. The contaminant's describe raw ones, which scoring reverses.
+
+    >>> Scenario(mean_v=(2,), cov_v=0.3, responders="uniform", points=5).curve().pattern
+    '+-'
+    """
+
+    statistic: str = "alpha"
+    items: int = 10
+    points: int | None = None
+    reverse: tuple[int, ...] = ()
+    mean_v: tuple[float, ...] = (3,)
+    var_v: tuple[float, ...] = (1,)
+    cov_v: float = 0.4
+    responders: str = "normal"
+    mean_c: tuple[float, ...] = (3,)
+    var_c: tuple[float, ...] = (1,)
+    cov_c: float = 0
+
+    def __post_init__(self) -> None:
+        for name, choices in (("statistic", STATISTICS), ("responders", RESPONDERS)):
+            if (chosen := getattr(self, name)) not in choices:
+                raise InputError(f"`{name}` must be one of {', '.join(choices)}, not {chosen!r}.")
+        check_count("items", self.items, least=2)
+        check_limit("items", self.items)
+        if self.points is not None:
+            check_count("points", self.points, least=2)
+            check_limit("scale points", self.points)
+        for name in (*LISTS, "reverse"):
+            object.__setattr__(self, name, tuple(np.ravel(getattr(self, name)).tolist()))
+        for name in (*LISTS, "cov_v", "cov_c"):
+            self._check_numbers(name)
+        if len(set(self.reverse) & set(range(1, self.items + 1))) < len(self.reverse):
+            raise InputError(
+                f"`reverse` must be distinct items from 1 to {self.items}, not {self.reverse}."
+            )
+
+    def _check_numbers(self, name: str) -> None:
+        given = getattr(self, name)
+        numbers = given if name in LISTS else (given,)
+        if not numbers or not all(isinstance(each, Real) and isfinite(each) for each in numbers):
+            raise InputError(f"`{name}` needs finite numbers, not {given!r}.")
+        if name.startswith("mean") and len(numbers) > self.items:
+            raise InputError(f"`{name}` has {len(numbers)} means for {self.items} items.")
+        if name.startswith("var") and min(numbers) < 0:
+            raise InputError(f"`{name}` is {min(numbers):g}. A variance cannot be negative.")
+        if name.startswith("var") and len(numbers) > (2 if self.items_used == 2 else 1):
+            raise InputError(f"`{name}` takes one variance, or two for two items, not {given}.")
+
+    @property
+    def items_used(self) -> int:
+        """How many items the statistic reads."""
+        return self.items if self.statistic == "alpha" else 2
+
+    @property
+    def reversed_positions(self) -> list[int]:
+        """The reverse-keyed items that the statistic reads, counting from 0."""
+        return sorted(int(item) - 1 for item in self.reverse if item <= self.items_used)
+
+    @property
+    def summaries(self) -> tuple[Summary, Summary]:
+        """The valid population's numbers and the contaminant's."""
+        used = self.items_used
+        return (
+            Summary("valid population", used, self.mean_v[:used], self.var_v, self.cov_v),
+            Summary("contaminant", used, self.mean_c[:used], self.var_c, self.cov_c),
+        )
+
+    def __str__(self) -> str:
+        valid, contaminant = self.summaries
+        scale = "continuous" if self.points is None else f"scored 1 to {self.points}"
+        keyed = ", ".join(str(position + 1) for position in self.reversed_positions)
+        return (
+            f"Items:       {self.items_used}, {scale}{keyed and f'; reverse-keyed: {keyed}'}\n"
+            f"Valid:       {valid}\n"
+            f"Contaminant: {contaminant if self.responders == 'normal' else self.responders}"
+        )
+
+    def curve(self) -> BiasCurve:
+        """The exact bias."""
+        return self._curve(rounded=self.points is not None)
+
+    def unrounded(self) -> BiasCurve | None:
+        """The exact bias before rounding, or None if nothing is rounded."""
+        return None if self.points is None else self._curve(rounded=False)
+
+    def _curve(self, *, rounded: bool) -> BiasCurve:
+        def answers(summary: Summary) -> Population:
+            normal = summary.normal()
+            return populations.Rounded(normal, self._scale()) if rounded else normal
+
+        valid = answers(self.summaries[0])
+        contaminant = answers(self.summaries[1]) if self.responders == "normal" else self._typed()
+        if positions := self.reversed_positions:
+            contaminant = populations.Reversed(contaminant, positions, points=self._scale())
+        curve: BiasCurve = getattr(bias, f"{self.statistic}_bias")(valid, contaminant)
+        return curve
+
+    def _typed(self) -> Population:
+        def build(name: str) -> Population:
+            return TYPES[name](self._scale(), items=self.items_used)
+
+        if self.responders == "mixed":
+            return populations.Mixture(map(build, MIXED), list(MIXED.values()))
+        return build(self.responders)
+
+    def _scale(self) -> int:
+        if self.points is None:
+            raise InputError(
+                "Reverse keying, and responders who pick among options, need a response scale. "
+                "Set its number of `points`."
+            )
+        return self.points

@@ -1,0 +1,59 @@
+"""What a scenario shows: its curves, and the figure that the explorer and the command save."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from io import BytesIO
+from typing import TYPE_CHECKING
+
+from mixbias import plots
+from mixbias.arrays import Progress
+from mixbias.bias import BiasCurve, Simulation, simulate
+from mixbias.plots import traces
+from mixbias.plots.explorer.scenario import Scenario
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True)
+class View:
+    """A scenario's exact curve, the same before rounding, and perhaps a simulation."""
+
+    curve: BiasCurve
+    unrounded: BiasCurve | None
+    simulation: Simulation | None = None
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> View:
+        return cls(scenario.curve(), scenario.unrounded())
+
+    def simulated(self, n: int, *, seed: int = 0, progress: Progress | None = None) -> View:
+        """The same, with samples of `n` respondents."""
+        return replace(self, simulation=simulate(self.curve, n=n, rng=seed, progress=progress))
+
+    @property
+    def rounding_note(self) -> str:
+        """A sentence if rounding changes the signs of the bias, and otherwise nothing."""
+        if self.unrounded is None or self.unrounded.pattern == self.curve.pattern:
+            return ""
+        return f"Before rounding: {traces.verdict(self.unrounded).lower()}."
+
+    def table(self, shares: Sequence[float]) -> DataFrame:
+        """The statistic and its bias at each share, with NaN where they are undefined."""
+        from pandas import DataFrame
+
+        columns = {"p": shares, "value": self.curve.value(shares), "bias": self.curve(shares)}
+        if self.unrounded:
+            columns["bias_unrounded"] = self.unrounded(shares)
+        return DataFrame(columns)
+
+    def picture(self, kind: str) -> bytes:
+        """The figure as the content of a file of `kind`, such as "png"."""
+        from matplotlib.figure import Figure
+
+        figure, content = Figure(), BytesIO()
+        plots.overview(self.simulation or self.curve, unrounded=self.unrounded, figure=figure)
+        figure.savefig(content, format=kind, dpi=200)
+        return content.getvalue()

@@ -1,0 +1,108 @@
+"""Figures of several axes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from math import ceil
+from typing import TYPE_CHECKING
+
+from mixbias.bias import BiasCurve, Simulation
+from mixbias.errors import InputError, check_count
+from mixbias.plots import style
+from mixbias.plots.curves import bias_curve, sign_polynomial
+from mixbias.plots.mixtures import item_profile, mixture
+from mixbias.plots.traces import polynomial_source, verdict
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+def gallery(
+    cases: Mapping[str, object],
+    draw: Callable[..., object] = bias_curve,
+    *,
+    columns: int | None = None,
+    figure: Figure | None = None,
+) -> dict[str, Axes]:
+    """Call `draw(case, ax=ax)` for each case, in a grid with one legend. Keys become titles.
+
+    Returns the axes by title. They fill `figure`, which is resized, or a new pyplot figure.
+    """
+    if not cases:
+        raise InputError("A gallery needs at least one case.")
+    if columns is None:
+        columns = min(4, ceil(len(cases) ** 0.5)) if len(cases) > 3 else len(cases)
+    check_count("columns", columns)
+    rows = ceil(len(cases) / columns)
+    figure = _sized(figure, max(3 * columns, 6), 2.2 * rows + 0.8)
+    panels, entries = {}, {}
+    for place, (title, case) in enumerate(cases.items(), start=1):
+        panels[title] = ax = figure.add_subplot(rows, columns, place)
+        draw(case, ax=ax)
+        style.axes(ax, title=title)
+        if legend := ax.get_legend():
+            labels = (text.get_text() for text in legend.get_texts())
+            entries.update(zip(labels, legend.legend_handles, strict=True))
+            legend.remove()
+    _share_labels(figure, list(panels.values()))
+    if entries:
+        figure.legend(
+            list(entries.values()),
+            list(entries),
+            loc="outside upper center",
+            ncols=max(columns + 1, 3),
+            fontsize="small",
+            frameon=False,
+        )
+    return panels
+
+
+def overview(
+    curve: BiasCurve | Simulation,
+    *,
+    unrounded: BiasCurve | None = None,
+    figure: Figure | None = None,
+) -> dict[str, Axes]:
+    """Draw the explorer's figure: the bias, its sign polynomial, and the two populations.
+
+    Returns the axes "bias", "profile", "pair" and, if either curve has one, "polynomial".
+    """
+    exact = curve.curve if isinstance(curve, Simulation) else curve
+    source = polynomial_source(exact, unrounded)
+    top = ["bias", "bias" if source is None else "polynomial"]
+    mosaic = _sized(figure, 10, 6.8).subplot_mosaic(
+        [top, ["profile", "pair"]], width_ratios=(3, 2), height_ratios=(6, 5)
+    )
+    bias_curve(curve, unrounded=unrounded, ax=mosaic["bias"])
+    style.axes(mosaic["bias"], title=verdict(exact))
+    if source is not None:
+        sign_polynomial(source, ax=mosaic["polynomial"])
+        if source is unrounded:
+            mosaic["polynomial"].set_ylabel("Sign polynomial before rounding")
+    item_profile(exact.valid, exact.contaminant, ax=mosaic["profile"])
+    mixture(exact.valid, exact.contaminant, items=(0, 1), ax=mosaic["pair"])
+    return mosaic
+
+
+def _sized(figure: Figure | None, width: float, height: float) -> Figure:
+    if figure is None:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure()
+    figure.set_size_inches(width, height)
+    figure.set_layout_engine("constrained")
+    return figure
+
+
+def _share_labels(figure: Figure, panels: list[Axes]) -> None:
+    """Move to the figure's edge any axis label that every panel has."""
+    for axes, label_figure in (
+        ([ax.xaxis for ax in panels], figure.supxlabel),
+        ([ax.yaxis for ax in panels], figure.supylabel),
+    ):
+        labels = {axis.get_label_text() for axis in axes}
+        if len(labels) == 1:
+            label_figure(labels.pop(), fontsize="medium", parse_math=False)
+            for axis in axes:
+                axis.set_label_text("")

@@ -1,0 +1,130 @@
+"""The points that draw a curve, for the Matplotlib figures and the explorer alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mixbias.arrays import Floats
+from mixbias.bias.cases import classify_cubic, classify_quadratic
+from mixbias.errors import InputError
+from mixbias.plots import style
+
+if TYPE_CHECKING:
+    from mixbias.bias import BiasCurve
+
+# Closer together near the ends, where alpha can move most of its way within one percent.
+SHARES = (1 - np.cos(np.linspace(0, np.pi, 301))) / 2
+# No correlation falls further. Alpha has no floor, and following it would flatten the rest.
+LOWEST_BIAS = -2.0
+REGIONS = {"+": ("Inflated", style.INFLATING), "-": ("Deflated", style.DEFLATING)}
+SHARE_LABEL = "Contaminant's share of the sample, p"
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A function's `values` at `shares`, with its exact signs and the roots between them."""
+
+    shares: Floats
+    values: Floats
+    pattern: str
+    roots: tuple[float, ...]
+
+    def regions(self) -> Iterator[tuple[str, Floats, Floats]]:
+        """The sign, shares and values of each stretch between two crossings."""
+        edges = (0, *self.roots, 1)
+        for sign, start, end in zip(self.pattern, edges, edges[1:], strict=False):
+            if sign in REGIONS:
+                inside = (self.shares >= start) & (self.shares <= end)
+                yield sign, self.shares[inside], self.values[inside]
+
+
+NOTHING = Trace(np.empty(0), np.empty(0), "0", ())
+
+
+def bias_trace(curve: BiasCurve) -> Trace:
+    """The bias wherever it is defined."""
+    shares = np.union1d(SHARES, curve.roots)
+    # Rounding noise would otherwise be magnified to fill the axes.
+    values = np.zeros_like(shares) if curve.pattern == "0" else np.asarray(curve(shares))
+    defined = np.isfinite(values)
+    return Trace(shares[defined], values[defined], curve.pattern, tuple(curve.roots))
+
+
+def polynomial_trace(source: BiasCurve | Sequence[float]) -> Trace:
+    """The polynomial with the sign of the bias, from a curve or from (a, b) or (a, b, c)."""
+    coefficients = coefficients_of(source)
+    if isinstance(source, Sequence | np.ndarray):
+        quadratic = len(coefficients) == 2
+        found = classify_quadratic(*source) if quadratic else classify_cubic(*source)
+        pattern, roots = found.pattern, found.roots
+    else:
+        pattern, roots = source.pattern, tuple(source.roots)
+    shares = np.union1d(SHARES, roots)
+    values = np.zeros_like(shares) if pattern == "0" else np.polyval([*coefficients, 0], shares)
+    return Trace(shares, values, pattern, roots)
+
+
+def polynomial_source(curve: BiasCurve, unrounded: BiasCurve | None) -> BiasCurve | None:
+    """The first of the two that has a sign polynomial. Ties take Spearman's away."""
+    return next((each for each in (curve, unrounded) if each and each.coefficients), None)
+
+
+def coefficients_of(source: BiasCurve | Sequence[float]) -> list[float]:
+    """A curve's coefficients, or the given ones, as floats."""
+    if isinstance(source, Sequence | np.ndarray):
+        if len(source) not in (2, 3):
+            raise InputError(f"Give the coefficients (a, b) or (a, b, c), not {source!r}.")
+        return [float(each) for each in source]
+    if source.coefficients is None:
+        raise InputError(
+            f"This curve of {source.statistic} has no sign polynomial. Draw it with `bias_curve`."
+        )
+    return [float(each) for each in source.coefficients]
+
+
+def polynomial_text(coefficients: Sequence[float]) -> str:
+    """The polynomial as one would write it.
+
+    >>> polynomial_text([-4, 0, 1.23456])
+    'f(p) = -4p³ + 1.23p'
+    """
+    powers = ("p³", "p²", "p")[-len(coefficients) :]
+    terms = [f"{each:.3g}{power}" for each, power in zip(coefficients, powers, strict=True) if each]
+    return "f(p) = " + (" + ".join(terms).replace("+ -", "- ") or "0")
+
+
+def view(*values: Floats, floor: float = -np.inf) -> tuple[float, float]:
+    """Vertical limits that hold zero and every finite value above `floor`, with a margin."""
+    shown = np.concatenate([[0], *values])
+    shown = shown[np.isfinite(shown)]
+    low, high = max(shown.min(), floor), shown.max()
+    margin = 0.1 * (high - low) or 0.1
+    return float(low - margin), float(high + margin)
+
+
+def course(pattern: str) -> str:
+    """A pattern of signs in words.
+
+    >>> course("-+-")
+    'Deflates, then inflates, then deflates'
+    """
+    verbs = {"+": "inflates", "-": "deflates", "0": "no bias"}
+    return ", then ".join(verbs[sign] for sign in pattern).capitalize()
+
+
+def verdict(curve: BiasCurve) -> str:
+    """A curve's course, with its case if it has one."""
+    return course(curve.pattern) + (f" (case {curve.case})" if curve.case else "")
+
+
+def share_text(share: float) -> str:
+    """A share as a percentage, which never rounds to an end that it does not reach.
+
+    >>> share_text(0.25), share_text(0.9996), share_text(0.00012)
+    ('25%', '>99%', '<1%')
+    """
+    return "<1%" if share < 0.01 else ">99%" if share > 0.99 else f"{share:.0%}"
