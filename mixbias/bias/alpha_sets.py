@@ -75,14 +75,15 @@ def classify_sets(sets: AlphaColumns) -> Verdicts:
     everyone = np.arange(len(sets.items.floats))
 
     def coefficients(rows: Ints, read: Callable[[Column, Ints], Number], kind: type) -> Number:
-        items = sets.items.floats[rows].astype(int).astype(kind)
+        items: Array = sets.items.floats[rows].astype(int).astype(kind)
         gap_sum = square_sum = 0
         for repeats, valid, contaminant in _items(sets, rows):
             gap = read(valid, np.arange(len(rows))) - read(contaminant, np.arange(len(rows)))
             gap_sum += gap * repeats.astype(kind)
             square_sum += gap * gap * repeats.astype(kind)
         gaps = formulas.gap_averages(items, gap_sum, square_sum)
-        return formulas.alpha_coefficients(Summaries(*(read(x, rows) for x in spreads), *gaps))
+        summaries = [read(column, rows) for column in spreads] + list(gaps)
+        return formulas.alpha_coefficients(Summaries(*summaries))
 
     def alpha_gap(rows: Ints) -> Array:
         # The gaps in mean have no part in the bias at p = 1.

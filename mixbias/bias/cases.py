@@ -149,7 +149,7 @@ def crossings(a: Floats, b: Floats, c: Floats, discriminant: Floats, *, first: I
     with np.errstate(all="ignore"):
         # Of a root's two forms, take the one that does not subtract nearly equal numbers.
         roots = np.where(root * b < 0, 2 * c / (root - b), -(root + b) / (2 * a))
-    return np.clip(roots, *INSIDE)
+    return np.asarray(np.clip(roots, *INSIDE))
 
 
 def classify_quadratic(a: Number, b: Number) -> Classification:

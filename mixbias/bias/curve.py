@@ -139,7 +139,7 @@ class BiasCurve:
     @cached_property
     def description(self) -> str:
         """The curve in plain sentences."""
-        start = f"{self.statistic} is {self.baseline:.3f} in the valid population."
+        start = f"{self.statistic} is {self.baseline:z.3f} in the valid population."
         if self.pattern == "0":
             course = "No share of the contaminant changes it"
         elif not self.roots:

@@ -172,6 +172,11 @@ def level_gap(statistic: Ratio, level: Ratio) -> Number:
     return statistic.top * level.bottom - statistic.bottom * level.top
 
 
+def slope_sign(statistic: Ratio, derivative: Ratio, rooted: bool) -> Number:
+    """Has the sign of the statistic's slope, given the derivatives of its top and its bottom."""
+    return (1 + rooted) * derivative.top * statistic.bottom - statistic.top * derivative.bottom
+
+
 def squared(correlation: Ratio) -> Ratio:
     """A correlation's square, as a plain ratio."""
     return Ratio(correlation.top * correlation.top, correlation.bottom)

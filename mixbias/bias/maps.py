@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from mixbias.arrays import Floats
-from mixbias.bias.tables import parameter_columns, results, spelled, usable
+from mixbias.bias.cells import spelled
+from mixbias.bias.tables import parameter_columns, results, usable
 from mixbias.bias.thesis import AlphaSet, SpearmanSet
 from mixbias.errors import InputError
 from mixbias.limits import check_limit

@@ -54,7 +54,7 @@ class Polynomial:
         return Polynomial(tuple(-term for term in self.terms))
 
     def __sub__(self, other: Number) -> Polynomial:
-        return self + -other
+        return self.__add__(-other)
 
     def __abs__(self) -> Polynomial:
         """A bound on the absolute value between 0 and 1, which lets a Ball hold a polynomial."""

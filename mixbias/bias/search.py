@@ -28,7 +28,7 @@ def random_sets(n: int, rng: np.random.Generator) -> Floats:
     variances = rng.uniform(1, 3, (2, 2, n)).round(3)
     covariances = rng.uniform(-1, 1, (2, 1, n)) * np.sqrt(variances.prod(axis=1, keepdims=True))
     sides = np.concatenate([means, variances, np.trunc(1000 * covariances) / 1000], axis=1)
-    return sides.reshape(10, n)
+    return sides.reshape(10, n).astype(float)
 
 
 def find_case(case: str, *, max_draws: int = 10_000_000, rng: Seed = None) -> Found:

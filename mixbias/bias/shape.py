@@ -35,7 +35,10 @@ class Shape:
 
     @cached_property
     def _floats(self) -> Ratio:
-        return self._scaled(self._settled)
+        # A bottom that vanishes at p = 1 would magnify the noise in the top's last terms.
+        if not self.terms.bottom[-1].settled:
+            return self._scaled(self._settled)
+        return self._scaled(Ratio(*(Polynomial(tuple(t.middle for t in x)) for x in self.terms)))
 
     def _scaled(self, ratio: Ratio) -> Ratio:
         """In floats, with a bottom of 1 at p = 0, so that the units cannot overflow."""
@@ -74,8 +77,8 @@ class Shape:
 
     def turning_points(self) -> list[float]:
         """Where the statistic changes direction in (0, 1)."""
-        top, bottom = self._settled
-        slope = (1 + self.rooted) * top.derivative() * bottom - top * bottom.derivative()
+        derivative = Ratio(*(part.derivative() for part in self._settled))
+        slope = formulas.slope_sign(self._settled, derivative, self.rooted)
         return [min(float(start), INSIDE[1]) for start, _ in slope.runs()[1:]]
 
     def classification(self) -> tuple[Classification, bool]:

@@ -27,6 +27,8 @@ ALPHA, PEARSON = "Cronbach's alpha", "Pearson's r"
 SPEARMAN, KENDALL = "Spearman's rho", "Kendall's tau-b"
 # Outside these, the products in a covariance may have overflowed or underflowed.
 SAFE_SIZES = 1e-140, 1e140
+# The bounds are worst cases, some 100,000 times the usual error. Past this one, go exact.
+LOOSEST_BOUND = 1e-7
 
 
 class Attempt(NamedTuple):
@@ -55,7 +57,7 @@ def alpha_bias(valid: Population, contaminant: Population) -> BiasCurve:
         sums = [(cov[diagonal].sum(), cov.sum()) for cov in (cov_v, cov_c)]
         averages = [x for pair in sums for x in formulas.averages(items, *map(Ball.rational, pair))]
         gaps = formulas.gap_averages(items, gap.sum().rational(), (gap * gap).sum().rational())
-        summaries = Summaries(*averages, *gaps)
+        summaries = Summaries._make([*averages, *gaps])
         shape = Shape(formulas.mixed_alpha(SHARE, items, summaries), rooted=False)
         return _by_table(shape, QUADRATIC, formulas.alpha_coefficients(summaries))
 
@@ -208,6 +210,7 @@ def _curve(
         shape, found, coefficients, sure = attempt(False)
         bottom = shape.terms.bottom
         sure = sure and bottom[0].settled > 0 and not bottom[-1].straddles
+        sure = sure and shape.error(np.array([0, 0.5])).max() < LOOSEST_BOUND
     except FloatingPointError:
         sure = False
     if not sure:

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from mixbias.bias import alpha_sets, spearman_sets
-from mixbias.bias.alpha_sets import AlphaColumns, Means
+from mixbias.bias.alpha_sets import AlphaColumns
 from mixbias.bias.batch import ROWS_PER_BATCH, Column, Fault, Verdicts
+from mixbias.bias.cells import read_cells, refusal
 from mixbias.bias.thesis import AlphaSet, SpearmanSet
 from mixbias.errors import InputError
 from mixbias.limits import check_limit
-from mixbias.populations.numbers import Number, fraction
+from mixbias.populations.numbers import Number
 
 if TYPE_CHECKING:
     from mixbias.arrays import Bools, Progress
@@ -127,88 +125,11 @@ def _classify(batch: AlphaColumns | list[Column]) -> Verdicts:
 def _check(batch: AlphaColumns | list[Column], sets: pd.DataFrame, start: int) -> None:
     if found := [fault for fault in _faults(batch) if fault.rows.any()]:
         rows, column, advice = min(found, key=lambda fault: fault.rows.argmax())
-        raise _refusal(sets[column], start + int(rows.argmax()), advice)
-
-
-def _refusal(column: pd.Series, row: int, advice: str) -> InputError:
-    cell = column.iloc[row]
-    empty = np.ndim(cell) == 0 and (pd.isna(cell) or cell == "")
-    value = "is empty" if empty else f"has {str(cell)[:60]!r}"
-    return InputError(
-        f"Row {row + 1} (counting sets from 1), column {column.name}, {value}. {advice}"
-    )
+        raise refusal(sets[column], start + int(rows.argmax()), advice)
 
 
 def _batches(sets: pd.DataFrame) -> Iterator[tuple[int, AlphaColumns | list[Column]]]:
-    readers = [_Reader(column) for _, column in sets.items()]
+    whole = [column for _, column in sets.items()]
     for start in range(0, len(sets), ROWS_PER_BATCH):
-        columns: list[Number] = [reader.read(start) for reader in readers]
+        columns: list[Number] = [read_cells(x, slice(start, start + ROWS_PER_BATCH)) for x in whole]
         yield start, AlphaColumns(*columns) if "items" in sets else columns
-
-
-class _Reader:
-    """Reads a column of any type as numbers, a batch at a time."""
-
-    def __init__(self, column: pd.Series) -> None:
-        self.column, self.lists = column, column.name in ("mean_v", "mean_c")
-        numeric = column.dtype.kind in "iuf"
-        self.floats = column.to_numpy(dtype=float, na_value=np.nan) if numeric else None
-
-    def read(self, start: int) -> Column | Means:
-        some = slice(start, start + ROWS_PER_BATCH)
-        if self.floats is not None:
-            values = Column(np.ascontiguousarray(self.floats[some]))
-            lengths = np.ones(len(values.floats), dtype=np.intp)
-        else:
-            text = _text(self.column.iloc[some])
-            lengths = np.ones(len(text), dtype=np.intp)
-            if self.lists:
-                words = pc.utf8_split_whitespace(text)
-                text, lengths = words.flatten(), words.value_lengths().to_numpy().astype(np.intp)
-            values = Column(_floats(text), lambda rows: text.take(rows).to_numpy(False))
-        if not (finite := np.isfinite(values.floats)).all():
-            row = int(np.searchsorted(np.cumsum(lengths), finite.argmin(), side="right"))
-            raise _refusal(self.column, start + row, "Give a finite number.")
-        return Means.of(values, lengths) if self.lists else values
-
-
-def _text(cells: pd.Series) -> pa.Array:
-    try:
-        text = pa.array(cells, type=pa.large_string(), from_pandas=True)
-    except (pa.ArrowException, OverflowError):
-        text = pa.array(map(spelled, cells), type=pa.large_string())
-    if isinstance(text, pa.ChunkedArray):
-        text = text.combine_chunks()
-    return pc.utf8_trim_whitespace(text.fill_null(""))
-
-
-def spelled(cell: object) -> str:
-    """A cell as text with the same exact value. A list becomes words."""
-    if isinstance(cell, list | tuple | np.ndarray):
-        return " ".join(map(spelled, cell))
-    return str(fraction(cell) if isinstance(cell, float) and np.isfinite(cell) else cell)
-
-
-def _floats(text: pa.Array) -> Number:
-    """NaN for a cell that is not a number. Arrow reads decimals; fractions take the slow way."""
-    try:
-        floats = text.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
-        # An exponent may have turned a number too small for a float into zero.
-        slow = np.flatnonzero(floats == 0)
-        slow = slow[pc.match_substring(text.take(slow), "e", ignore_case=True).to_numpy(False)]
-    except pa.ArrowInvalid:
-        floats, slow = np.empty(len(text)), np.arange(len(text))
-    words = text.take(slow).dictionary_encode()
-    floats[slow] = np.array(list(map(_float, words.dictionary.to_pylist())))[
-        words.indices.to_numpy()
-    ]
-    return floats
-
-
-def _float(word: str) -> float:
-    try:
-        exact: Fraction = fraction(word)
-    except InputError:
-        return np.nan
-    # Python reads 1_0 as ten, which nobody who typed it in a table meant.
-    return np.nan if "_" in word else float(exact)

@@ -14,6 +14,8 @@ from mixbias.cli.terminal import (
     progress_bar,
 )
 
+ROWS_PER_WRITE = 50_000
+
 
 @click.command()
 @click.argument("sets", type=EXISTING_FILE)
@@ -62,4 +64,8 @@ def classify(sets: Path, out: Path | None, sheet: str | None, force: bool) -> No
             shown.set_axis(range(1, len(shown) + 1)).reset_index(names="set", allow_duplicates=True)
         )
     else:
-        click.echo(csv_text(result).encode(), nl=False)
+        header = csv_text(result[:0])
+        click.echo(header.encode(), nl=False)
+        for start in range(0, len(result), ROWS_PER_WRITE):
+            lines = csv_text(result[start : start + ROWS_PER_WRITE]).removeprefix(header)
+            click.echo(lines.encode(), nl=False)

@@ -50,7 +50,7 @@ def checked_rows(rows: Number) -> Floats:
     try:
         if hasattr(rows, "iloc"):
             rows = rows.to_numpy(dtype=float, na_value=np.nan)
-        table = np.array(np.ma.asarray(rows, dtype=float).filled(np.nan))
+        table: Floats = np.array(np.ma.asarray(rows, dtype=float).filled(np.nan))
     except (TypeError, ValueError) as error:
         raise InputError(f"Rows must be a table of numbers ({error}).") from None
     if table.ndim != 2 or 0 in table.shape:

@@ -84,7 +84,7 @@ class Continuous(Population):
         def margin(axis: int) -> tuple[Ball, Ball]:
             def powers(x: Floats) -> Floats:
                 z = (x - centres[axis]) / units[axis]
-                return np.array([z, z * z]) * whole.margin_pdfs[axis](x)
+                return np.asarray(np.array([z, z * z]) * whole.margin_pdfs[axis](x))
 
             knots = whole.knots[axis]
             # The outermost cells of an unbounded item stand in for what lies beyond them.
@@ -152,7 +152,7 @@ def _confined(
 
 def _knots(cdf: Curve, low: float, high: float) -> Floats:
     """Quantiles that span all but 1e-13 of each tail, or reach the end of the support."""
-    ladder = 2.0 ** np.arange(-200, 200)
+    ladder: Floats = np.ldexp(1.0, np.arange(-200, 200))
     ladder = np.unique(np.clip(np.concatenate([-ladder, ladder]), low, high))
     with np.errstate(invalid="ignore"):
         levels = cdf(ladder)

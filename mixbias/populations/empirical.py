@@ -91,7 +91,7 @@ class Empirical(RationalPopulation):
         if (int(np.abs(whole).max()) + 1) ** 2 * weights.sum() < 2**53:
             # Floats hold such sums exactly, and BLAS finds them far sooner.
             whole, weights = whole.astype(float), weights.astype(float)
-        sums = PairSums(*map(np.frompyfunc(Fraction, 1, 1), PairSums.of(whole, present, weights)))
+        sums = PairSums(*(Ball(x).rational().middle for x in PairSums.of(whole, present, weights)))
         self._check_answered(sums.weight > 0, "no row")
         mean, cov = sums.moments()
         return Ball(mean / denominator, 0 * mean), Ball(cov / denominator**2, 0 * cov)

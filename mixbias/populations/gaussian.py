@@ -16,8 +16,9 @@ from mixbias.arrays import Floats
 from mixbias.populations.numbers import Number, sign
 
 FAR = 40.0  # Standard deviations past which a tail is zero in floats.
-GAUSS_RULE = np.polynomial.legendre.leggauss(10)
-GAUSS_RULE_REACH = 0.6  # Up to this |r| the rule is as exact as floats are.
+GAUSS_RULE = np.polynomial.legendre.leggauss(9)
+EVEN_RULE = np.array(np.polynomial.legendre.leggauss(16))[:, 8:]  # For even integrands.
+GAUSS_RULE_REACH = 0.6  # Up to this |r| the rules are as exact as floats are.
 PERFECT = 1 - 2.0**-51  # A computed correlation this close to 1 is 1.
 
 
@@ -37,7 +38,10 @@ def excess(h: ArrayLike, k: ArrayLike, r: ArrayLike) -> Floats:
     )
     shape = rho.shape
     first, second, rho = first.ravel(), second.ravel(), rho.ravel()
-    result = _by_gauss_rule(first, second, rho)
+    if first.any() and second.any():
+        result = _by_gauss_rule(first, second, rho)
+    else:
+        result = _on_an_axis(first + second, rho)
     strong = np.flatnonzero(np.abs(rho) > GAUSS_RULE_REACH)
     result[strong] = _by_owens_t(first[strong], second[strong], rho[strong])
     return result.reshape(shape)
@@ -67,7 +71,21 @@ def _by_gauss_rule(h: Floats, k: Floats, r: Floats) -> Floats:
         t /= wide
         t *= weight
         total += t
-    return total * end / (2 * np.pi)
+    return np.asarray(total * end / (2 * np.pi))
+
+
+def _on_an_axis(k: Floats, r: Floats) -> Floats:
+    # With h = 0 the excess is Owen's T(k, slope), whose integrand takes half the arithmetic.
+    slope = r / np.sqrt(np.maximum(1 - r * r, 1 - GAUSS_RULE_REACH**2))
+    square, decay = slope * slope, k * k / -2
+    total, steeper = np.zeros_like(r), decay * square
+    for node, weight in EVEN_RULE.T:
+        height, width = steeper * node**2, square * (node**2 / weight)
+        np.exp(height, out=height)
+        width += 1 / weight
+        height /= width
+        total += height
+    return np.asarray(total * np.exp(decay) * slope / (2 * np.pi))
 
 
 def _by_owens_t(h: Floats, k: Floats, r: Floats) -> Floats:
@@ -88,7 +106,7 @@ class SignedSquare:
         self.square = square
 
     def __float__(self) -> float:
-        return sign(self.square) * math.sqrt(min(abs(self.square), FAR**2))
+        return sign(self.square) * math.sqrt(min(abs(self.square), Fraction(FAR) ** 2))
 
     def __mul__(self, other: "SignedSquare") -> "SignedSquare":
         return SignedSquare(self.square * other.square)

@@ -65,6 +65,12 @@ def fractions(values: Array) -> Array:
 
 def integers(values: Array) -> tuple[Array, int]:
     """The exact entries as integers over one denominator, which makes long sums quick."""
+    if values.dtype == float and np.abs(values).max(initial=0) < 1e6:
+        # Short decimals, the usual case, need no Fractions.
+        for power in 10 ** np.arange(TYPED_DIGITS - 5):
+            scaled = np.round(values * power)
+            if (scaled / power == values).all():
+                return scaled.astype(np.int64).astype(object), int(power)
     distinct, places = _distinct_fractions(values)
     denominator = math.lcm(*{value.denominator for value in distinct})
     whole = [value.numerator * (denominator // value.denominator) for value in distinct]
@@ -141,10 +147,10 @@ class Ball:
         return Ball(self.middle + other, self.radius)
 
     def __sub__(self, other: Number) -> Ball:
-        return self + -other
+        return self.__add__(-other)
 
     def __rsub__(self, other: Number) -> Ball:
-        return -self + other
+        return (-self).__add__(other)
 
     def __mul__(self, other: Number) -> Ball:
         if isinstance(other, Ball):

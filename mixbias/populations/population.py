@@ -56,7 +56,8 @@ class Population(ABC):
         levels = np.broadcast_arrays(checked_shares(u, "u"), checked_shares(v, "v"))
         point = map(quantiles, whole.margin_cdfs, levels, whole.knots)
         lowest = np.maximum(levels[0] + levels[1] - 1, 0)
-        return np.minimum(np.maximum(whole.cdf(*point), lowest), np.minimum(*levels))
+        found: Floats = np.minimum(np.maximum(whole.cdf(*point), lowest), np.minimum(*levels))
+        return found
 
     def moments(self, *, exact: bool) -> tuple[Ball, Ball]:
         """The means and covariances with error bounds, in floats or else in Fractions."""

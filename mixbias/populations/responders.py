@@ -35,7 +35,7 @@ class Independent(RationalPopulation):
 
     def pieces(self) -> Pieces:
         cells = np.outer(*map(self._odds, self.points.tolist()))
-        options = np.indices(cells.shape).reshape(2, -1).T + 1.0
+        options = np.indices(cells.shape).reshape(2, -1).T.astype(float) + 1
         return [(Fraction(1), Atoms(options, cells.ravel()))]
 
     def _moments(self, *, exact: bool) -> tuple[Ball, Ball]:
@@ -88,7 +88,8 @@ class Binomial(Independent):
         return np.array(odds, dtype=object)
 
     def _draw(self, n: int, rng: np.random.Generator) -> Floats:
-        return rng.binomial(self.points - 1, float(self.chance), (n, self.items)) + 1.0
+        heads = rng.binomial(self.points - 1, float(self.chance), (n, self.items))
+        return np.asarray(heads + 1, dtype=float)
 
     def _pair(self, both: list[int]) -> Binomial:
         return Binomial(self.points[both], chance=self.chance)

@@ -10,7 +10,7 @@ from scipy.special import ndtr
 
 from mixbias.arrays import Floats
 from mixbias.errors import InputError
-from mixbias.populations.checks import checked_points
+from mixbias.populations.checks import checked_points, checked_positions
 from mixbias.populations.gaussian import FAR, PERFECT, cdf_error, excess
 from mixbias.populations.normal import Normal
 from mixbias.populations.numbers import ROUNDING, Ball, fraction
@@ -47,8 +47,7 @@ class Rounded(Population):
 
     def probabilities(self, first: int = 0, second: int = 1) -> Floats:
         """The chance of each pair of answers to two items, shape (points, points)."""
-        pair = self.pair(first, second)
-        assert isinstance(pair, Rounded)
+        pair = self._pair(checked_positions([first, second], self.items))
         h, k = pair._cuts
         extra = np.pad(excess(h[:, None], k, pair._correlations[0, 1]), 1)
         cells = np.outer(*pair._chances()) + np.diff(np.diff(extra, axis=0), axis=1)
@@ -56,7 +55,7 @@ class Rounded(Population):
 
     def pieces(self) -> Pieces:
         cells = self.probabilities()
-        options = np.indices(cells.shape).reshape(2, -1).T + self.low
+        options = np.indices(cells.shape).reshape(2, -1).T.astype(float) + self.low
         return [(Fraction(1), Atoms(options, cells.ravel(), cells.size * self._error()))]
 
     def _chances(self) -> Floats:
@@ -98,7 +97,7 @@ class Rounded(Population):
 
     def _draw(self, n: int, rng: np.random.Generator) -> Floats:
         steps = np.floor(self.normal.sample(n, rng=rng) - self.low + 0.5)
-        return np.clip(steps, 0, self.points - 1) + self.low
+        return np.asarray(np.clip(steps, 0, self.points - 1) + self.low)
 
     def _pair(self, both: list[int]) -> Rounded:
         return Rounded(self.normal._pair(both), self.points[both], low=self.low)
