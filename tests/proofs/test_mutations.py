@@ -33,6 +33,7 @@ GUARDS = {
     "spearman_arguments": ["normal-closed-form"],
     "kendall_arguments": ["normal-closed-form"],
     "level_gap": ["crossings"],
+    "slope_sign": ["turning-points"],
     "squared": ["crossings"],
     "fiaf_threshold": ["fiaf-threshold"],
     "sias_threshold": ["sias-threshold"],

@@ -159,6 +159,25 @@ def _crossings() -> Iterator[Step]:
     )
 
 
+@chapter.entry(
+    "turning-points",
+    "A curve turns at the roots of a polynomial",
+    source=SOURCE,
+    statement="The polynomial from which the library finds the largest bias has the sign of the "
+    "statistic's slope.",
+    assumptions="The statistic has parts $N$ and $D$, and $D$ is positive.",
+)
+def _turning_points() -> Iterator[Step]:
+    n, d = sp.Function("N")(p), sp.Function("D")(p)
+    parts = formulas.Ratio(n, d), formulas.Ratio(n.diff(p), d.diff(p))
+    for text, rooted, statistic, positive in (
+        ("For alpha:", False, n / d, d**2),
+        ("For a correlation:", True, n / sp.sqrt(d), 2 * d * sp.sqrt(d)),
+    ):
+        slope = formulas.slope_sign(*parts, rooted) / positive
+        yield identity(text, statistic.diff(p), slope, shown=sp.Derivative(statistic, p))
+
+
 def _mixture_step(formula: Callable[..., formulas.Ratio], draws: int, count: str) -> Step:
     """Check a rank formula on tables of symbols against its value for a single population."""
     tables = [_nested(draws, name) for name in ("Q_", "t_1", "t_2")]
