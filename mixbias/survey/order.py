@@ -16,8 +16,8 @@ from mixbias.arrays import Floats, Ints
 MOST_LIKERT_POINTS = 12
 # A new order must raise the items' mean correlation by this much, more in a small sample.
 LEAST_GAIN, CHANCE_GAIN, LEAST_AGREEMENT = 0.05, 1.0, 0.2
-# A misplaced code meets a far code about as often as chance has it, and a near one clearly less.
-USUAL_MEETING, FAR_OVER_NEAR, STANDARD_ERRORS = 0.9, 1.3, 2.5
+# A misplaced code meets a far code nearly as often as chance has it, and a near one clearly less.
+USUAL_MEETING, FAR_OVER_NEAR, STANDARD_ERRORS = 0.7, 1.3, 2.5
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ def read_frame(frame: pd.DataFrame, hints: Hints) -> Table:
         frame.columns = frame.columns.get_level_values(0)
     header = Header([str(name).strip() for name in frame.columns])
     skipped = 0
-    if frame.size and not any(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
+    if frame.size and not all(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
         # pandas leaves a platform's second and third header rows among the data.
         top = ["" if name.startswith("Unnamed: ") else name for name in header.names]
         first = frame.head(ROWS_SEARCHED).astype("string").fillna("").to_numpy().tolist()

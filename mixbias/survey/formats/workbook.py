@@ -88,7 +88,7 @@ def _sheets(book: CalamineWorkbook, hints: Hints) -> list[Sheet]:
         )
     sheets = []
     for name in names:
-        area = book.get_sheet_by_name(name)
+        area = book.get_sheet_by_name(name, load_merged_cells=False)
         rows = area.to_python()
         filled = [index for index, row in enumerate(rows) if any(str(cell).strip() for cell in row)]
         first = [list(map(_text, rows[index])) for index in islice(filled, ROWS_SEARCHED)]
