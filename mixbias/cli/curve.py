@@ -90,6 +90,8 @@ def curve(
         raise InputError(f"End the name of --plot with .png, .pdf or .svg, not as in {plot}.")
     if simulate and not (plot or python):
         raise InputError("--simulate adds points to the figure. Name its file with --plot.")
+    if python and (plot or out):
+        raise InputError("--python prints code and saves nothing. Leave out --plot and --out.")
     check_output(plot, force=force)
     check_output(out, force=force)
     scenario = _scenario(preset, {name: v for name, v in fields.items() if v is not None})

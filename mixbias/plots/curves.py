@@ -67,18 +67,16 @@ def _draw(ax: Axes, trace: traces.Trace, label: str | None = None) -> None:
         ax.fill_between(shares, values, color=colour, alpha=0.3, linewidth=0, label=entry)
         named.add(name)
     ax.plot(trace.shares, trace.values, color=style.INK, linewidth=2, label=label)
-    for root, sign in zip(trace.roots, trace.pattern, strict=False):
+    for crossing in trace.crossings():
+        root, text, right, above = crossing
         ax.plot(root, 0, "o", color=style.INK, markerfacecolor="white", zorder=4, clip_on=False)
-        # The label takes the free corner on the roomier side of the crossing.
-        right = root < 0.5
-        above = (sign == "+") == right
         ax.annotate(
-            traces.share_text(root),
+            text,
             (root, 0),
             xytext=(4 if right else -4, 4 if above else -4),
             textcoords="offset points",
-            ha="left" if right else "right",
-            va="bottom" if above else "top",
+            ha=crossing.anchor[1],
+            va=crossing.anchor[0],
             fontsize="small",
         )
     ax.set_xlim(0, 1)

@@ -15,6 +15,7 @@ ROLES = (("Valid", style.HONEST), ("Contaminant", style.RANDOM))
 FILLS = (0.6, 0.15)
 # The shares of a normal population that lie inside its ellipses.
 COVERAGES = (0.5, 0.95)
+CORNERS = 73
 DENSITY_CELLS = 30
 
 
@@ -48,7 +49,7 @@ def pair_shape(pair: Population) -> PairShape:
 def ellipses(mean: Floats, cov: Floats, coverages: Sequence[float] = COVERAGES) -> list[Floats]:
     """The outlines that hold each of `coverages` of a normal population with these moments."""
     variances, directions = np.linalg.eigh(cov)
-    angles = np.linspace(0, 2 * np.pi, 73)
+    angles = np.linspace(0, 2 * np.pi, CORNERS)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
     unit = circle * np.sqrt(variances.clip(0)) @ directions.T
     return [mean + np.sqrt(-2 * np.log1p(-coverage)) * unit for coverage in coverages]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,21 @@ SHARES = (1 - np.cos(np.linspace(0, np.pi, 301))) / 2
 # No correlation falls further. Alpha has no floor, and following it would flatten the rest.
 LOWEST_BIAS = -2.0
 REGIONS = {"+": ("Inflated", style.INFLATING), "-": ("Deflated", style.DEFLATING)}
-SHARE_LABEL = "Contaminant's share of the sample, p"
+SHARE_LABEL = "Contaminant's share, p"
+
+
+class Crossing(NamedTuple):
+    """A change of sign, and where its label goes."""
+
+    share: float
+    label: str
+    right: bool
+    above: bool
+
+    @property
+    def anchor(self) -> tuple[str, str]:
+        """The label's corner that touches the crossing."""
+        return "bottom" if self.above else "top", "left" if self.right else "right"
 
 
 @dataclass(frozen=True)
@@ -40,6 +54,13 @@ class Trace:
             if sign in REGIONS:
                 inside = (self.shares >= start) & (self.shares <= end)
                 yield sign, self.shares[inside], self.values[inside]
+
+    def crossings(self) -> list[Crossing]:
+        """Each root, with the free corner on its roomier side."""
+        return [
+            Crossing(root, share_text(root), root < 0.5, (sign == "+") == (root < 0.5))
+            for root, sign in zip(self.roots, self.pattern, strict=False)
+        ]
 
 
 NOTHING = Trace(np.empty(0), np.empty(0), "0", ())

@@ -1,194 +1,188 @@
 """The explorer's four charts. A redraw sends only new numbers, and the browser does the rest."""
 
-from __future__ import annotations
-
 import numpy as np
+from bokeh.core.properties import field
 from bokeh.models import (
     AdaptiveTicker,
     ColumnDataSource,
-    DataRange1d,
-    GridBox,
     HoverTool,
     NumeralTickFormatter,
     Span,
 )
 from bokeh.plotting import figure
 
-from mixbias.bias import BiasCurve, Simulation
+from mixbias.arrays import Floats
 from mixbias.plots import shapes, style, traces
+from mixbias.plots.explorer.screen import Screen
 from mixbias.plots.explorer.view import View
-
-FONT = "0.92em"
-# Roughly the side of the smallest chart, in pixels.
-SIDE = 190
 
 
 class SignChart:
     """A function of the contaminant's share, with its regions and crossings."""
 
-    def __init__(self) -> None:
-        self.figure = chart = _chart(traces.SHARE_LABEL, "")
-        chart.x_range.update(range_padding=0.02)
+    def __init__(self, name: str, ylabel: str) -> None:
+        self._line = _source("x", "y")
+        self._regions, self._roots = _source("xs", "ys", "colour"), _source("x", "text", "anchor")
+        self.chart = chart = _chart(name, traces.SHARE_LABEL, ylabel)
         chart.xaxis.formatter = NumeralTickFormatter(format="0%")
-        chart.add_layout(Span(location=0, dimension="width", line_color=style.MUTED))
-        self._line, self._roots = _source("x", "y"), _source("x", "text")
-        self._regions = _source("xs", "ys", "colour")
-        self._frame = _source("x", "y")
+        chart.add_layout(
+            Span(location=0, dimension="width", line_color=style.MUTED, level="underlay")
+        )
         chart.patches("xs", "ys", color="colour", alpha=0.3, line_width=0, source=self._regions)
         line = chart.line("x", "y", color=style.INK, line_width=3, source=self._line)
         chart.scatter("x", 0, size=9, fill_color="white", line_color=style.INK, source=self._roots)
-        chart.text(
-            "x",
-            0,
-            "text",
-            y_offset=-6,
-            anchor="bottom_center",
-            text_font_size=FONT,
-            background_fill_color="white",
-            background_fill_alpha=0.7,
-            source=self._roots,
-        )
-        # The view follows two unseen corners, so that it moves in the same paint as the curve.
-        corners = chart.scatter("x", "y", size=0, source=self._frame)
-        chart.x_range.update(renderers=[corners])
-        chart.y_range.update(renderers=[corners], range_padding=0)
-        tips = [("p", "@x{0.0%}"), ("value", "@y{0.0000}")]
+        chart.text("x", 0, "text", anchor=field("anchor"), padding=6, source=self._roots)
+        tips = [("p", "@x{0.0%}"), (name, "@y{0.0000}")]
         chart.add_tools(HoverTool(renderers=[line], tooltips=tips, mode="vline"))
 
-    def show(self, trace: traces.Trace, limits: tuple[float, float]) -> None:
-        regions = list(trace.regions())
-        self._line.data = {"x": trace.shares, "y": trace.values}
-        self._roots.data = {"x": [*trace.roots], "text": [*map(traces.share_text, trace.roots)]}
-        self._regions.data = {
-            "xs": [np.pad(shares, 1, mode="edge") for _, shares, _ in regions],
-            "ys": [np.pad(values, 1) for _, _, values in regions],
-            "colour": [traces.REGIONS[sign][1] for sign, _, _ in regions],
-        }
-        self._frame.data = {"x": [0, 1], "y": [*limits]}
+    def _show(self, screen: Screen, trace: traces.Trace, limits: tuple[float, float]) -> None:
+        regions, crossings = list(trace.regions()), trace.crossings()
+        screen.fill(self._line, x=trace.shares, y=trace.values)
+        screen.limit(self.chart, x=(-0.01, 1.01), y=limits)
+        screen.fill(
+            self._regions,
+            xs=[np.pad(shares, 1, mode="edge") for _, shares, _ in regions],
+            ys=[np.pad(values, 1) for _, _, values in regions],
+            colour=[traces.REGIONS[sign][1] for sign, _, _ in regions],
+        )
+        screen.fill(
+            self._roots,
+            x=[each.share for each in crossings],
+            text=[each.label for each in crossings],
+            anchor=["_".join(each.anchor) for each in crossings],
+        )
 
 
-class Charts:
-    """The bias, its sign polynomial, every item's mean, and the first two items."""
-
+class BiasChart(SignChart):
     def __init__(self) -> None:
-        self._bias, self._polynomial = SignChart(), SignChart()
-        self._polynomial.figure.yaxis.axis_label = "Sign polynomial f(p)"
-        bias, green = self._bias.figure, style.SIMULATED
+        super().__init__("bias", "Mixture minus valid")
         self._before, self._samples = _source("x", "y"), _source("x", "y", "low", "high")
-        bias.line(
+        chart, green = self.chart, style.SIMULATED
+        chart.line(
             "x", "y", color=style.MUTED, line_width=2, line_dash="dashed", source=self._before
         )
-        bias.varea("x", "low", "high", color=green, alpha=0.18, source=self._samples)
-        bias.scatter("x", "y", color=green, size=7, source=self._samples)
-        profile, pair = _chart("Item", "Mean answer ± 1 SD"), _chart("Item 1", "Item 2")
-        profile.title.text, pair.title.text = "The two populations", "Their first two items"
-        for axis in (*profile.xaxis, *pair.axis):
-            axis.ticker = AdaptiveTicker(min_interval=1, num_minor_ticks=0)
-        self._means = [_source("x", "y", "low", "high") for _ in shapes.ROLES]
-        self._cells = [_source("x", "y", "size") for _ in shapes.ROLES]
+        chart.varea("x", "low", "high", color=green, alpha=0.18, source=self._samples)
+        chart.scatter("x", "y", color=green, size=7, source=self._samples)
+
+    def show(self, screen: Screen, view: View) -> None:
+        trace = traces.bias_trace(view.curve)
+        before = traces.bias_trace(view.unrounded) if view.unrounded else traces.NOTHING
+        samples = np.empty((4, 0))
+        if found := view.simulation:
+            samples = np.array([found.shares, found.mean, found.low, found.high])
+        shares, mean, low, high = samples[:, np.isfinite(samples).all(axis=0)]
+        screen.fill(self._before, x=before.shares, y=before.values)
+        screen.fill(self._samples, x=shares, y=mean, low=low, high=high)
+        limits = traces.view(trace.values, before.values, low, high, floor=traces.LOWEST_BIAS)
+        self._show(screen, trace, limits)
+        screen.write("bias-title", f"Bias of {view.curve.statistic}")
+
+
+class PolynomialChart(SignChart):
+    def __init__(self) -> None:
+        super().__init__("polynomial", "Sign polynomial f(p)")
+
+    def show(self, screen: Screen, view: View) -> None:
+        source = traces.polynomial_source(view.curve, view.unrounded)
+        trace, title = traces.NOTHING, "The thesis has no polynomial for this"
+        if source:
+            trace = traces.polynomial_trace(source)
+            title = traces.polynomial_text(traces.coefficients_of(source))
+            title += " (unrounded)" if source is view.unrounded else ""
+        self._show(screen, trace, traces.view(trace.values))
+        screen.write("polynomial-title", title)
+
+
+class ProfileChart:
+    """Every item's mean and spread."""
+
+    def __init__(self) -> None:
+        self.chart = chart = _chart("profile", "Item", "Mean ± 1 SD")
+        chart.xaxis.ticker = AdaptiveTicker(min_interval=1)
+        self._sources = [_source("x", "y", "low", "high") for _ in shapes.ROLES]
+        markers = ("circle", "square")
+        for (_, colour), marker, source in zip(shapes.ROLES, markers, self._sources, strict=True):
+            chart.segment(
+                "x", "low", "x", "high", color=colour, alpha=0.5, line_width=3, source=source
+            )
+            chart.line("x", "y", color=colour, source=source)
+            chart.scatter("x", "y", marker=marker, size=7, color=colour, source=source)
+
+    def show(self, screen: Screen, view: View) -> None:
+        ends = []
+        for role, population in enumerate((view.curve.valid, view.curve.contaminant)):
+            places, mean, sd = shapes.profile(population, role)
+            screen.fill(self._sources[role], x=places, y=mean, low=mean - sd, high=mean + sd)
+            ends += [mean - sd, mean + sd]
+        screen.limit(self.chart, x=(0.4, view.curve.valid.items + 0.6), y=_around(np.ravel(ends)))
+
+
+class PairChart:
+    """The joint distribution of the first two items."""
+
+    def __init__(self) -> None:
+        self.chart = chart = _chart("pair", "Item 1", "Item 2")
+        chart.axis.ticker = AdaptiveTicker(min_interval=1)
+        self._cells = [_source("x", "y", "radius") for _ in shapes.ROLES]
         self._ellipses = [_source("xs", "ys") for _ in shapes.ROLES]
         for role, (_, colour) in enumerate(shapes.ROLES):
-            means, fill = self._means[role], shapes.FILLS[role]
-            profile.segment(
-                "x", "low", "x", "high", color=colour, alpha=0.5, line_width=3, source=means
-            )
-            profile.line("x", "y", color=colour, source=means)
-            profile.scatter(
-                "x", "y", marker=("circle", "square")[role], size=7, color=colour, source=means
-            )
-            pair.scatter(
+            chart.circle(
                 "x",
                 "y",
-                size="size",
+                "radius",
+                radius_dimension="min",
                 color=colour,
-                fill_alpha=fill,
+                fill_alpha=shapes.FILLS[role],
                 line_width=1.5,
                 source=self._cells[role],
             )
-            pair.patches("xs", "ys", color=colour, fill_alpha=0.18, source=self._ellipses[role])
-        for each in (pair.x_range, pair.y_range):
-            each.update(range_padding=0.3)
-        self.layout = GridBox(
-            children=[(bias, 0, 0), (self._polynomial.figure, 0, 1), (profile, 1, 0), (pair, 1, 1)],
-            rows=["minmax(0, 3fr)", "minmax(0, 2fr)"],
-            cols=["minmax(0, 3fr)", "minmax(0, 2fr)"],
-            sizing_mode="stretch_both",
-        )
+            chart.patches("xs", "ys", color=colour, fill_alpha=0.18, source=self._ellipses[role])
 
-    def show(self, view: View) -> None:
-        self._show_bias(view.curve, view.unrounded, view.simulation)
-        self._show_polynomial(view.curve, view.unrounded)
-        self._show_populations(view.curve)
-
-    def _show_bias(
-        self, curve: BiasCurve, unrounded: BiasCurve | None, simulation: Simulation | None
-    ) -> None:
-        trace = traces.bias_trace(curve)
-        before = traces.bias_trace(unrounded) if unrounded else traces.NOTHING
-        self._before.data = {"x": before.shares, "y": before.values}
-        samples = [np.empty(0)] * 4
-        if simulation:
-            found = np.array([simulation.shares, simulation.mean, simulation.low, simulation.high])
-            samples = [*found[:, np.isfinite(found).all(axis=0)]]
-        self._samples.data = dict(zip(("x", "y", "low", "high"), samples, strict=True))
-        limits = traces.view(trace.values, before.values, *samples[1:], floor=traces.LOWEST_BIAS)
-        self._bias.show(trace, limits)
-        self._bias.figure.title.text = f"Bias of {curve.statistic}"
-        self._bias.figure.yaxis.axis_label = "Mixture minus valid"
-
-    def _show_polynomial(self, curve: BiasCurve, unrounded: BiasCurve | None) -> None:
-        source = traces.polynomial_source(curve, unrounded)
-        trace = traces.polynomial_trace(source) if source else traces.NOTHING
-        self._polynomial.show(trace, traces.view(trace.values))
-        chart = self._polynomial.figure
-        chart.title.text = (
-            traces.polynomial_text(traces.coefficients_of(source))
-            if source
-            else "Only for alpha and Spearman without ties"
-        )
-        before = source is not None and source is unrounded
-        chart.yaxis.axis_label = "f(p) before rounding" if before else "Sign polynomial f(p)"
-
-    def _show_populations(self, curve: BiasCurve) -> None:
-        both = curve.valid, curve.contaminant
+    def show(self, screen: Screen, view: View) -> None:
+        both = view.curve.valid, view.curve.contaminant
         pairs = [shapes.pair_shape(each.pair(0, 1)) for each in both]
-        for role, sizes in enumerate(shapes.diameters(pairs, side=SIDE)):
-            places, mean, sd = shapes.profile(both[role], role)
-            self._means[role].data = {"x": places, "y": mean, "low": mean - sd, "high": mean + sd}
-            x, y = pairs[role].points.T.copy()
-            self._cells[role].data = {"x": x, "y": y, "size": sizes}
-            outlines = [outline.T.copy() for outline in pairs[role].ellipses]
-            self._ellipses[role].data = {
-                "xs": [x for x, _ in outlines],
-                "ys": [y for _, y in outlines],
-            }
+        options = max(pair.points.max(initial=0) for pair in pairs)
+        for role, sizes in enumerate(shapes.diameters(pairs, side=options + 1)):
+            points, outlines = (
+                pairs[role].points,
+                np.reshape(pairs[role].ellipses, (-1, shapes.CORNERS, 2)),
+            )
+            screen.fill(self._cells[role], x=points[:, 0], y=points[:, 1], radius=sizes / 2)
+            screen.fill(self._ellipses[role], xs=outlines[..., 0], ys=outlines[..., 1])
+        marks = [
+            part
+            for pair in pairs
+            for part in (pair.points - 0.5, pair.points + 0.5, *pair.ellipses)
+        ]
+        x, y = np.concatenate(marks).T
+        screen.limit(self.chart, x=_around(x), y=_around(y))
+
+
+def _around(values: Floats) -> tuple[float, float]:
+    margin = 0.04 * np.ptp(values) or 0.5
+    return float(values.min() - margin), float(values.max() + margin)
 
 
 def _source(*columns: str) -> ColumnDataSource:
     return ColumnDataSource({name: [] for name in columns})
 
 
-def _chart(xlabel: str, ylabel: str) -> figure:
+def _chart(name: str, xlabel: str, ylabel: str) -> figure:
     chart = figure(
-        title=" ",
+        name=name,
         x_axis_label=xlabel,
         y_axis_label=ylabel,
-        x_range=DataRange1d(),
-        y_range=DataRange1d(),
+        x_range=(0, 1),
+        y_range=(0, 1),
         tools="",
         toolbar_location=None,
         sizing_mode="stretch_both",
         outline_line_color=None,
-        min_border_right=16,
     )
-    chart.title.update(text_font_size=FONT, text_color=style.INK)
     chart.grid.grid_line_color = style.GRID
     for axis in chart.axis:
         axis.update(
             axis_label_text_font_style="normal",
-            axis_label_text_font_size=FONT,
-            axis_label_text_color=style.INK,
-            major_label_text_font_size="0.85em",
             axis_line_color=style.MUTED,
             major_tick_line_color=style.MUTED,
             major_tick_in=0,

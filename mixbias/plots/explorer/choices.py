@@ -2,11 +2,11 @@
 
 STATISTICS = ("alpha", "spearman", "pearson", "kendall")
 RESPONDERS = {
-    "normal": "Normal",
-    "uniform": "Random: uniform",
-    "binomial": "Random: binomial",
-    "straight-lining": "Straight-lining",
-    "alternating": "Alternating extremes",
-    "mixed": "80% uniform, 20% straight-lining",
+    "normal": "Has means, a variance and a covariance of its own.",
+    "uniform": "Answers at random, with every option equally likely.",
+    "binomial": "Answers at random, favouring the middle options.",
+    "straight-lining": "Picks one option at random and gives it to every item.",
+    "alternating": "Zigzags between the lowest and the highest option.",
+    "mixed": "Four in five answer uniformly at random, and one in five straight-lines.",
 }
 FIGURE_FORMATS = ("png", "pdf", "svg")

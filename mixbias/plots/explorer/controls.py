@@ -5,19 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from bokeh.layouts import column, row
 from bokeh.model import Model
-from bokeh.models import Checkbox, Div, RadioButtonGroup, Select, Slider
+from bokeh.models import Checkbox, Div, LayoutDOM, RadioButtonGroup, Select, Slider
 
 from mixbias.plots import shapes
 from mixbias.plots.explorer import edits
 from mixbias.plots.explorer.choices import RESPONDERS, STATISTICS
-from mixbias.plots.explorer.looks import dress
 from mixbias.plots.explorer.presets import PRESETS
 from mixbias.plots.explorer.scenario import LISTS, Scenario
+from mixbias.plots.explorer.screen import asset
 
+Widget = TypeVar("Widget", bound=LayoutDOM)
+SHEET = asset("widgets.css")
 CUSTOM = "custom"
 MOST_ITEMS, MOST_POINTS = 50, 11
 SAMPLE_SIZES = (50, 200, 1000)
@@ -36,7 +38,7 @@ class Controls:
         self.reverse, self.period = _slider("Reversed items"), _slider("Distinct means")
         self.rounded = Checkbox(label="Round answers to the scale")
         self.responders = Select(
-            title="Contaminant's answers", options=[*RESPONDERS.items()], **WIDE
+            title="Contaminant", options=[(name, name.capitalize()) for name in RESPONDERS], **WIDE
         )
         sizes = [(str(n), f"Samples of {n:,}") for n in SAMPLE_SIZES]
         self.samples = Select(
@@ -45,6 +47,7 @@ class Controls:
         self.covs = {name: _slider("Covariance", name, step=0.01) for name in ("cov_v", "cov_c")}
         self.lists = {name: column(**WIDE) for name in LISTS}
         self.contaminant = self._population("c")
+        self.habit = Div(**WIDE)
         self._connect()
         self._show()
         headings = [
@@ -55,7 +58,7 @@ class Controls:
             for name, colour in shapes.ROLES
         ]
         headings[0].children += [self._population("v")]
-        headings[1].children += [self.contaminant]
+        headings[1].children += [self.contaminant, self.habit]
         self.layout = column(
             self.preset,
             self.statistic,
@@ -64,8 +67,10 @@ class Controls:
             row(self.points, self.reverse, **WIDE),
             row(self.items, self.period, **WIDE),
             row(*headings, **WIDE),
-            css_classes=["controls"],
+            name="controls",
+            **WIDE,
         )
+        dressed(self.layout)
 
     @property
     def sample_size(self) -> int | None:
@@ -114,6 +119,7 @@ class Controls:
         self.points.disabled = s.points is None
         self.items.disabled = self.period.disabled = s.statistic != "alpha"
         self.contaminant.visible = s.responders == "normal"
+        self.habit.update(text=RESPONDERS[s.responders], visible=not self.contaminant.visible)
         place(self.items, s.items_used, 2, MOST_ITEMS)
         place(self.points, s.points or edits.USUAL_POINTS, 2, MOST_POINTS)
         place(self.reverse, len(s.reversed_positions), 0, s.items_used)
@@ -132,15 +138,22 @@ class Controls:
         """One slider for each of a list's values, made as they are first needed."""
         sliders = [each for each in self.lists[name].children if isinstance(each, Slider)][:count]
         for at in range(len(sliders), count):
-            sliders.append(_slider("", f"{name}_{at + 1}", step=0.05))
-            dress(sliders[-1])
+            sliders.append(dressed(_slider("", f"{name}_{at + 1}", step=0.05)))
             self._on(sliders[-1], partial(edits.with_number, name, at))
         kind = "Mean" if name.startswith("mean") else "Variance"
         for item, slider in enumerate(sliders, start=1):
-            repeats = f", {item + count}…" if item + count <= self.scenario.items_used else ""
+            repeats = f", {item + count}, …" if item + count <= self.scenario.items_used else ""
             slider.title = kind if count == 1 else f"{kind} {item}{repeats}"
         self.lists[name].children = [*sliders]
         return sliders
+
+
+def dressed(root: Widget) -> Widget:
+    """Style everything under `root`. Bokeh shields each widget from the page's style sheet."""
+    for part in root.references():
+        if isinstance(part, LayoutDOM):
+            part.stylesheets = [SHEET]
+    return root
 
 
 def _slider(title: str, name: str | None = None, step: float = 1) -> Slider:
@@ -151,6 +164,7 @@ def _slider(title: str, name: str | None = None, step: float = 1) -> Slider:
         end=1,
         value=0,
         step=step,
+        tooltips=False,
         format="0[.][000]",
         css_classes=classes,
         **WIDE,

@@ -47,7 +47,7 @@ class Explorer:
 
     def _repr_html_(self) -> str:
         return (
-            f'<iframe src="{self.url}" title="mixbias explorer" allow="clipboard-write" '
+            f'<iframe src="{self.url}" title="mixbias explorer" '
             'style="width: 100%; height: 660px; border: 0"></iframe>'
             f'<p><a href="{self.url}" target="_blank">Open in its own tab.</a> '
             "If the frame is empty, run this cell again.</p>"
