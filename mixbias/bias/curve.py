@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
+from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 
 import numpy as np
@@ -145,9 +146,13 @@ class BiasCurve:
         elif not self.roots:
             course = f"Any share of the contaminant {VERBS[self.pattern]} it"
         else:
-            bounded = zip(self.pattern, self.roots, strict=False)
-            early = ", ".join(f"{VERBS[way]} it up to {_percent(root)}" for way, root in bounded)
-            course = f"The contaminant {early}, and {VERBS[self.pattern[-1]]} it beyond that"
+            edges = list(map(_percent, self.roots))
+            spans = [f"from {low} to {high}" for low, high in pairwise(edges)]
+            spans = [f"at shares below {edges[0]}", *spans, "above that"]
+            *early, last = (
+                f"{VERBS[way]} it {x}" for way, x in zip(self.pattern, spans, strict=True)
+            )
+            course = f"The contaminant {', '.join(early)}, and {last}"
         sentences = [start, f"{course} (case {self.case})." if self.case else f"{course}."]
         p, bias = self.largest
         if np.isinf(bias):

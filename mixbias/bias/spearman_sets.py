@@ -15,9 +15,10 @@ from mixbias.bias import formulas
 from mixbias.bias.batch import Column, Fault, Verdicts, decide, on_one_scale
 from mixbias.bias.cases import CUBIC, Classification, settled
 from mixbias.bias.thesis import SpearmanSet
+from mixbias.errors import InputError
 from mixbias.populations.checks import CORRELATION_SLACK
 from mixbias.populations.gaussian import SignedSquare, cdf_error, excess, precise_cdf
-from mixbias.populations.numbers import Array, Ball, Number, fraction
+from mixbias.populations.numbers import LOOSEST_BOUND, Array, Ball, Number, fraction
 from mixbias.populations.pieces import Bell
 
 BOTH = (0, 1)
@@ -29,8 +30,10 @@ def faults(columns: Sequence[Column]) -> Iterator[Fault]:
     names = SpearmanSet._fields
     for at in (2, 7):
         var1, var2, cov = (column.floats for column in columns[at : at + 3])
-        yield Fault(var1 <= 0, names[at], "A variance must be positive.")
-        yield Fault(var2 <= 0, names[at + 1], "A variance must be positive.")
+        for var, name in ((var1, names[at]), (var2, names[at + 1])):
+            yield Fault(var <= 0, name, "A variance must be positive.")
+            extreme = (var < 1e-300) | (var > 1e300)
+            yield Fault(extreme, name, "A variance must be from 1e-300 to 1e300. Change the units.")
         yield Fault(
             np.abs(cov) / (1 + CORRELATION_SLACK) > np.sqrt(np.abs(var1)) * np.sqrt(np.abs(var2)),
             names[at + 2],
@@ -64,13 +67,19 @@ def classify_normal_pair(valid: Bell, contaminant: Bell) -> tuple[list[Ball], Cl
     """One set as a batch of one, so that the two always agree: [rho, a, b, c], and the case."""
     cells = np.array([*valid, *contaminant], dtype=object)[:, None]
     columns = [Column(cell.astype(float), cell.__getitem__) for cell in cells]
+    for fault in faults(columns):
+        if fault.rows.any():
+            raise InputError(fault.advice)
     coefficients, (case,), (pattern,), roots = classify_sets(columns)
     with np.errstate(all="ignore"):
         rho, *bounded = _closed_form([column.floats for column in columns])
-    # A bound above 1 says nothing, and the set has then been worked again with more digits.
-    radii = [np.fmin(ball.radius, 1) for ball in bounded]
-    balls = [ball[0].rational() for ball in (rho, *map(Ball, coefficients, radii))]
-    return balls, Classification(case, pattern, tuple(roots[: len(pattern) - 1, 0].tolist()))
+    radii = [ball.radius[0] for ball in bounded]
+    if max(radii) < LOOSEST_BOUND:
+        balls = list(map(Ball.rational, map(Ball, coefficients[:, 0], radii)))
+    else:
+        balls = list(map(Ball, _precise(*valid, *contaminant)))
+    found = Classification(case, pattern, tuple(roots[: len(pattern) - 1, 0].tolist()))
+    return [rho[0].rational(), *balls], found
 
 
 def _closed_form(values: Sequence[Floats]) -> list[Ball]:

@@ -19,7 +19,7 @@ from mixbias.bias.polynomial import SHARE
 from mixbias.bias.shape import Shape
 from mixbias.bias.spearman_sets import classify_normal_pair
 from mixbias.errors import InputError
-from mixbias.populations.numbers import Ball, nearest_float
+from mixbias.populations.numbers import LOOSEST_BOUND, Ball, nearest_float
 from mixbias.populations.pieces import Bell, Smooth, blended
 from mixbias.populations.population import Population, UndefinedError, check_population
 
@@ -27,8 +27,6 @@ ALPHA, PEARSON = "Cronbach's alpha", "Pearson's r"
 SPEARMAN, KENDALL = "Spearman's rho", "Kendall's tau-b"
 # Outside these, the products in a covariance may have overflowed or underflowed.
 SAFE_SIZES = 1e-140, 1e140
-# The bounds are worst cases, some 100,000 times the usual error. Past this one, go exact.
-LOOSEST_BOUND = 1e-7
 
 
 class Attempt(NamedTuple):
@@ -45,8 +43,8 @@ def alpha_bias(valid: Population, contaminant: Population) -> BiasCurve:
 
     >>> from mixbias.populations import Normal, Uniform
     >>> print(alpha_bias(Normal.from_summaries(10, mean=2, var=1, cov=0.3), Uniform(5, items=10)))
-    Cronbach's alpha is 0.811 in the valid population. The contaminant raises it up to 14.3%,
-    and lowers it beyond that (case 4). The largest bias is -0.811, at 100%.
+    Cronbach's alpha is 0.811 in the valid population. The contaminant raises it at shares below
+    14.3%, and lowers it above that (case 4). The largest bias is -0.811, at 100%.
     """
     _check(valid, contaminant)
     items = valid.items

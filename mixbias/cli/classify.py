@@ -8,6 +8,7 @@ import click
 from mixbias.cli.terminal import (
     EXISTING_FILE,
     NEW_FILE,
+    ROWS_SHOWN,
     check_output,
     force_option,
     print_table,
@@ -46,23 +47,23 @@ def classify(sets: Path, out: Path | None, sheet: str | None, force: bool) -> No
     for note in table.notes:
         click.echo(note, err=True)
     names = tables.parameter_names(name for name in tables.PARAMETERS if name in table)
-    numerals = read_numerals(table, names)
-    parameters = pd.DataFrame(
-        {name: pd.arrays.ArrowExtensionArray(numerals[name]) for name in names}
-    )
+    frame, positions = table.to_frame(), list(map(table.find, names))
+    for position, text in zip(positions, read_numerals(table, names).values(), strict=True):
+        frame.isetitem(position, pd.arrays.ArrowExtensionArray(text))
+    parameters = frame.iloc[:, positions].set_axis(names, axis="columns")
     with progress_bar("Classifying") as progress:
         found = tables.results(parameters, progress=progress)
-    result = tables.with_results(table.to_frame(), found)
+    result = tables.with_results(frame, found)
     if out:
         write_table(result, out)
         click.echo(f"Wrote {len(result):,} classified sets to {out}.", err=True)
     elif sys.stdout.isatty():
-        # Every parameter beside every result is too wide for a terminal.
-        labels = sorted(set(range(len(table.columns))) - set(map(table.find, names)))[:1]
-        shown = result.iloc[:, [*labels, *range(len(table.columns), result.shape[1])]]
-        print_table(
-            shown.set_axis(range(1, len(shown) + 1)).reset_index(names="set", allow_duplicates=True)
-        )
+        # Every parameter beside every result is too wide for a terminal: show one label.
+        labels = [at for at in range(frame.shape[1]) if at not in positions]
+        label = result.iloc[:, labels[0]] if labels else pd.Series(frame.index + 1, name="set")
+        shown = pd.concat([label, result.iloc[:, -len(found) :]], axis="columns")
+        shown.update(shown.head(ROWS_SHOWN).select_dtypes(float).map(lambda x: float(f"{x:.3g}")))
+        print_table(shown)
     else:
         header = csv_text(result[:0])
         click.echo(header.encode(), nl=False)

@@ -16,6 +16,7 @@ from mixbias.arrays import Floats
 from mixbias.populations.numbers import Number, sign
 
 FAR = 40.0  # Standard deviations past which a tail is zero in floats.
+VERY_FAR = 150  # Tails this far out count as zero at any precision: their Fractions are too long.
 GAUSS_RULE = np.polynomial.legendre.leggauss(9)
 EVEN_RULE = np.array(np.polynomial.legendre.leggauss(16))[:, 8:]  # For even integrands.
 GAUSS_RULE_REACH = 0.6  # Up to this |r| the rules are as exact as floats are.
@@ -155,12 +156,12 @@ def _precise_excess(low: Fraction, high: Fraction, r_square: Fraction, digits: i
 def _root(square: Fraction) -> Number:
     import mpmath
 
-    return sign(square) * mpmath.sqrt(mpmath.mpf(abs(square.numerator)) / square.denominator)
+    size = min(abs(square), Fraction(VERY_FAR**2))
+    return sign(square) * mpmath.sqrt(mpmath.mpf(size.numerator) / size.denominator)
 
 
 def _as_fraction(value: Number) -> Fraction:
     mantissa, exponent = value.man_exp
-    # Past this the Fraction would fill memory, for a tail more than 100 deviations out.
-    if exponent < -10_000:
+    if exponent < -(VERY_FAR**2) / 2:
         return Fraction(0)
     return sign(value) * abs(int(mantissa)) * Fraction(2) ** int(exponent)

@@ -23,6 +23,8 @@ TYPED_DIGITS = 12
 SMALLEST_EXPONENT = -330
 # The relative error granted to a float: its own, and the rounding of a short formula after it.
 ROUNDING = 2.0**-47
+# Bounds are worst cases, far above the usual error. A curve with a looser one is worked again.
+LOOSEST_BOUND = 1e-7
 
 
 def fraction(value: Number) -> Fraction:

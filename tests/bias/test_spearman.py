@@ -102,6 +102,24 @@ def test_more_digits_settle_what_floats_cannot():
     assert spearman_bias(*normals(0, 0, 1, 1, 0.1, 40, 40, 3, 3, 0.3)).case in ("1b", "1d")
 
 
+def test_extreme_parameters_give_the_right_curve_or_a_refusal():
+    near, far = (
+        spearman_bias(*normals(x, 0, 1, 1, 0.5, x + F(1, 10), 1, 2, 1, 0)) for x in (0, 10**15)
+    )
+    assert far.coefficients == pytest.approx(near.coefficients, abs=1e-13)
+    assert far.error < 1e-12
+    for bias in (spearman_bias, kendall_bias):
+        near, far = (bias(*normals(0, 0, 1, 1, 0.5, x, x, 4, 4, 2)) for x in (100, 1e300))
+        assert (far.pattern, far(0.3)) == (near.pattern, pytest.approx(near(0.3), abs=1e-13))
+    with pytest.raises(ValueError, match="Change the units"):
+        spearman_bias(*normals(0, 0, 1e308, 1, 1e153, 1, 1, 1, 1, 0))
+
+
+def test_the_description_names_each_stretch():
+    text = spearman_bias(*thesis.SPEARMAN_SETS["6"].normals()).description
+    assert "lowers it at shares below 42.1%, raises it from 42.1% to 79.4%, and lowers" in text
+
+
 @pytest.mark.parametrize("unit", [F(1, 10**140), F(1, 1000), 10**9, 10**140])
 def test_units_do_not_matter(unit):
     factors = np.array([unit, 7, unit**2, 49, 7 * unit] * 2, dtype=object)

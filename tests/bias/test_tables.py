@@ -129,6 +129,7 @@ def test_the_command_reads_decimals_exactly_and_keeps_other_columns(run, tmp_pat
     found = pd.read_csv(tmp_path / "out.csv", dtype=str, keep_default_na=False)
     assert found.ID.tolist() == ["007", "NA", "1.50"]
     assert found.case.tolist() == ["2", "4", "5"]
+    assert found.cov_c.tolist() == ["0.3", "0.29999999999999999999", "0.8"]
     assert run("classify", path, "--out", path).exit_code == 1
 
 
