@@ -9,5 +9,5 @@ from .reading import read_table as read_table
 from .responses import Survey as Survey
 from .responses import read_survey as read_survey
 from .table import Table as Table
-from .writing import csv_text as csv_text
+from .writing import csv_blocks as csv_blocks
 from .writing import write_table as write_table

@@ -41,7 +41,8 @@ def shown(value: str | float) -> str:
     key = value_key(value)
     if isinstance(key, float):
         return f"{key:.15g}"
-    text = " ".join(str(value).split())
+    spaced = " ".join(str(value).split())[:100]
+    text = "".join(letter if letter.isprintable() else "\ufffd" for letter in spaced)
     return f'"{text}"' if len(text) <= 80 else f'"{text[:77]}..."'
 
 

@@ -107,13 +107,13 @@ class Table:
 
     def text(self, column: str | int) -> pa.ChunkedArray:
         """Return a column's cells as Arrow strings, as typed, with "" for an empty cell."""
-        position = column if isinstance(column, int) else self.find(column)
+        position = self.find(column) if isinstance(column, str) else column
         return as_text(self.cells(position))
 
     def distinct(self, position: int) -> tuple[list[str], NDArray[np.int32]]:
         """Return a column's different cells, as text, and each row's index among them."""
         cells = self.cells(position)
-        if not (pa.types.is_integer(cells.type) or pa.types.is_float64(cells.type)):
+        if not (pa.types.is_integer(cells.type) or cells.type in (pa.float32(), pa.float64())):
             cells = as_text(cells)
         encoded = pc.dictionary_encode(cells, null_encoding="encode").combine_chunks()
         # Arrow's own to_numpy imports pandas.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -50,43 +51,43 @@ def write_table(frame: DataFrame, path: str | PathLike[str]) -> None:
             write_csv(frame, draft, SEPARATORS[suffix])
 
 
-def csv_text(frame: DataFrame) -> str:
-    """Return a DataFrame as CSV. Text that a spreadsheet would run gets an apostrophe first.
+def csv_blocks(frame: DataFrame, *, separator: str = ",") -> Iterator[bytes]:
+    """Yield a DataFrame as UTF-8 CSV. Text that a spreadsheet would run gets an apostrophe first.
 
     >>> import pandas as pd
-    >>> print(csv_text(pd.DataFrame({"name": ["=1+1", "a, b"], "pattern": ["+-", "-"]})))
+    >>> frame = pd.DataFrame({"name": ["=1+1", "a, b"], "pattern": ["+-", "-"]})
+    >>> print(b"".join(csv_blocks(frame)).decode())
     name,pattern
     '=1+1,+-
     "a, b",-
     """
-    return b"".join(_csv_blocks(frame, ",")).decode()
+    # pandas' writer is many times slower, and Arrow's quotes either all text or none.
+    yield _lines([pa.chunked_array([[str(name)]]) for name in frame.columns], separator)
+    columns = _columns(frame)
+    for start in range(0, len(frame), ROWS_PER_BLOCK):
+        yield _lines([column.slice(start, ROWS_PER_BLOCK) for column in columns], separator)
 
 
 def write_csv(frame: DataFrame, target: Path, separator: str = ",") -> None:
     """Write a DataFrame as UTF-8 text."""
     with target.open("wb") as out:
-        out.writelines(_csv_blocks(frame, separator))
+        out.writelines(csv_blocks(frame, separator=separator))
 
 
 def arrow_cells(column: Series[Any]) -> pa.ChunkedArray:
-    """Return a pandas column in Arrow's form. A column of mixed types becomes text."""
-    try:
-        cells = pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
+    """Return a pandas column in Arrow's form. Times and mixed types become text."""
+    cells = None
+    # Arrow would spell times and intervals as the integers that store them.
+    if column.dtype.kind not in "mM" and not column.dtype.name.startswith(("period", "interval")):
+        with suppress(pa.ArrowException, OverflowError):
+            cells = pa.array(column, from_pandas=True)
+    if cells is None:
         cells = pa.array(column.astype(object).map(str, na_action="ignore"), from_pandas=True)
     return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
 
 
 def _columns(frame: DataFrame) -> list[pa.ChunkedArray]:
     return [arrow_cells(column) for _, column in frame.items()]
-
-
-def _csv_blocks(frame: DataFrame, separator: str) -> Iterator[bytes]:
-    """pandas' writer is many times slower, and Arrow's quotes either all text or none."""
-    yield _lines([pa.chunked_array([[str(name)]]) for name in frame.columns], separator)
-    columns = _columns(frame)
-    for start in range(0, len(frame), ROWS_PER_BLOCK):
-        yield _lines([column.slice(start, ROWS_PER_BLOCK) for column in columns], separator)
 
 
 def _lines(columns: list[pa.ChunkedArray], separator: str) -> bytes:

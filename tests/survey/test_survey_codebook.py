@@ -61,7 +61,7 @@ def test_an_undeclared_value_stops_the_run(value):
 
 
 def test_a_misspelt_label_gets_a_suggestion():
-    with pytest.raises(InputError, match='"stronlgy agree".*Did you mean "strongly agree"'):
+    with pytest.raises(InputError, match=r'"stronlgy agree".*Did you mean "strongly agree"'):
         answers(["stronlgy agree"], range=None, levels=["neutral", "strongly agree"])
 
 

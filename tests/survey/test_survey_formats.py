@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from mixbias import InputError
 from mixbias.limits import LIMITS
-from mixbias.survey import csv_text, read_survey, read_table, write_table
+from mixbias.survey import csv_blocks, read_survey, read_table, write_table
 
 FRAME = pd.DataFrame({"id": ["007", "b", "c"], "q1": [0.0, 2, -9], "q2": [1, np.nan, 2]})
 BOOK = {"missing": [-9], "id": "id", "scales": {"s": {"items": ["q1", "q2"], "range": [0, 2]}}}
@@ -29,6 +29,10 @@ WRITERS = {
     ".zsav": lambda frame, path: pyreadstat.write_sav(frame, path, compress=True),
     ".dta": lambda frame, path: frame.to_stata(path, write_index=False),
 }
+
+
+def csv_text(frame):
+    return b"".join(csv_blocks(frame)).decode()
 
 
 def scale(items, **options):
@@ -270,3 +274,18 @@ def test_results_read_back(suffix, tmp_path):
 def test_csv_keeps_every_digit_and_letter(rows):
     written = list(csv.reader(io.StringIO(csv_text(pd.DataFrame(rows)), newline="")))
     assert [(float(number), text) for number, text in written[1:]] == rows
+
+
+def test_times_in_a_dataframe_are_written_as_times():
+    times = [pd.Timestamp("2024-01-02 03:04"), pd.Timedelta("90s"), pd.Period("2024-01")]
+    frame = pd.DataFrame({name: [time, None] for name, time in zip("abc", times, strict=True)})
+    assert csv_text(frame) == "a,b,c\n2024-01-02 03:04:00,0 days 00:01:30,2024-01\n,,\n"
+
+
+def test_error_cells_are_noted(tmp_path):
+    FRAME.assign(q2=[1, "#DIV/0!", 2]).to_excel(
+        tmp_path / "in.xlsx", index=False, engine="openpyxl"
+    )
+    survey = read_survey(tmp_path / "in.xlsx", BOOK)
+    np.testing.assert_array_equal(survey.answers, ANSWERS)
+    assert "error cells" in survey.notes[0]

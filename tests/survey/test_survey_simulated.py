@@ -210,8 +210,8 @@ def test_draft_reads_value_labels(tmp_path):
 @pytest.mark.parametrize(
     "labels",
     [
-        "Disagree strongly|Disagree moderately|Disagree a little|Neutral|Agree a little|Agree strongly",
-        "Strongly disagree|Disagree|Somewhat disagree|Undecided|Somewhat agree|Agree|Strongly agree",
+        "Disagree strongly|Disagree moderately|Disagree a little|Agree a little|Agree strongly",
+        "Strongly disagree|Disagree|Somewhat disagree|Undecided|Somewhat agree|Strongly agree",
         "Never|Almost never|Rarely|Sometimes|Fairly often|Often|Very often|Always",
         "Not at all|Several days|More than half the days|Nearly every day",
         "Very slightly or not at all|A little|Moderately|Quite a bit|Extremely",

@@ -17,8 +17,8 @@ from mixbias.survey.vocabulary import is_no_answer
 
 MOST_SLIDER_VALUES = 210
 NEVER_ITEMS = re.compile(
-    r"\b(click|page submit|duration|seconds|latency|timing|timer|elapsed?|rt|ms|text|comments?"
-    r"|e ?mail|name|phone|address|ip)\b"
+    r"\b(click|page submit|duration|seconds|latency|timing|timer|elapsed?|rt|text|comments?"
+    r"|e ?mail|name)\b"
 )
 # A numbered block may still be about one of these, as time_pressure_1 to time_pressure_5 are.
 SELDOM_ITEMS = re.compile(
@@ -26,7 +26,7 @@ SELDOM_ITEMS = re.compile(
     r"|language|consent|screening|condition|group|order|attention|check|catch|flag|random|weight"
     r"|total|sum|mean|avg|score|age|gender|sex|race|ethnicity|edu|educ|education|income|marital"
     r"|married|religion|country|region|state|zip|urban|employment|occupation|children|hand"
-    r"|orientation|voted|familysize|engnat|source)\b"
+    r"|orientation|voted|familysize|engnat|source|phone|address|ip)\b"
 )
 # A name's last number, what follows it, and a mark for reversal: Q12A, bfi_3r, Grid[SQ004].
 NUMBERED = re.compile(r"(.*?)\d+ ?(?:r|rev|reversed?|([a-z]{0,4}))")

@@ -15,6 +15,9 @@ from mixbias.survey.spelling import value_key
 from mixbias.survey.table import Coding, Table, check_unpacked
 from mixbias.survey.writing import arrow_cells
 
+# The oldest release with Unicode. Every later one opens its files.
+STATA_VERSION = 14
+
 
 def read_labelled(path: Path, suffix: str, hints: Hints) -> Table:
     """Read an SPSS (".sav", ".zsav") or Stata (".dta") file."""
@@ -44,7 +47,11 @@ def read_labelled(path: Path, suffix: str, hints: Hints) -> Table:
         try:
             if stata:
                 pyreadstat.write_dta(
-                    kept, target, missing_user_values=meta.missing_user_values, **shared
+                    kept,
+                    target,
+                    version=STATA_VERSION,
+                    missing_user_values=meta.missing_user_values,
+                    **shared,
                 )
             else:
                 pyreadstat.write_sav(

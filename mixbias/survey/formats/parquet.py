@@ -20,15 +20,15 @@ def read_parquet(path: Path) -> Table:
     with reported_as_damage(path, "Parquet"):
         metadata = pq.read_metadata(path)
         check_limit("rows", metadata.num_rows)
+        # Columns' own metadata is left alone: if it is damaged, Arrow ends the process.
         groups = map(metadata.row_group, range(metadata.num_row_groups))
-        chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
         size = sum(
-            max(chunk.total_uncompressed_size, BYTES_PER_VALUE * chunk.num_values)
-            for chunk in chunks
+            max(group.total_byte_size, BYTES_PER_VALUE * group.num_rows * group.num_columns)
+            for group in groups
         )
         check_unpacked(path, size)
         # One long text can stand for millions of cells, so texts are measured while still packed.
-        texts = {chunk.path_in_schema for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"}
+        texts = {column.path for column in metadata.schema if column.physical_type == "BYTE_ARRAY"}
         if texts:
             with pq.ParquetFile(path, read_dictionary=texts) as file:
                 check_unpacked(path, size + sum(map(_text_bytes, file.read(texts).columns)))

@@ -41,8 +41,7 @@ def read_workbook(path: Path, suffix: str, hints: Hints) -> Table:
     """Read the sheet that is named, or has the expected columns, or else is the largest."""
     data = path.read_bytes()
     with reported_as_damage(path, "Excel"):
-        if suffix == ".xlsx":
-            _check_size(path, data)
+        has_errors = suffix == ".xlsx" and _scan(path, data)
         sheets = _sheets(CalamineWorkbook.from_filelike(io.BytesIO(data)), hints)
     if not sheets:
         raise InputError(f"{path.name} is empty. Export it again.")
@@ -52,6 +51,8 @@ def read_workbook(path: Path, suffix: str, hints: Hints) -> Table:
     body = sheet.filled[sheet.header.end :]
     rows = [sheet.rows[index] for index in body]
     notes = sheet.header.notes + empty_rows_note(np.isin(np.arange(len(sheet.rows)), body))
+    if has_errors:
+        notes += ("The workbook has error cells, such as #DIV/0! or #N/A. They are read as empty.",)
     if len(rivals) > 1:
         notes += (
             f"Read the sheet {shown(sheet.name)}, one of {listed(it.name for it in rivals)}.",
@@ -101,8 +102,8 @@ def _text(cell: object) -> str:
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
-def _check_size(path: Path, data: bytes) -> None:
-    """Refuse a small file that unpacks hugely, or whose cells lie very far apart."""
+def _scan(path: Path, data: bytes) -> bool:
+    """Refuse a workbook that unpacks hugely or has far-off cells; say if any cell is an error."""
     with ZipFile(io.BytesIO(data)) as archive:
         check_unpacked(path, sum(part.file_size for part in archive.infolist()))
         if not any(name.endswith("workbook.xml") for name in archive.namelist()):
@@ -110,7 +111,7 @@ def _check_size(path: Path, data: bytes) -> None:
                 f"{path.name} is a zip archive but not an xlsx workbook. "
                 "Unzip it, or save the table as xlsx or CSV."
             )
-        cells = 0
+        cells, has_errors = 0, False
         for name in archive.namelist():
             height = width = 0
             with archive.open(name) as part:
@@ -120,9 +121,11 @@ def _check_size(path: Path, data: bytes) -> None:
                         letters, numbers = map(set, zip(*found, strict=True))
                         width = max(width, *map(_column_number, letters))
                         height = max(height, *map(int, numbers))
+                    has_errors |= b' t="e"' in tail + block
                     tail = block[-1000:]
             cells += height * width
             check_unpacked(path, cells * BYTES_PER_CELL)
+    return has_errors
 
 
 def _column_number(letters: bytes) -> int:
