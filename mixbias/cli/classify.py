@@ -1,6 +1,5 @@
 """`mixbias classify`."""
 
-import sys
 from pathlib import Path
 
 import click
@@ -9,13 +8,11 @@ from mixbias.cli.terminal import (
     EXISTING_FILE,
     NEW_FILE,
     ROWS_SHOWN,
-    check_output,
+    deliver,
     force_option,
-    print_table,
+    print_notes,
     progress_bar,
 )
-
-ROWS_PER_WRITE = 50_000
 
 
 @click.command()
@@ -36,16 +33,15 @@ def classify(sets: Path, out: Path | None, sheet: str | None, force: bool) -> No
     Cronbach's alpha, where a mean may be a list that repeats, such as "1 5":
       items mean_v var_v cov_v mean_c var_c cov_c
     """
-    check_output(out, sets, force=force)
-
     import pandas as pd
 
+    from mixbias.atomic import check_output
     from mixbias.bias import tables
-    from mixbias.survey import csv_text, read_numerals, read_table, write_table
+    from mixbias.survey import read_numerals, read_table
 
+    check_output(out, sets, force=force)
     table = read_table(sets, expected=tables.PARAMETERS, sheet=sheet)
-    for note in table.notes:
-        click.echo(note, err=True)
+    print_notes(table.notes)
     names = tables.parameter_names(name for name in tables.PARAMETERS if name in table)
     frame, positions = table.to_frame(), list(map(table.find, names))
     for position, text in zip(positions, read_numerals(table, names).values(), strict=True):
@@ -54,19 +50,9 @@ def classify(sets: Path, out: Path | None, sheet: str | None, force: bool) -> No
     with progress_bar("Classifying") as progress:
         found = tables.results(parameters, progress=progress)
     result = tables.with_results(frame, found)
-    if out:
-        write_table(result, out)
-        click.echo(f"Wrote {len(result):,} classified sets to {out}.", err=True)
-    elif sys.stdout.isatty():
-        # Every parameter beside every result is too wide for a terminal: show one label.
-        labels = [at for at in range(frame.shape[1]) if at not in positions]
-        label = result.iloc[:, labels[0]] if labels else pd.Series(frame.index + 1, name="set")
-        shown = pd.concat([label, result.iloc[:, -len(found) :]], axis="columns")
-        shown.update(shown.head(ROWS_SHOWN).select_dtypes(float).map(lambda x: float(f"{x:.3g}")))
-        print_table(shown)
-    else:
-        header = csv_text(result[:0])
-        click.echo(header.encode(), nl=False)
-        for start in range(0, len(result), ROWS_PER_WRITE):
-            lines = csv_text(result[start : start + ROWS_PER_WRITE]).removeprefix(header)
-            click.echo(lines.encode(), nl=False)
+    # Every parameter beside every result is too wide for a terminal: show one label.
+    labels = [at for at in range(frame.shape[1]) if at not in positions]
+    label = result.iloc[:, labels[0]] if labels else pd.Series(frame.index + 1, name="set")
+    glance = pd.concat([label, result.iloc[:, -len(found) :]], axis="columns")
+    glance.update(glance.head(ROWS_SHOWN).select_dtypes(float).map(lambda x: float(f"{x:.3g}")))
+    deliver(result, out, glance=glance)

@@ -36,33 +36,31 @@ def fraction(value: Number) -> Fraction:
     >>> fraction(0.1), fraction("1/3"), fraction(2.0**-60) * 2**60
     (Fraction(1, 10), Fraction(1, 3), Fraction(1, 1))
     """
+    return Fraction(*_ratio(value))
+
+
+def _ratio(value: Number) -> tuple[int, int]:
     try:
-        if isinstance(value, Rational):
-            return _in_range(Fraction(int(value.numerator), int(value.denominator)))
-        if isinstance(value, str) and "/" in value:
-            return _in_range(Fraction(value))
-        decimal = Decimal(value) if isinstance(value, str | Decimal) else _decimal(float(value))
+        if isinstance(value, float) or not isinstance(value, str | Decimal | Rational):
+            number = float(value)
+            typed = f"{number:.{TYPED_DIGITS}g}"
+            return (Decimal(typed) if float(typed) == number else number).as_integer_ratio()
+        if isinstance(value, Rational) or "/" in str(value):
+            exact = Fraction(value)
+            float(exact)  # Raises OverflowError.
+            return int(exact.numerator), int(exact.denominator)
+        decimal = Decimal(value)
         if math.isinf(decimal) or (decimal and decimal.adjusted() < SMALLEST_EXPONENT):
             raise OverflowError
-        return Fraction(decimal)
+        return decimal.as_integer_ratio()
     except (ArithmeticError, TypeError, ValueError):
         raise InputError(f"{str(value)!r} is not a finite number.") from None
 
 
-def _decimal(number: float) -> Decimal:
-    typed = f"{number:.{TYPED_DIGITS}g}"
-    return Decimal(typed if float(typed) == number else number)
-
-
-def _in_range(value: Fraction) -> Fraction:
-    float(value)  # Raises OverflowError.
-    return value
-
-
 def fractions(values: Array) -> Array:
     """`fraction` of each entry."""
-    distinct, places = _distinct_fractions(values)
-    return np.array(distinct, dtype=object)[places]
+    distinct, places = _distinct_ratios(values)
+    return np.array([Fraction(*ratio) for ratio in distinct], dtype=object)[places]
 
 
 def integers(values: Array) -> tuple[Array, int]:
@@ -73,15 +71,15 @@ def integers(values: Array) -> tuple[Array, int]:
             scaled = np.round(values * power)
             if (scaled / power == values).all():
                 return scaled.astype(np.int64).astype(object), int(power)
-    distinct, places = _distinct_fractions(values)
-    denominator = math.lcm(*{value.denominator for value in distinct})
-    whole = [value.numerator * (denominator // value.denominator) for value in distinct]
+    distinct, places = _distinct_ratios(values)
+    denominator = math.lcm(*{below for _, below in distinct})
+    whole = [above * (denominator // below) for above, below in distinct]
     return np.array(whole, dtype=object)[places], denominator
 
 
-def _distinct_fractions(values: Array) -> tuple[list[Fraction], Array]:
+def _distinct_ratios(values: Array) -> tuple[list[tuple[int, int]], Array]:
     distinct, places = np.unique(values, return_inverse=True)
-    return [fraction(value) for value in distinct.tolist()], places.reshape(values.shape)
+    return list(map(_ratio, distinct.tolist())), places.reshape(values.shape)
 
 
 def nearest_float(value: Fraction) -> float:
