@@ -1,9 +1,24 @@
-"""Writing files whole or not at all."""
+"""Writing files whole or not at all, and never over an input."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from mixbias.errors import InputError
+
+
+def check_output(out: Path | None, *inputs: Path, force: bool) -> None:
+    """Refuse to write over an input or, without `force`, over an earlier result."""
+    if out is None or not out.exists():
+        return
+    if any(path.exists() and out.samefile(path) for path in inputs):
+        raise InputError(f"{out} is an input file. Write to another place.")
+    if not force:
+        raise InputError(
+            f"{out} already exists. Write to another place, or replace it with --force "
+            "(force=True in Python)."
+        )
 
 
 @contextmanager

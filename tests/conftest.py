@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -33,3 +34,15 @@ def shared():
 def run():
     """Runs the command line in this process; an unhandled error fails the test."""
     return lambda *words: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium, driven by Playwright."""
+    from playwright import sync_api
+
+    if (chromium := shutil.which("chromium")) is None:
+        pytest.skip("needs `chromium` on the PATH")
+    with sync_api.sync_playwright() as playwright:
+        sync_api.expect.set_options(timeout=30_000)
+        yield playwright.chromium.launch(executable_path=chromium)

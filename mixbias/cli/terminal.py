@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from mixbias.errors import InputError
+from mixbias.atomic import check_output as check_output
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -43,19 +43,13 @@ def load_survey(file: Path, codebook: Path) -> Survey:
     from mixbias.survey import read_survey
 
     survey = read_survey(file, codebook)
-    for note in survey.notes:
-        click.echo(f"Note: {note}", err=True)
+    print_notes(survey.notes)
     return survey
 
 
-def check_output(out: Path | None, *inputs: Path, force: bool) -> None:
-    """Refuse, before any work, to write over an input or, without `force`, an earlier result."""
-    if out is None or not out.exists():
-        return
-    if any(out.samefile(path) for path in inputs):
-        raise InputError(f"{out} is an input file. Give --out another name.")
-    if not force:
-        raise InputError(f"{out} already exists. Give --out another name, or add --force.")
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        click.echo(f"Note: {note}", err=True)
 
 
 @contextmanager
@@ -72,7 +66,30 @@ def progress_bar(description: str) -> Iterator[Progress]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def print_table(table: DataFrame, title: str | None = None) -> None:
+def rule_options(command: Command) -> Command:
+    """Give a command the posterior's two other rules for flagging."""
+    share = click.FloatRange(0, 1, min_open=True, max_open=True)
+    caught = "Flag so as to catch this share of random responders, as the published tests do."
+    wrong = "Flag as many rows as keeps the honest among them below this share."
+    command = click.option("--sensitivity", type=share, metavar="SHARE", help=caught)(command)
+    return click.option("--false-flags", type=share, metavar="SHARE", help=wrong)(command)
+
+
+def deliver(table: DataFrame, out: Path | None, *, glance: DataFrame, title: str = "") -> None:
+    """Save a table to `out`, or pipe it as CSV, or show a `glance` of it in a terminal."""
+    from mixbias.survey import csv_blocks, write_table
+
+    if out:
+        write_table(table, out)
+        click.echo(f"Wrote {len(table):,} rows to {out}.", err=True)
+    elif sys.stdout.isatty():
+        print_table(glance, title)
+    else:
+        for block in csv_blocks(table):
+            click.echo(block, nl=False)
+
+
+def print_table(table: DataFrame, title: str = "") -> None:
     """Print the first rows of a table for a person to read."""
     from rich import box
     from rich.console import Console

@@ -1,4 +1,6 @@
 from . import style as style
+from .audit import corrections as corrections
+from .audit import probabilities as probabilities
 from .clouds import permutation_cloud as permutation_cloud
 from .curves import bias_curve as bias_curve
 from .curves import sign_polynomial as sign_polynomial

@@ -1,0 +1,42 @@
+"""One row per respondent: what the detector said, and the classic indices."""
+
+import numpy as np
+import pandas as pd
+
+from mixbias import detect
+from mixbias.survey import Survey
+
+
+def respondent_table(
+    survey: Survey, result: detect.PosteriorResult | detect.PermutationResult
+) -> pd.DataFrame:
+    """`row`, the codebook's `id`, `probability` (posterior only), `pvalue`, `flagged`, `reason`."""
+    table = pd.DataFrame({"row": survey.rows})
+    if survey.ids is not None:
+        table["id"] = survey.ids
+    if isinstance(result, detect.PosteriorResult):
+        table["probability"] = result.probability
+        table["pvalue"] = result.pvalues
+    elif result.pvalues.ndim == 1:
+        table["pvalue"] = result.pvalues
+    else:
+        # The p-value that decides comes first: the smallest if all must flag, else the largest.
+        deciding = np.fmin if result.method == "FIAF" else np.fmax
+        table["pvalue"] = deciding.reduce(result.pvalues, axis=1)
+        table[[f"pvalue_{scale}_point" for scale in result.scales]] = result.pvalues
+    return table.assign(flagged=result.flagged, reason=result.reasons)
+
+
+def index_table(survey: Survey) -> pd.DataFrame:
+    """The classic indices: even-odd from keyed answers, the others from raw ones."""
+    raw = (detect.longstring, detect.irv, detect.synonyms, detect.antonyms)
+    distances = (detect.mahalanobis_squared, detect.person_total)
+    table = pd.DataFrame({index.__name__: index(survey.answers) for index in (*raw, *distances)})
+    keyed = [survey.keyed(name) for name in survey.scales]
+    table["evenodd"] = np.nan
+    if len(keyed) > 1:
+        ends = np.cumsum([scale.shape[1] for scale in keyed])
+        table["evenodd"] = detect.evenodd(
+            np.hstack(keyed), np.split(np.arange(ends[-1]), ends[:-1])
+        )
+    return table

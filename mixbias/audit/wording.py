@@ -1,0 +1,154 @@
+"""The audit in plain sentences: findings, limits, and a methods paragraph."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from importlib.metadata import version
+from math import isfinite
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mixbias.audit.correction import NEGLIGIBLE, RESAMPLES
+from mixbias.survey.spelling import counted
+
+if TYPE_CHECKING:
+    from mixbias.audit.results import Audit
+
+MOST_NAMED = 3
+FEW_ROWS = 10
+VERBS = {"inflated": "raised", "deflated": "lowered"}
+REFERENCES = (
+    "Camper, T. R. (2019). Essays on mixture models [Master's thesis, Georgia Southern "
+    "University].",
+    "Ilagan, M. J., & Falk, C. F. (2024). Model-agnostic unsupervised detection of bots in a "
+    "Likert-type questionnaire. Behavior Research Methods, 56, 5068-5085.",
+    "Ilagan, M. J., & Falk, C. F. (n.d.). Unsupervised detection of random responding for "
+    "Likert-type inventories with varying numbers of response categories.",
+)
+
+
+def decimal(value: float, digits: int = 3, *, signed: bool = False) -> str:
+    """A statistic as journals print it, without the leading zero."""
+    if not isfinite(value):
+        return "n/a"
+    rounded = round(value, digits)
+    sign = "\N{MINUS SIGN}" if rounded < 0 else "+" if signed and rounded else ""
+    return sign + f"{abs(rounded):.{digits}f}".removeprefix("0")
+
+
+def findings(audit: Audit) -> list[str]:
+    """Who answered at random, and what that did to the alphas and to the correlations."""
+    detection = audit.detection
+    low, high = detection.share_interval
+    flagged = int(detection.flagged.sum())
+    if detection.conclusive:
+        share = (
+            f"About {detection.share:.1%} of the {_judged(audit)} answered at random "
+            f"(95% interval {low:.1%} to {high:.1%})."
+        )
+    else:
+        share = f"{detection.caveat} The random share may be anywhere from {low:.0%} to {high:.0%}."
+    flags = "No row is flagged."
+    if flagged:
+        flags = (
+            f"The cleaned file leaves out {counted(flagged, 'flagged row')}. Expect "
+            f"{_about(detection.expected_honest_flagged)} of them to be honest, and "
+            f"{_about(detection.expected_random_missed)} of the kept rows to be random."
+        )
+    changes = (
+        _changes(audit, "alpha", "alpha"),
+        _changes(audit, "spearman", "Spearman correlation"),
+    )
+    return [share, flags, *filter(None, changes)]
+
+
+def _about(count: float) -> str:
+    return f"about {count:,.0f}" if count >= 1 else "less than one"
+
+
+def _judged(audit: Audit) -> str:
+    judged, everyone = int(audit.detection.judged.sum()), len(audit.survey)
+    enough = "" if judged == everyone else f" with enough answers to judge (of {everyone:,})"
+    return counted(judged, "respondent") + enough
+
+
+def _changes(audit: Audit, statistic: str, noun: str) -> str:
+    effects = {
+        " with ".join(filter(None, label[1:])): effect
+        for label, effect in audit.effects.items()
+        if label.statistic == statistic and effect.verdict != "undefined"
+    }
+    changed = [(name, effect) for name, effect in effects.items() if effect.verdict in VERBS]
+    if not changed:
+        return f"No {noun} clearly changed, of {len(effects):,} checked." if effects else ""
+    counts = Counter(VERBS[effect.verdict] for _, effect in changed)
+    ways = " and ".join(f"{verb} {count:,}" for verb, count in counts.most_common())
+    changed.sort(key=lambda named: -abs(named[1].bias))
+    examples = "; ".join(
+        f"{name} from {decimal(effect.corrected)} to {decimal(effect.observed)}"
+        for name, effect in changed[:MOST_NAMED]
+    )
+    lead = ", most of all" if len(changed) > MOST_NAMED else ""
+    return f"Random responding {ways} of {counted(len(effects), noun)}{lead}: {examples}."
+
+
+def limits(audit: Audit) -> Iterator[str]:
+    """What a reader should weigh, for this questionnaire first."""
+    survey, detection = audit.survey, audit.detection
+    probability = detection.probability
+    if detection.caveat:
+        yield detection.caveat
+    yield (
+        f"The evidence is {_layout(audit)}. For "
+        f"{counted(int(((probability > 0.2) & (probability < 0.8)).sum()), 'row')} it leaves real "
+        "doubt: a probability between 20% and 80%. More items, and items of opposite meaning, "
+        "would settle more rows."
+    )
+    if unjudged := int((~detection.judged).sum()):
+        yield f"Kept without a judgement, for too few answers: {counted(unjudged, 'row')}."
+    if probability.sum() < FEW_ROWS:
+        yield "The curves rest on very few random rows. Read them only near the estimated share."
+    if short := [name for name, scale in survey.scales.items() if len(scale.items) == 2]:
+        yield f"The alpha of two items is low and unsteady by nature: {', '.join(short)}."
+    yield from survey.notes
+    yield (
+        "The method finds answers that ignore what the items say. It does not find people who "
+        "read but hurry, people who lie consistently, or language models that answer coherently."
+    )
+    yield (
+        "A flag is a probability, not proof. An honest person with very unusual views can be "
+        "flagged, so do not withhold payment on this evidence alone."
+    )
+
+
+def methods_paragraph(audit: Audit) -> str:
+    detection = audit.detection
+    low, high = detection.share_interval
+    flagged = counted(int(detection.flagged.sum()), "respondent")
+    estimate = f"The estimated share of random responders was {detection.share:.1%}"
+    if not detection.conclusive:
+        estimate = (
+            "The data could not tell random from honest responders, and left their share open"
+        )
+    return (
+        f"We screened {counted(len(audit.survey), 'respondent')} for random responding on "
+        f"{_layout(audit)}, with mixbias {version('mixbias')} (seed {audit.seed}). Its posterior "
+        "method compares each respondent's raw answers with their permutations within "
+        "point-scales (Ilagan & Falk, 2024, n.d.), under a cross-fitted model of honest answers, "
+        f"and gives each respondent a probability of being random. {estimate} (95% interval "
+        f"{low:.1%} to {high:.1%}), and we flagged {flagged} "
+        f"under the rule of {detection.rule}. Treating the sample as a mixture (Camper, 2019), we "
+        "corrected each statistic by weighting respondents by their probability of being honest. "
+        "Alphas used pairwise covariances, and a scale score was the mean of a respondent's keyed "
+        "answers if at least half were present. The 95% interval of each bias came from "
+        f"{RESAMPLES} bootstrap samples, each with a fresh draw of who was random. We called a "
+        f"change clear if its interval excluded zero and it was at least {decimal(NEGLIGIBLE)}."
+    )
+
+
+def _layout(audit: Audit) -> str:
+    scales, counts = np.unique(audit.survey.points, return_counts=True)
+    parts = [f"{counted(n, 'item')} with {k} options" for k, n in zip(scales, counts, strict=True)]
+    return " and ".join(parts)

@@ -1,0 +1,62 @@
+"""`mixbias audit`."""
+
+from pathlib import Path
+
+import click
+
+from mixbias.atomic import check_output
+from mixbias.cli.terminal import (
+    FOLDER,
+    force_option,
+    print_notes,
+    print_table,
+    progress_bar,
+    rule_options,
+    seed_option,
+    survey_arguments,
+)
+
+
+@click.command()
+@survey_arguments
+@click.option("--out", type=FOLDER, required=True, help="Folder for the four result files.")
+@rule_options
+@seed_option
+@force_option
+def audit(
+    file: Path,
+    codebook: Path,
+    out: Path,
+    false_flags: float | None,
+    sensitivity: float | None,
+    seed: int,
+    force: bool,
+) -> None:
+    """Find a survey's random responders and correct its statistics.
+
+    FILE is CSV, TSV, xlsx, SPSS, Stata or Parquet, as the survey platform exported it. Unless a
+    rule is chosen, rows are flagged so as to make the fewest errors.
+
+    \b
+    report.html      the findings, figures, limits and a methods paragraph
+    cleaned.<type>   FILE without the flagged rows
+    respondents.csv  each respondent's probability, flag and reason
+    summary.json     every number, for programs
+    """
+    check_output(out / "report.html", file, codebook, force=force)
+
+    from mixbias.audit import audit as run_audit
+    from mixbias.audit.wording import decimal
+
+    with progress_bar("Auditing") as progress:
+        result = run_audit(
+            file, codebook,
+            seed=seed, false_flags=false_flags, sensitivity=sensitivity, progress=progress,
+        )  # fmt: skip
+        report = result.save(out, force=force)
+    print_notes(result.survey.notes)
+    click.echo(f"{result}\n")
+    if len(result.alphas):
+        shown = result.alphas[["observed", "corrected", "bias"]].map(decimal)
+        print_table(shown.join(result.alphas["verdict"]).reset_index(), "Cronbach's alpha")
+    click.echo(f"Report: {report}")

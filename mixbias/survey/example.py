@@ -1,0 +1,98 @@
+"""A generated survey whose random responders are known, for demonstrations and teaching."""
+
+import tomllib
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mixbias.arrays import Bools, Seed
+from mixbias.atomic import atomic_folder
+from mixbias.errors import check_count
+from mixbias.populations import Normal, Reversed, Rounded, Uniform
+from mixbias.populations.checks import checked_share
+
+
+class _Scale(NamedTuple):
+    points: int
+    mean: float
+    spread: float
+    reverse: tuple[int, ...]
+
+
+ITEMS = 10
+# Most people are low on the first two, as on symptom scales; random responders are not.
+SCALES = {
+    "worry": _Scale(points=5, mean=1.8, spread=0.8, reverse=()),
+    "fatigue": _Scale(points=5, mean=1.9, spread=0.9, reverse=()),
+    "sociability": _Scale(points=7, mean=4.7, spread=1.4, reverse=(1, 4, 6, 9)),
+}
+TRAIT_CORRELATIONS = [[1, 0.1, -0.4], [0.1, 1, -0.2], [-0.4, -0.2, 1]]
+ITEM_CORRELATIONS = [0.2, 0.45, 0.5]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ExampleSurvey:
+    """The answers as an export would hold them, their codebook, and who is truly `random`."""
+
+    table: pd.DataFrame
+    codebook_text: str
+    random: Bools
+
+    @property
+    def codebook(self) -> dict[str, object]:
+        return tomllib.loads(self.codebook_text)
+
+    def save(self, folder: str | PathLike[str]) -> tuple[Path, Path]:
+        """Write survey.csv and survey.toml, and return their paths."""
+        with atomic_folder(Path(folder)) as draft:
+            self.table.to_csv(draft / "survey.csv", index=False)
+            (draft / "survey.toml").write_text(self.codebook_text)
+        return Path(folder, "survey.csv"), Path(folder, "survey.toml")
+
+    def __repr__(self) -> str:
+        return f"ExampleSurvey({len(self.table):,} respondents, {self.random.sum():,} random)"
+
+
+def example_survey(rows: int = 600, share: float = 0.15, *, rng: Seed = 0) -> ExampleSurvey:
+    """Three ten-item scales, answered honestly but for a `share` of uniform responders.
+
+    One answer in two hundred is skipped, and coded -99.
+
+    >>> example_survey()
+    ExampleSurvey(600 respondents, 90 random)
+    """
+    check_count("rows", rows)
+    rng = np.random.default_rng(rng)
+    random = rng.permutation(rows) < round(rows * checked_share(share, "share"))
+    points = np.repeat([scale.points for scale in SCALES.values()], ITEMS)
+    answers = np.where(
+        random[:, None], Uniform(points).sample(rows, rng=rng), _honest().sample(rows, rng=rng)
+    )
+    answers[rng.random(answers.shape) < 0.005] = -99
+
+    names = {name: [f"{name}_{item + 1}" for item in range(ITEMS)] for name in SCALES}
+    table = pd.DataFrame(answers.astype(int), columns=np.concatenate(list(names.values())))
+    table.insert(0, "id", [f"R{row + 1:04}" for row in range(rows)])
+    lines = ["id = 'id'", "missing = [-99]"]
+    for name, scale in SCALES.items():
+        lines += [f"\n[scales.{name}]", f"items = {names[name]}", f"range = [1, {scale.points}]"]
+        if scale.reverse:
+            lines.append(f"reverse = {[names[name][item] for item in scale.reverse]}")
+    return ExampleSurvey(table, "\n".join(lines) + "\n", random)
+
+
+def _honest() -> Reversed:
+    points, means, spreads = np.repeat([scale[:3] for scale in SCALES.values()], ITEMS, axis=0).T
+    loadings = np.sqrt(np.repeat(ITEM_CORRELATIONS, ITEMS))
+    correlations = np.kron(TRAIT_CORRELATIONS, np.ones((ITEMS, ITEMS))) * np.outer(
+        loadings, loadings
+    )
+    np.fill_diagonal(correlations, 1)
+    easier = 0.6 * np.sin(2.4 * np.arange(len(means)))
+    latent = Normal(means + easier, correlations * np.outer(spreads, spreads))
+    turned = [ITEMS * k + item for k, scale in enumerate(SCALES.values()) for item in scale.reverse]
+    return Reversed(Rounded(latent, points), turned, points=points)

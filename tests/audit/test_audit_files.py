@@ -1,0 +1,152 @@
+"""What the audit writes, and what it refuses to."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mixbias as mb
+
+FILES = {"cleaned.csv", "report.html", "respondents.csv", "summary.json"}
+MARKUP = "<img src=x onerror=document.title='hit'>$\\x$"
+
+
+@pytest.fixture
+def files(tmp_path):
+    return mb.example_survey(200).save(tmp_path)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_the_command_writes_four_files_that_agree(run, files, tmp_path):
+    out = tmp_path / "out"
+    assert run("audit", files[0], "--codebook", files[1], "--out", out).exit_code == 0
+    assert set(contents(out)) == FILES
+    respondents = pd.read_csv(out / "respondents.csv")
+    original, cleaned = pd.read_csv(files[0]), pd.read_csv(out / "cleaned.csv")
+    assert respondents["id"].tolist() == original["id"].tolist()
+    assert cleaned.equals(original[~respondents["flagged"]].reset_index(drop=True))
+
+    summary = json.loads((out / "summary.json").read_text())
+    assert (summary["format_version"], summary["seed"], summary["respondents"]) == (1, 0, 200)
+    assert summary["flagged"] == respondents["flagged"].sum()
+    assert summary["share_interval"][0] <= summary["share"] <= summary["share_interval"][1]
+    worry = original.filter(like="worry").replace(-99, np.nan)
+    honest = worry[~mb.example_survey(200).random]
+    scale = summary["scales"]["worry"]
+    assert scale["alpha_observed"] == pytest.approx(mb.cronbach_alpha(worry), abs=1e-11)
+    assert scale["alpha_corrected"] == pytest.approx(mb.cronbach_alpha(honest), abs=0.02)
+
+
+def test_another_process_writes_the_same_bytes(files, tmp_path):
+    mb.audit(*files).save(tmp_path / "first")
+    words = ["audit", files[0], "--codebook", files[1], "--out", tmp_path / "second"]
+    subprocess.run([sys.executable, "-m", "mixbias", *words], check=True, capture_output=True)
+    assert contents(tmp_path / "first") == contents(tmp_path / "second")
+
+
+def test_earlier_results_are_replaced_only_on_request(run, files, tmp_path):
+    words = ["audit", files[0], "--codebook", files[1], "--out", tmp_path / "out"]
+    run(*words)
+    before = contents(tmp_path / "out")
+    refused = run(*words, "--seed", 1)
+    assert refused.exit_code == 1
+    assert "--force" in refused.output
+    assert contents(tmp_path / "out") == before
+    assert run(*words, "--seed", 1, "--force").exit_code == 0
+    assert json.loads((tmp_path / "out" / "summary.json").read_text())["seed"] == 1
+
+
+def test_the_input_is_never_overwritten(run, files, tmp_path):
+    source = files[0].rename(tmp_path / "cleaned.csv")
+    before = contents(tmp_path)
+    result = run("audit", source, "--codebook", files[1], "--out", tmp_path, "--force")
+    assert result.exit_code == 1
+    assert "is an input file" in result.output
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("error", [OSError(28, "No space left on device"), KeyboardInterrupt()])
+def test_a_failed_write_leaves_earlier_results_whole(run, files, tmp_path, monkeypatch, error):
+    words = ["audit", files[0], "--codebook", files[1], "--out", tmp_path / "out"]
+    run(*words)
+    before = contents(tmp_path / "out")
+
+    def fail(audit):
+        raise error
+
+    monkeypatch.setattr(sys.modules["mixbias.audit.report"], "report", fail)
+    assert run(*words, "--seed", 1, "--force").exit_code == 1
+    assert contents(tmp_path / "out") == before
+
+
+@pytest.fixture(scope="module")
+def hostile(tmp_path_factory):
+    """An audit of a file with markup, formulas and private columns."""
+    example = mb.example_survey(200)
+    table = example.table.rename(columns={"worry_1": MARKUP}).assign(email="someone@example.org")
+    table["id"] = [f"=1+{row}{MARKUP}" for row in range(200)]
+    codebook = example.codebook
+    codebook["scales"][MARKUP] = codebook["scales"].pop("worry")
+    codebook["scales"][MARKUP]["items"][0] = MARKUP
+    return mb.audit(table, codebook).save(tmp_path_factory.mktemp("hostile")).parent
+
+
+def test_unnamed_columns_stay_in_the_cleaned_file_alone(hostile):
+    holders = {name for name, content in contents(hostile).items() if b"example.org" in content}
+    assert holders == {"cleaned.csv"}
+    assert pd.read_csv(hostile / "respondents.csv")["id"].str.startswith("'=").all()
+
+
+def test_the_report_in_a_browser(hostile, browser):
+    page = browser.new_page(viewport={"width": 1100, "height": 800})
+    requests, problems = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: problems.append(message.text))
+    page.goto((hostile / "report.html").as_uri())
+
+    assert [url for url in requests if not url.startswith("data:")] == [page.url]
+    assert not problems
+    assert "answered at random" in page.inner_text("#findings p")
+    assert MARKUP in page.inner_text("#alphas")
+    assert page.eval_on_selector_all("img", "all => all.map(i => i.naturalWidth > 0)") == [True] * 3
+    flagged = json.loads((hostile / "summary.json").read_text())["flagged"]
+    assert page.locator(".flagged li").count() == flagged
+    assert page.locator(".curve svg").count() == page.locator(".verdict").count() == 3 + 6 + 60
+    assert "seed 0" in page.inner_text("#methods")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 1100
+    assert page.pdf().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize(
+    "codebook",
+    [
+        {"unscored": {"all": {"items": ["x", "y", "z"], "range": [1, 5]}}},
+        {"scales": {name: {"items": [name], "range": [1, 5]} for name in ("x", "y", "constant")}},
+        {"scales": {"s": {"items": ["x", "y", "constant", "empty"], "range": [1, 5]}}},
+    ],
+    ids=["no scale", "one-item scales", "constant and empty items"],
+)
+def test_thin_surveys_still_get_a_report(codebook, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (30, 3)), columns=list("xyz"))
+    audit = mb.audit(table.assign(constant=3, empty=np.nan), codebook)
+    assert "nan" not in repr(audit) + audit.methods
+    assert not audit.detection.flagged.any()
+    assert "Limits" in audit.save(tmp_path).read_text()
+
+
+def test_the_package_and_the_function_share_their_name():
+    program = "import mixbias.audit.report, mixbias as mb; e = mb.example_survey(60); "
+    subprocess.run([sys.executable, "-c", program + "mb.audit(e.table, e.codebook)"], check=True)
+
+
+def test_demo_ends_with_a_report_and_can_be_run_again(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder in ("mixbias-demo", "mixbias-demo-2"):
+        assert run("demo").output.strip().endswith(f"{folder}/report.html")
+        assert set(contents(tmp_path / folder)) == FILES | {"survey.csv", "survey.toml"}

@@ -1,0 +1,147 @@
+"""The audit's numbers against pandas, SciPy, psych and the exact curves."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+import mixbias as mb
+from mixbias.audit.correction import Effect, curve_shares
+from mixbias.audit.estimators import Label, scale_score, weighted_statistics
+
+
+@pytest.fixture(scope="module")
+def audit(reference):
+    return mb.audit(reference / "synthetic.csv", reference / "synthetic.toml")
+
+
+def alpha(frame):
+    cov = frame.cov().to_numpy()
+    return len(cov) / (len(cov) - 1) * (1 - cov.trace() / cov.sum())
+
+
+def literal_statistics(survey):
+    found, scores = {}, {}
+    for name, scale in survey.scales.items():
+        keyed = pd.DataFrame(survey.keyed(name), columns=scale.items)
+        scores[name] = keyed.mean(axis=1).where(keyed.count(axis=1) >= len(scale.items) / 2)
+        found["alpha", name, ""] = alpha(keyed)
+        for item in scale.items:
+            cov, rest = keyed.cov(), keyed.drop(columns=item)
+            spread = np.sqrt(cov.loc[item, item] * rest.cov().to_numpy().sum())
+            found["item_rest", name, item] = cov[item].drop(item).sum() / spread
+            found["alpha_without", name, item] = alpha(rest)
+    for pair in [("a", "b"), ("a", "c"), ("b", "c")]:
+        x, y = pd.concat([scores[name] for name in pair], axis=1).dropna().to_numpy().T
+        found["spearman", *pair] = stats.spearmanr(x, y).statistic
+        found["pearson", *pair] = stats.pearsonr(x, y).statistic
+    return found
+
+
+def test_observed_alphas_equal_psych(audit):
+    expected = [0.8170591053, 0.8505727758, 0.8703799125]
+    np.testing.assert_allclose(audit.alphas["observed"], expected, atol=1e-9)
+
+
+@settings(max_examples=8)
+@given(seed=st.integers(0, 10**6), gaps=st.sampled_from([0, 0.35]))
+def test_whole_weights_equal_repeating_the_rows(audit, seed, gaps):
+    rng = np.random.default_rng(seed)
+    answers = np.where(rng.random((150, 24)) < gaps, np.nan, audit.survey.answers)
+    counts = rng.poisson(1, 150)
+    ours = weighted_statistics(replace(audit.survey, answers=answers), counts[:, None] * 1.0)
+    expected = literal_statistics(replace(audit.survey, answers=answers.repeat(counts, axis=0)))
+    assert {label: value[0] for label, value in ours.items()} == pytest.approx(expected, abs=1e-11)
+
+
+def test_a_score_needs_half_of_the_answers():
+    scores = scale_score(np.array([[1, 2, np.nan, np.nan], [3, np.nan, np.nan, np.nan]]))
+    np.testing.assert_array_equal(scores, [1.5, np.nan])
+
+
+def test_the_correction_recovers_the_honest_rows_statistics(audit, reference):
+    honest = pd.read_csv(reference / "synthetic.csv")["random"].to_numpy() == 0
+    truth = literal_statistics(replace(audit.survey, answers=audit.survey.answers[honest]))
+    effects = audit.effects
+    corrected = np.array([effect.corrected - truth[label] for label, effect in effects.items()])
+    observed = np.array([effect.observed - truth[label] for label, effect in effects.items()])
+    assert np.linalg.norm(corrected) < 0.15 * np.linalg.norm(observed)
+    assert all(it.low <= it.observed - truth[label] <= it.high for label, it in effects.items())
+
+
+def test_the_shown_curves_are_the_exact_ones():
+    example = mb.example_survey(300)
+    audit = mb.audit(example.table.replace(-99, 1), example.codebook)
+    share = audit.detection.share
+    for label in [
+        ("alpha", "worry", ""),
+        *[(s, "worry", "fatigue") for s in ("spearman", "pearson")],
+    ]:
+        statistic, scale, other = label
+        curve = audit.curve(scale, other, statistic=statistic) if other else audit.curve(scale)
+        effect = audit.effects[label]
+        np.testing.assert_allclose(curve.value(curve_shares(share)), effect.curve, atol=1e-10)
+        assert curve(share) == pytest.approx(effect.bias, abs=1e-10)
+
+
+def test_clean_data_shows_no_change():
+    example = mb.example_survey(share=0)
+    audit = mb.audit(example.table, example.codebook)
+    assert set(audit.statistics["verdict"]) == {"no clear change"}
+    assert audit.detection.flagged.sum() <= 2
+
+
+@pytest.mark.parametrize(
+    ("observed", "low", "high", "verdict"),
+    [
+        (0.85, 0.01, 0.09, "inflated"),
+        (0.75, -0.09, -0.01, "deflated"),
+        (0.85, -0.01, 0.09, "no clear change"),
+        (0.801, 0.0005, 0.002, "no clear change"),
+        (0.85, np.nan, np.nan, "no clear change"),
+        (np.nan, np.nan, np.nan, "undefined"),
+    ],
+)
+def test_verdicts(observed, low, high, verdict):
+    assert Effect(observed, 0.8, low, high, np.array([])).verdict == verdict
+
+
+def test_what_if_shares_work_when_simulated():
+    example = mb.example_survey(2000, share=0.1)
+    audit = mb.audit(example.table.replace(-99, 1), example.codebook)
+    survey, rng, size = audit.survey, np.random.default_rng(0), 40_000
+    honest = survey.answers[~example.random]
+    kinds = {
+        "random": mb.Uniform(survey.points),
+        "straight-lining": mb.StraightLining(survey.points),
+    }
+
+    def mixed(row, valid, share):
+        count = round(share * size)
+        rows = np.vstack([valid[: size - count], kinds[row.responders].sample(count, rng=rng)])
+        if row.statistic == "alpha":
+            return mb.cronbach_alpha(survey.keyed(row.scale, rows))
+        return np.corrcoef([survey.keyed(s, rows).mean(axis=1) for s in (row.scale, row.other)])[
+            0, 1
+        ]
+
+    checked = 0
+    for row in audit.what_if.itertuples():
+        valid = rng.choice(honest, size)
+        if row.to_erase < 1:
+            floor = 0.7 if row.statistic == "alpha" else 0
+            assert mixed(row, valid, row.to_erase) == pytest.approx(floor, abs=0.025)
+            checked += 1
+        if row.to_produce < 1:
+            groups = (
+                [[i] for i in range(30)] if row.statistic == "alpha" else np.split(np.arange(30), 3)
+            )
+            unrelated = np.hstack([rng.permutation(valid[:, group]) for group in groups])
+            observed = audit.effects[Label(row.statistic, row.scale, row.other)].observed
+            assert mixed(row, unrelated, row.to_produce) == pytest.approx(observed, abs=0.025)
+            checked += 1
+    assert checked >= 10
