@@ -14,7 +14,7 @@ RESAMPLES = 400
 CELLS_PER_BLOCK = 2**24
 CURVE_POINTS = 21
 LEVEL = 0.95
-NEGLIGIBLE = 0.005  # less than this does not show in a statistic's usual two decimals
+NEGLIGIBLE = 0.01  # less than one step of the two decimals that a statistic is reported to
 
 
 @dataclass(frozen=True)

@@ -144,7 +144,7 @@ def methods_paragraph(audit: Audit) -> str:
         "Alphas used pairwise covariances, and a scale score was the mean of a respondent's keyed "
         "answers if at least half were present. The 95% interval of each bias came from "
         f"{RESAMPLES} bootstrap samples, each with a fresh draw of who was random. We called a "
-        f"change clear if its interval excluded zero and it was at least {decimal(NEGLIGIBLE)}."
+        f"change clear if its interval excluded zero and it was at least {decimal(NEGLIGIBLE, 2)}."
     )
 
 

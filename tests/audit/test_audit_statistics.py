@@ -45,6 +45,11 @@ def literal_statistics(survey):
 def test_observed_alphas_equal_psych(audit):
     expected = [0.8170591053, 0.8505727758, 0.8703799125]
     np.testing.assert_allclose(audit.alphas["observed"], expected, atol=1e-9)
+    observed = audit.statistics.set_index(["statistic", "scale", "other"])["observed"]
+    r_drop = observed["item_rest", "a", "a1"], observed["item_rest", "a", "a3"]
+    alpha_drop = observed["alpha_without", "a", "a1"], observed["alpha_without", "a", "a3"]
+    assert r_drop == pytest.approx((0.6154746607, 0.4890675286), abs=1e-9)
+    assert alpha_drop == pytest.approx((0.7844724846, 0.8026018280), abs=1e-9)
 
 
 @settings(max_examples=8)
