@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from mixbias.arrays import Ints
-from mixbias.detect.bayes.kinds import log_favourites
+from mixbias.detect.bayes.kinds import Block, favourites
 from mixbias.detect.bayes.layout import Codes, Layout, batches
 
 FOLDS = 10
@@ -38,7 +38,8 @@ class Copies:
         repeated = np.flatnonzero(counts > 1)
         for rows in batches(len(repeated), codes.shape[1]):
             places = repeated[rows]
-            chance = np.exp(log_favourites(layout, distinct[places], 1.0))
+            blocks = Block.split(layout, distinct[places])
+            chance = np.exp(sum(favourites(block, 1.0)[:, 0] for block in blocks))
             counts[places] = np.minimum(counts[places], 1 + COINCIDENCE * len(codes) * chance)
 
         witnesses = rng.permutation(np.repeat(np.arange(len(first)), counts))

@@ -5,14 +5,14 @@ from numpy.typing import ArrayLike
 
 from mixbias.arrays import Progress, Seed
 from mixbias.detect.answers import checked_answers
-from mixbias.detect.bayes import mixture
 from mixbias.detect.bayes.copies import Copies
 from mixbias.detect.bayes.evidence import FEWEST_ANSWERS, Evidence
-from mixbias.detect.bayes.kinds import KINDS
+from mixbias.detect.bayes.kinds import MODELS
 from mixbias.detect.bayes.layout import GAP, Layout, batches
 from mixbias.detect.bayes.learning import Judge
 from mixbias.detect.bayes.results import PosteriorResult
 from mixbias.detect.bayes.rules import Rule
+from mixbias.detect.bayes.verdict import SCENARIOS, Verdict, blend
 from mixbias.detect.threads import one_blas_thread
 from mixbias.errors import check_count
 from mixbias.limits import check_limit
@@ -48,20 +48,19 @@ def posterior(
             layout, teachers, copies.witness_folds[:LEARNING_ROWS], permutations, rng
         )
         count = len(copies.codes)
-        pvalues, chances = np.empty(count), np.empty((count, len(KINDS) + 2))
+        pvalues, chances = np.empty(count), np.empty((count, len(MODELS)))
         for rows in batches(count, int(layout.options.sum())):
             pvalues[rows], chances[rows] = judge.score(copies.codes[rows], copies.folds[rows], rng)
             if progress:
                 progress(min(rows.stop, count), count)
-        sample = chances[copies.witnesses[:MIXTURE_ROWS]]
-        shares, scenarios = mixture.best_shares(sample), mixture.Scenarios.draw(sample, rng)
-        evidence = Evidence(judged, copies.index, chances, shares, scenarios)
-        drawn = [truth[judged].mean() for truth in evidence.truths(mixture.SCENARIOS, rng)]
+        verdict = Verdict.reach(chances[copies.witnesses[:MIXTURE_ROWS]], rng)
+        evidence = Evidence(judged, copies.index, blend(chances, verdict.stand_in), verdict)
+        drawn = [truth[judged].mean() for truth in evidence.truths(SCENARIOS, rng)]
 
     probability = evidence.probability()
     share = float(probability[judged].mean())
     low, high = np.quantile(drawn, [0.025, 0.975]).tolist()
     interval = (min(low, share), max(high, share))
     return PosteriorResult(
-        probability, evidence.spread(pvalues, 1.0), share, interval, "", rule, evidence
+        probability, evidence.spread(pvalues, 1.0), share, interval, verdict.caveat, rule, evidence
     )

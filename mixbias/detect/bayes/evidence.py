@@ -7,6 +7,7 @@ import numpy as np
 
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.bayes import mixture
+from mixbias.detect.bayes.verdict import SCENARIOS, Verdict
 
 FEWEST_ANSWERS = 3
 
@@ -16,8 +17,7 @@ class Evidence:
     judged: Bools  # (rows,) those with enough answers
     index: Ints  # (judged rows,) each one's place in `chances`
     chances: Floats  # (distinct rows, models)
-    shares: Floats
-    scenarios: mixture.Scenarios
+    verdict: Verdict
 
     def spread(self, values: Floats, fill: float) -> Floats:
         """One value per row from one per distinct row, with `fill` for those not judged."""
@@ -26,14 +26,14 @@ class Evidence:
         return everyone
 
     def probability(self) -> Floats:
-        return self.spread(mixture.probability(self.chances, self.shares), 0.0)
+        return self.spread(mixture.probability(self.chances, self.verdict.shares), 0.0)
 
     def likeliest_kinds(self) -> Ints:
-        kinds = (self.chances[:, 1:] * self.shares[1:]).argmax(axis=1)
+        kinds = (self.chances[:, 1:] * self.verdict.shares[1:]).argmax(axis=1) + 1
         return self.spread(kinds, 0.0).astype(np.intp)
 
     def truths(self, count: int, rng: np.random.Generator) -> Iterator[Bools]:
         """Yield `count` plausible sets of random rows."""
-        for scenario in np.resize(rng.permutation(mixture.SCENARIOS), count):
-            probability = self.spread(self.scenarios.probability(self.chances, scenario), 0.0)
+        for scenario in np.resize(rng.permutation(SCENARIOS), count):
+            probability = self.spread(self.verdict.plausible(self.chances, scenario), 0.0)
             yield rng.random(len(probability)) < probability

@@ -20,14 +20,16 @@ USUAL_WEIGHTS = {
     "distance from the item's mean, which the first two both count": 0.45,
     "nearness to the forecast, for a person who has been predictable": 0.3,
     "the person's taste for this option and its mirror image": 0.25,
-    "the person's taste for extreme options": 0.6,
     "how often the person has used this option": 0.15,
-    "an extreme option where the forecast is extreme": 0.7,
     "the option was the previous answer": 0.0,
+    "an extreme option where the forecast is extreme": 0.7,
     "an extreme option": 0.0,
+    "the person's taste for extreme options": 0.6,
 }
 USUAL = np.array(list(USUAL_WEIGHTS.values()))
 STIFFNESS = 10.0  # the prior precision of each weight
+LAPSE = 0.005  # how often an honest answer is a slip, on any option
+LEAST_STEADY = 0.8  # any lower, and the model can pass shuffled rows off as erratic people
 PATIENCE = 6.0  # answers before a person's own style counts as much as everyone's
 
 
@@ -39,15 +41,21 @@ class Honest:
     normals: list[Normal]
     weights: Floats
 
-    def log_chance(self, codes: Codes, folds: Ints) -> Floats:
-        """(versions, rows) log chances of codes (rows, versions, items), each under its fold."""
-        total = np.zeros(codes.shape[1::-1])
-        for weights, (chosen, terms) in zip(self.weights, self._terms(codes, folds), strict=True):
+    @classmethod
+    def usual(cls, layout: Layout, normals: list[Normal]) -> Self:
+        return cls(layout, normals, np.tile(USUAL, (len(layout.scales), 1)))
+
+    def log_chances(self, codes: Codes, folds: Ints) -> Floats:
+        """The log chance of each answer in (rows, versions, items), and 0 in the gaps."""
+        logs = np.empty(codes.shape[::-1])
+        scales = zip(self.layout.scales, self.weights, self._terms(codes, folds), strict=True)
+        for scale, weights, (chosen, terms) in scales:
             logits = np.zeros_like(chosen)
             for weight, term in zip(weights.tolist(), terms, strict=True):
                 logits += weight * term
-            total += (_log_softmax(logits) * chosen).sum(axis=(0, 1), dtype=float)
-        return total
+            chances = np.exp((_log_softmax(logits) * chosen).sum(axis=0))
+            logs[scale.columns] = np.log((1 - LAPSE) * chances + LAPSE / scale.options)
+        return logs.T * (codes != GAP)
 
     def refitted(self, codes: Codes, folds: Ints, trust: Floats) -> Self:
         """The model after a Newton step on the term weights, with rows weighted by `trust`."""
@@ -59,48 +67,48 @@ class Honest:
         return replace(self, weights=np.array(weights))
 
     def _terms(self, codes: Codes, folds: Ints) -> list[tuple[Singles, list[Singles]]]:
-        """Per point-scale, the chosen options and the terms, as (options, items, versions, rows)."""
+        """Per point-scale, the chosen options and the terms: (options, items, versions, rows)."""
         positions, gaps = self.layout.positions(codes), codes[:, 0] == GAP
         forecasts, variances = np.empty(codes.shape), np.empty(gaps.shape)
         for fold in np.unique(folds):
-            rows = folds == fold
-            forecasts[rows], variances[rows] = self.normals[fold].forecast(
-                positions[rows], gaps[rows]
-            )
-        answer, forecast = _rows_last(positions), _rows_last(forecasts)
-        variance, answered = _rows_last(variances[:, None]), _rows_last(~gaps[:, None])
+            rows, normal = folds == fold, self.normals[fold]
+            forecasts[rows], variances[rows] = normal.forecast(positions[rows], gaps[rows])
+        forecast, variance = _rows_last(forecasts), _rows_last(variances[:, None])
+        answered = _rows_last(1.0 - gaps[:, None])
         mean = _by_fold([normal.mean for normal in self.normals], folds)
         spread = _by_fold([normal.covariance.diagonal() for normal in self.normals], folds)
         seen = _before(answered) + PATIENCE
-        steadiness = seen / (_before((answer - forecast) ** 2 / variance) + PATIENCE) - 1
+        surprise = _before((_rows_last(positions) - forecast) ** 2 / variance) + PATIENCE
+        steadiness = np.maximum(seen / surprise, LEAST_STEADY) - 1
 
-        scales, extremity = [], np.zeros_like(answer)
+        scales, extremity = [], np.zeros_like(forecast)
         for number, scale in enumerate(self.layout.scales):
             own, option = scale.columns, scale.positions.astype(np.float32)[:, None, None, None]
-            chosen = scale.chosen(codes.T)
+            grain = (2 / (scale.options - 1)) ** 2 / 12  # the variance that rounding adds
             shares = _by_fold([normal.log_shares[number] for normal in self.normals], folds)
-            near = (option - forecast[own]) ** 2 * (-0.5 / variance[own])
-            far = (option - mean[own]) ** 2 * (0.5 / spread[own])
+            near = (option - forecast[own]) ** 2 * (-0.5 / (variance[own] + grain))
+            far = (option - mean[own]) ** 2 * (0.5 / (spread[own] + grain))
             # Style is what the person chose beyond what these three terms lead us to expect.
-            expected = np.exp(_log_softmax(shares + 0.85 * (near + far))) * answered[own]
-            extremity[own] = ((chosen - expected) * option**2).sum(axis=0)
-            used, due, prior = _before(chosen), _before(expected), PATIENCE / scale.options
-            taste = np.log((used + used[::-1] + prior) / (due + due[::-1] + prior))
-            previous = np.zeros_like(chosen)
-            previous[:, 1:] = chosen[:, :-1]
-            scales.append((own, option**2, chosen, shares, near, far, taste, used, previous))
+            chosen = scale.chosen(codes.T)
+            expected = np.exp(_log_softmax(shares + near + far)) * answered[own]
+            extreme = option**2
+            extremity[own] = ((chosen - expected) * extreme).sum(axis=0)
+            terms = [shares, near, far, near * steadiness[own], *_habits(chosen, expected)]
+            scales.append((chosen, [*terms, extreme * forecast[own] ** 2, extreme]))
 
-        extremity = 4 * _before(extremity) / seen
-        return [
-            (
-                chosen,
-                [
-                    *(shares, near, far, near * steadiness[own], taste, extreme * extremity[own]),
-                    *(np.log(used + 0.5), extreme * forecast[own] ** 2, previous, extreme),
-                ],
-            )
-            for own, extreme, chosen, shares, near, far, taste, used, previous in scales
-        ]
+        extremity = 4 * _before(extremity) / seen  # pooled over the point-scales
+        for scale, (_, terms) in zip(self.layout.scales, scales, strict=True):
+            terms.append(terms[-1] * extremity[scale.columns])
+        return scales
+
+
+def _habits(chosen: Singles, expected: Singles) -> list[Singles]:
+    """The terms for a person's taste for each option, their use of it, and their last answer."""
+    used, due, prior = _before(chosen), _before(expected), PATIENCE / len(chosen)
+    previous = np.zeros_like(chosen)
+    previous[:, 1:] = chosen[:, :-1]
+    taste = np.log((used + used[::-1] + prior) / (due + due[::-1] + prior))
+    return [taste, np.log(used + 0.5), previous]
 
 
 def _newton_step(weights: Floats, terms: Singles, chosen: Singles, trust: Floats) -> Floats:
@@ -138,7 +146,7 @@ def _before(values: Singles) -> Singles:
     return sums
 
 
-def _rows_last(values: np.ndarray) -> Singles:
+def _rows_last(values: Floats) -> Singles:
     return np.ascontiguousarray(values.T, dtype=np.float32)
 
 

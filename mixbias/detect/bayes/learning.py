@@ -1,26 +1,23 @@
 """Learning the honest model from a sample that has random rows in it, and scoring rows with it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy.special import expit
 
 from mixbias.arrays import Floats, Ints
-from mixbias.detect.bayes import mixture
-from mixbias.detect.bayes.honest import USUAL, Honest
-from mixbias.detect.bayes.kinds import log_kinds
+from mixbias.detect.bayes.honest import Honest
+from mixbias.detect.bayes.kinds import HONEST, SHUFFLED, log_kinds
 from mixbias.detect.bayes.layout import Codes, Layout, batches
+from mixbias.detect.bayes.mixture import Mixture, scaled
 from mixbias.detect.bayes.normal import Normal
 from mixbias.detect.bayes.order import Order
 from mixbias.detect.permutation.arrangements import Grid
 
-ROUNDS = ((3, 0, 0), (3, 0, 0), (3, 0, 0), (1, 1, 0), (1, 1, 0))
-PRACTICE_PERMUTATIONS = 49
-PERMUTATIONS = 199
+ROUGH_ROUNDS, CAREFUL_ROUNDS = 3, 2
+PRACTICE_PERMUTATIONS = 35
 RIVALS = 3
-NEWTON_CELLS = 2**18
-START = 1.0
 
 
 @dataclass(frozen=True)
@@ -35,33 +32,45 @@ class Judge:
     def learn(
         cls, layout: Layout, codes: Codes, folds: Ints, permutations: int, rng: np.random.Generator
     ) -> Self:
+        """Alternate between fitting the honest model and deciding how far to trust each row.
+
+        A model that has taken in random rows goes on vouching for them, so the rough rounds trust
+        only the clearest honest rows. The careful rounds let the others back in.
+        """
         groups = [scale.columns for scale in layout.scales]
         practice = Grid.draw(groups, PRACTICE_PERMUTATIONS, rng)
         plain = Normal.cross_fit(layout, codes, folds, np.ones(len(codes)))
-        trust = expit(Order.measure(layout, plain, codes, folds, practice).log_coherence() - START)
-        honest = Honest(
-            layout, Normal.cross_fit(layout, codes, folds, trust), np.tile(USUAL, (len(groups), 1))
-        )
-        kinds = log_kinds(layout, codes)
-        few = next(batches(len(codes), int(layout.options.sum()), NEWTON_CELLS))
-        for strictness, refit, rivals in ROUNDS:
-            order = Order.measure(layout, honest.normals, codes, folds, practice)
-            if rivals:
-                pair = order.log_chances(honest, rivals, rng)
-            else:
-                own = honest.log_chance(codes[:, None], folds)[0]
-                pair = np.column_stack([own, own - order.log_coherence()])
-            chances = mixture.scaled(np.column_stack([pair, kinds]))
-            trust = (1 - mixture.probability(chances, mixture.best_shares(chances))) ** strictness
-            honest = Honest(layout, Normal.cross_fit(layout, codes, folds, trust), honest.weights)
-            if refit:
+        trust = expit(Order.measure(layout, plain, codes, folds, practice).log_coherence() - 1)
+        honest = Honest.usual(layout, Normal.cross_fit(layout, codes, folds, trust))
+        few = next(batches(len(codes), int(layout.options.sum())))
+
+        for number in range(ROUGH_ROUNDS + CAREFUL_ROUNDS):
+            careful = number >= ROUGH_ROUNDS
+            chances = _chances(honest, codes, folds, practice, RIVALS if careful else 0, rng)
+            claims = (Mixture.proven if careful else Mixture.fit)(chances).claims()
+            # Shuffled rows are the easiest to take in, so that suspicion always counts extra.
+            trust = claims[:, HONEST] ** (1 if careful else 3) * (1 - claims[:, SHUFFLED]) ** 2
+            honest = replace(honest, normals=Normal.cross_fit(layout, codes, folds, trust))
+            if careful:
                 honest = honest.refitted(codes[few], folds[few], trust[few])
         return cls(honest, plain, Grid.draw(groups, permutations, rng))
 
     def score(self, codes: Codes, folds: Ints, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """Each row's p-value, and its scaled chances (rows, models)."""
-        layout = self.honest.layout
-        pvalues = Order.measure(layout, self.plain, codes, folds, self.grid).pvalues()
-        order = Order.measure(layout, self.honest.normals, codes, folds, self.grid)
-        logs = order.log_chances(self.honest, RIVALS, rng)
-        return pvalues, mixture.scaled(np.column_stack([logs, log_kinds(layout, codes)]))
+        pvalues = Order.measure(self.honest.layout, self.plain, codes, folds, self.grid).pvalues()
+        return pvalues, _chances(self.honest, codes, folds, self.grid, RIVALS, rng)
+
+
+def _chances(
+    honest: Honest, codes: Codes, folds: Ints, grid: Grid, rivals: int, rng: np.random.Generator
+) -> Floats:
+    """Scaled chances (rows, models). With no rivals, that of a shuffle is only rough."""
+    order = Order.measure(honest.layout, honest.normals, codes, folds, grid)
+    versions, log_weights = order.sample(rivals, rng)
+    answers, logs = np.empty(codes.shape), np.empty(log_weights.shape)
+    for rows in batches(len(codes), (1 + rivals) * int(honest.layout.options.sum())):
+        each = honest.log_chances(versions[rows], folds[rows])
+        answers[rows], logs[rows] = each[:, 0], each.sum(axis=2)
+    shuffled = np.logaddexp.reduce(logs + log_weights, axis=1)
+    kinds = log_kinds(honest.layout, codes, answers)
+    return scaled(np.column_stack([logs[:, 0], shuffled, kinds]))

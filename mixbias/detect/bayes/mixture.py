@@ -1,6 +1,6 @@
 """From the chances of each row under every model to the probability that it is random.
 
-Column 0 is always the honest model, column 1 its shuffles, and the others are the named kinds.
+`chances` is always (rows, models), with the models in the order that `kinds` gives.
 """
 
 from dataclasses import dataclass
@@ -8,14 +8,14 @@ from typing import Self
 
 import numpy as np
 
-from mixbias.arrays import Floats
+from mixbias.arrays import Bools, Floats
+from mixbias.detect.bayes.kinds import DISTINCTIVE, HONEST, MODELS, SHUFFLED
 
-DOUBT = 1.0  # rows that a kind must explain before its share grows
-RARE = 0.002  # the share that all kinds keep together, so that a lone blatant row is still found
+EVERY_MODEL = MODELS >= 0
 STEPS = 40
-SCENARIOS = 400
-MISFIT = 0.15
-BENEATH = 0.9
+DOUBT = 1.0  # rows that a kind must explain before its share grows
+RARE = 2e-4  # the share that every kind keeps, so that a lone blatant row is still found
+PROOF, PROOF_PER_ROW = 2.0, 0.3  # the gain in log likelihood that admits a kind
 
 
 def scaled(log_chances: Floats) -> Floats:
@@ -24,67 +24,83 @@ def scaled(log_chances: Floats) -> Floats:
     return chances
 
 
-def fit_shares(chances: Floats, counts: Floats, tilts: Floats) -> Floats:
-    """(scenarios, models) shares by EM, under a prior that favours few kinds.
+def fit_shares(
+    chances: Floats, admitted: Bools, counts: Floats | float = 1.0, tilts: Floats | float = 1.0
+) -> Floats:
+    """Shares (..., models) by EM, under a prior that favours few kinds.
 
-    A scenario counts each row `counts` times and multiplies each model's chances by `tilts`.
+    Rows count `counts` (..., rows) times, and chances are multiplied by `tilts` (..., models).
     """
-    kinds = chances.shape[1] - 1
-    shares = np.tile(np.r_[0.5, np.full(kinds, 0.5 / kinds)], (len(counts), 1))
+    shares = np.where(MODELS == HONEST, 0.5, 0.5 / len(admitted))
     for _ in range(STEPS):
         tilted = shares * tilts
         rows = tilted * ((counts / (tilted @ chances.T)) @ chances)
-        rows[:, 0] += DOUBT
-        rows[:, 1:] = (rows[:, 1:] - DOUBT).clip(0) + RARE * len(chances) / kinds
-        shares = rows / rows.sum(axis=1, keepdims=True)
+        rows[..., HONEST] += 2 * DOUBT
+        rows = np.maximum(rows - DOUBT, 0) * admitted + RARE * len(chances)
+        shares = rows / rows.sum(axis=-1, keepdims=True)
     return shares * tilts
-
-
-def best_shares(chances: Floats) -> Floats:
-    """(models,) shares that fit the rows best."""
-    shares: Floats = fit_shares(chances, np.ones((1, len(chances))), np.ones(1))[0]
-    return shares
 
 
 def probability(chances: Floats, shares: Floats) -> Floats:
     """(rows,) probabilities of being random."""
-    random = chances[:, 1:] @ shares[1:]
-    return random / (random + chances[:, 0] * shares[0])
+    random = chances[:, SHUFFLED:] @ shares[SHUFFLED:]
+    return random / (random + chances[:, HONEST] * shares[HONEST])
 
 
 @dataclass(frozen=True)
-class Scenarios:
-    """Plausible states of the mixture, each with its shares (models,) and a hidden part.
+class Mixture:
+    """Shares (models,) fitted to chances (rows, models), with only `admitted` models free."""
 
-    The honest model is learnt from the sample, so it may have absorbed random rows that resemble
-    honest ones. `hidden` (kinds,) is the share of it that a scenario hands back to each kind.
-    """
-
+    chances: Floats
+    admitted: Bools
     shares: Floats
-    hidden: Floats
 
     @classmethod
-    def draw(cls, chances: Floats, rng: np.random.Generator) -> Self:
-        rows, models = chances.shape
-        counts = rng.standard_exponential((SCENARIOS, rows))
-        tilts = np.ones((SCENARIOS, models))
-        tilts[:, 0] = np.exp(rng.normal(0, MISFIT, SCENARIOS))
-        hidden = np.zeros((SCENARIOS, models - 1))
-        room = _room(chances)
-        hidden[:, room.argmax()] = room.max() * rng.uniform(-1, 1, SCENARIOS).clip(0)
-        return cls(fit_shares(chances, counts, tilts), hidden)
+    def fit(cls, chances: Floats, admitted: Bools = EVERY_MODEL) -> Self:
+        return cls(chances, admitted, fit_shares(chances, admitted))
 
-    def probability(self, chances: Floats, scenario: int) -> Floats:
-        seen = probability(chances, self.shares[scenario])
-        absorbed = np.minimum(chances[:, 1:] @ self.hidden[scenario] / chances[:, 0], 1)
-        return seen + (1 - seen) * absorbed
+    @classmethod
+    def proven(cls, chances: Floats) -> Self:
+        """The mixture of the kinds whose rows are shown not to be honest.
+
+        A group of honest people may favour the same options, as at the floor of a symptom scale.
+        So a kind must beat its honest twin, which uses those options in an order that fits the
+        items. A distinctive kind has no twin, and must beat the honest model.
+        """
+        twins = chances[:, [HONEST]] / np.where(DISTINCTIVE, chances, chances[:, [SHUFFLED]])
+        mixture = cls.fit(chances)
+        while True:
+            claims = mixture.claims()
+            gains = -np.log((1 - claims + claims * twins).clip(1e-12)).sum(axis=0)
+            rows = claims.sum(axis=0)
+            failing = mixture.admitted & (rows > DOUBT) & ~convincing(gains, rows)
+            failing[HONEST] = False
+            if not failing.any():
+                return mixture.simplified(SHUFFLED)
+            mixture = cls.fit(chances, mixture.admitted & ~failing)
+
+    def simplified(self, kind: int) -> Self:
+        """The mixture without a kind, unless the others cannot replace it."""
+        if self.shares[kind] * len(self.chances) <= DOUBT:
+            return self
+        without = self.fit(self.chances, self.admitted & (kind != MODELS))
+        handed_back = (
+            (without.shares - self.shares)[~DISTINCTIVE & (kind != MODELS)].sum()
+            if kind != SHUFFLED
+            else (without.shares - self.shares)[HONEST]
+        )
+        rows = max(handed_back, 0) * len(self.chances)
+        return self if convincing(np.array(self.gain_over(without)), rows) else without
+
+    def claims(self) -> Floats:
+        """(rows, models) probabilities that each model gave each row."""
+        return self.chances * self.shares / (self.chances @ self.shares)[:, None]
+
+    def gain_over(self, other: "Mixture") -> float:
+        """How much higher the log likelihood is than that of another mixture of the same rows."""
+        return float(np.log(self.chances @ self.shares / (other.chances @ other.shares)).sum())
 
 
-def _room(chances: Floats) -> Floats:
-    """The largest share of each kind that lies almost wholly beneath the honest model."""
-    density = chances / (chances @ best_shares(chances))[:, None]
-    shares = np.geomspace(1e-3, 1, 31)
-    beneath = [np.minimum(share * density[:, 1:], density[:, :1]).mean(axis=0) for share in shares]
-    fitting = np.array(beneath) >= BENEATH * shares[:, None]
-    room: Floats = (fitting * shares[:, None]).max(axis=0)
-    return room
+def convincing(gains: Floats, rows: Floats) -> Bools:
+    """Whether gains in log likelihood are more than misfit would give on so many rows."""
+    return gains > PROOF + PROOF_PER_ROW * rows

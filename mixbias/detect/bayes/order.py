@@ -6,14 +6,13 @@ from typing import Self
 import numpy as np
 
 from mixbias.arrays import Floats, Ints
-from mixbias.detect.bayes.honest import Honest
 from mixbias.detect.bayes.layout import GAP, Codes, Layout, batches
 from mixbias.detect.bayes.normal import Normal
 from mixbias.detect.permutation.arrangements import Grid
 from mixbias.detect.shuffling import skip_gaps
 
-TAIL = 8.0  # degrees of freedom: some honest people stray much further than others
-TEMPER = 0.75  # a t density overstates what order shows, because answers are discrete
+TAIL = 20.0  # degrees of freedom: some honest people stray much further than others
+TEMPER = 0.8  # a t density overstates what order shows, because answers are discrete
 TIES = 1e-9  # rounding error must not rank equal arrangements
 
 
@@ -56,12 +55,15 @@ class Order:
         """A rough log Bayes factor for honest over shuffled."""
         return np.log(self.fits()[:, self.grid.own] * self.grid.size)
 
-    def log_chances(self, honest: Honest, rivals: int, rng: np.random.Generator) -> Floats:
-        """(rows, 2) log chances of each row among honest people, and among their shuffles.
+    def sample(self, rivals: int, rng: np.random.Generator) -> tuple[Codes, Floats]:
+        """Versions (rows, 1 + rivals, items) of each row, its own first, and their log weights.
 
-        The second is the mean of the first over the arrangements. A few that fit well carry
-        nearly all of it, so `rivals` of them are sampled by their rough fit, without bias.
+        The weighted sum of the versions' chances estimates the mean chance of all arrangements.
+        A few that fit well carry nearly all of that mean, so the rivals are sampled by their
+        rough fit, which leaves the estimate unbiased. Without rivals it is only as good as that fit.
         """
+        if not rivals:
+            return self.codes[:, None], -self.log_coherence()[:, None]
         fits = self.fits()
         fits[:, self.grid.own] = 0
         ranked = np.argsort(-fits, axis=1)
@@ -69,12 +71,8 @@ class Order:
         marks = (np.arange(rivals) + rng.random((len(fits), 1))) / rivals * totals[:, -1:]
         drawn = np.take_along_axis(ranked, (totals[:, None] < marks[..., None]).sum(axis=2), axis=1)
         counts = totals[:, -1:] / (rivals * np.take_along_axis(fits, drawn, axis=1))
-
-        cells = np.column_stack([np.full(len(drawn), self.grid.own), drawn])
-        versions = self._rearranged(cells)
-        logs = honest.log_chance(versions, self.folds)
-        total = np.logaddexp.reduce([logs[0], *(logs[1:] + np.log(counts.T))])
-        return np.column_stack([logs[0], total - np.log(self.grid.size)])
+        versions = np.concatenate([self.codes[:, None], self._rearranged(drawn)], axis=1)
+        return versions, np.log(np.insert(counts, 0, 1, axis=1) / self.grid.size)
 
     def _rearranged(self, cells: Ints) -> Codes:
         """(rows, cells, items) codes in each row's own choice of the grid's cells."""

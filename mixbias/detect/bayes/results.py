@@ -9,11 +9,9 @@ from numpy.typing import NDArray
 
 from mixbias.arrays import Bools, Floats, Seed
 from mixbias.detect.bayes.evidence import FEWEST_ANSWERS, Evidence
-from mixbias.detect.bayes.kinds import KINDS
+from mixbias.detect.bayes.kinds import HABITS
 from mixbias.detect.bayes.rules import Rule
 from mixbias.errors import check_count
-
-HABITS = ["like honest ones, but in an order that ignores the items", *(k.habit for k in KINDS)]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -47,7 +45,12 @@ class PosteriorResult:
 
     @cached_property
     def flagged(self) -> Bools:
-        return self.rule.flag(self.probability, self.pvalues) & self._evidence.judged
+        return self.rule.flag(self.probability, self.pvalues) & self.judged
+
+    @property
+    def judged(self) -> Bools:
+        """The rows with enough answers to judge. The others are never flagged."""
+        return self._evidence.judged
 
     @property
     def expected_honest_flagged(self) -> float:
@@ -61,17 +64,17 @@ class PosteriorResult:
     def reasons(self) -> NDArray[np.object_]:
         """Why each row is flagged or spared, in words."""
         reasons = np.empty(len(self.probability), dtype=object)
-        reasons[:] = "answers fit the honest pattern"
+        reasons[:] = "The answers fit the honest pattern."
         reasons[self.pvalues >= 0.05] = (
-            "answers are plausible for an honest person, though their order shows little"
+            "The answers are plausible, though their order shows little."
         )
-        reasons[self.probability > 0.2] = "answers could be honest or random"
-        reasons[self.probability > 0.5] = "answers look random, but not enough for the chosen rule"
-        reasons[self.flagged] = "answers fit no better than their own rearrangements"
+        reasons[self.probability > 0.2] = "The answers could be honest or random."
+        reasons[self.probability > 0.5] = "The answers look random, but not enough for this rule."
+        reasons[self.flagged] = "The answers fit the other rows no better than when shuffled."
         likely = self.flagged & (self.probability > 0.5)
-        habits = np.array([f"answers look {habit}" for habit in HABITS], dtype=object)
+        habits = np.array([f"The answers look {habit}." for habit in HABITS], dtype=object)
         reasons[likely] = habits[self._evidence.likeliest_kinds()[likely]]
-        reasons[~self._evidence.judged] = f"fewer than {FEWEST_ANSWERS} answers: too few to judge"
+        reasons[~self.judged] = f"Not judged: fewer than {FEWEST_ANSWERS} answers."
         return reasons
 
     def decide(self, *, false_flags: float | None = None, sensitivity: float | None = None) -> Self:

@@ -1,0 +1,100 @@
+"""How far a sample can tell random rows from honest ones, and the mixtures it leaves plausible."""
+
+from dataclasses import dataclass
+from functools import reduce
+from typing import Self
+
+import numpy as np
+
+from mixbias.arrays import Floats
+from mixbias.detect.bayes.kinds import DISTINCTIVE, HONEST, MODELS, NATURAL, SHUFFLED
+from mixbias.detect.bayes.mixture import Mixture, fit_shares, probability
+
+SCENARIOS = 400
+MISFIT = 0.15  # the standard deviation of a common error in the honest model's log chances
+APART = 1.5
+BENEATH = 0.9  # how much of a kind must lie beneath the honest model to be able to hide there
+PATTERN, PATTERN_PER_ROW = 8.0, 0.5  # the gain in log likelihood that shows an honest pattern
+
+TOO_UNIFORM = (
+    "The questionnaire is too short or too uniform to tell, or too few rows are honest: the order "
+    "of the answers shows little. Only plainly random rows are found, and many more may be random."
+)
+NO_PATTERN = (
+    "The questionnaire is too short or too uniform to tell, or everyone answered at random: "
+    "no honest pattern was found to compare the rows with."
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The best mixture and many plausible ones.
+
+    `stand_in` (models,) is the blend of models that counts as honest, usually the first alone.
+    The honest model is learnt from the sample, so it may have absorbed random rows that resemble
+    honest ones: `hidden` is the share of it that each scenario hands back to each model.
+    """
+
+    caveat: str
+    stand_in: Floats
+    shares: Floats
+    scenarios: Floats  # (SCENARIOS, models) shares
+    hidden: Floats
+
+    @classmethod
+    def reach(cls, chances: Floats, rng: np.random.Generator) -> Self:
+        best, stand_in, caveat = Mixture.proven(chances), (MODELS == HONEST) * 1.0, ""
+        honest_rows = best.shares[HONEST] * len(chances)
+        orderless = Mixture.fit(chances * (MODELS != HONEST))
+        if best.gain_over(orderless) > PATTERN + PATTERN_PER_ROW * honest_rows:
+            room = _room(best)
+        else:
+            # Order proves nothing, so any way of answering but a distinctive one may be honest.
+            free = Mixture.fit(chances, NATURAL | DISTINCTIVE)
+            free = reduce(Mixture.simplified, MODELS[DISTINCTIVE], free)
+            stand_in = free.shares * ~DISTINCTIVE / free.shares[~DISTINCTIVE].sum()
+            blended = blend(chances, stand_in)
+            best = Mixture.fit(
+                blended,
+                (free.shares * len(chances) > 1) & free.admitted & DISTINCTIVE | (MODELS == HONEST),
+            )
+            if best.gain_over(
+                Mixture.fit(chances * DISTINCTIVE, DISTINCTIVE)
+            ) < PATTERN + APART * len(chances) * min(best.shares[HONEST], 1 - best.shares[HONEST]):
+                return cls.blank()
+            room, caveat = (MODELS == HONEST) * 1.0, TOO_UNIFORM
+
+        counts = rng.standard_exponential((SCENARIOS, len(chances)))
+        tilts = np.exp(np.outer(rng.normal(0, MISFIT, SCENARIOS), MODELS == HONEST))
+        scenarios = fit_shares(best.chances, best.admitted, counts, tilts)
+        hidden = np.outer(rng.uniform(-1, 1, SCENARIOS).clip(0), room)
+        return cls(caveat, stand_in, best.shares, scenarios, hidden)
+
+    @classmethod
+    def blank(cls) -> Self:
+        """No evidence at all: honest rows are like shuffled ones, in any proportion."""
+        share = np.linspace(0, 1, SCENARIOS)[:, None]
+        scenarios = (1 - share) * (MODELS == HONEST) + share * (MODELS == SHUFFLED)
+        even = (MODELS <= SHUFFLED) / 2
+        return cls(NO_PATTERN, (MODELS == SHUFFLED) * 1.0, even, scenarios, 0 * scenarios)
+
+    def plausible(self, chances: Floats, scenario: int) -> Floats:
+        """Each row's probability of being random in one scenario, from blended chances."""
+        seen = probability(chances, self.scenarios[scenario])
+        absorbed = np.minimum(chances @ self.hidden[scenario] / chances[:, HONEST], 1)
+        return seen + (1 - seen) * absorbed
+
+
+def blend(chances: Floats, stand_in: Floats) -> Floats:
+    """Chances with the honest model's replaced by its stand-in's."""
+    return np.column_stack([chances @ stand_in, chances[:, SHUFFLED:]])
+
+
+def _room(mixture: Mixture) -> Floats:
+    """(models,) the share of the honest model that the best-hidden kind could make up."""
+    density = mixture.chances / (mixture.chances @ mixture.shares)[:, None]
+    shares = np.geomspace(1e-3, 1, 31)
+    beneath = [np.minimum(share * density, density[:, [HONEST]]).mean(axis=0) for share in shares]
+    fitting = (np.array(beneath) >= BENEATH * shares[:, None]) & (MODELS != HONEST)
+    room: Floats = (fitting * shares[:, None]).max(axis=0)
+    return room * (MODELS == room.argmax())
