@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mixbias.arrays import Floats, Ints
-from mixbias.detect.answers import as_table
 from mixbias.errors import InputError, check_share
+from mixbias.populations.checks import checked_rows
 
 PAIR_CELLS_PER_BLOCK = 2**20
 
@@ -22,7 +22,7 @@ def longstring(answers: ArrayLike) -> Ints:
     >>> longstring([[1, 2, 2, 2, 3], [4, 4, np.nan, 4, 4]])
     array([3, 2])
     """
-    table = _finite(answers)
+    table = checked_rows(answers)
     run = np.ones(len(table), dtype=np.intp)
     longest = run.copy()
     for repeats in (table[:, 1:] == table[:, :-1]).T:
@@ -36,7 +36,7 @@ def irv(answers: ArrayLike) -> Floats:
 
     **Low** suggests straight-lining, and **high** random answers.
     """
-    table = _finite(answers)
+    table = checked_rows(answers)
     deviations = _deviations(table)
     count = np.count_nonzero(~np.isnan(table), axis=1)
     return np.sqrt(_ratio(np.vecdot(deviations, deviations), count - 1.0))
@@ -47,7 +47,7 @@ def evenodd(keyed: ArrayLike, scales: Sequence[ArrayLike]) -> Floats:
 
     `keyed` has its reverse-worded items reversed, and `scales` lists each scale's columns.
     """
-    table = _finite(keyed)
+    table = checked_rows(keyed)
     if len(scales) < 2:
         raise InputError(f"Even-odd consistency needs at least two scales, not {len(scales)}.")
     groups = [np.asarray(scale) for scale in scales]
@@ -81,7 +81,7 @@ def mahalanobis_squared(answers: ArrayLike) -> Floats:
 
     The row is part of its own reference, and a gap counts as the item's mean.
     """
-    table = _finite(answers)
+    table = checked_rows(answers)
     deviations = _deviations(table.T).T
     precision = np.linalg.pinv(np.nan_to_num(_pairwise(table)[0]), hermitian=True)
     distances = np.vecdot(deviations @ precision, deviations)
@@ -90,14 +90,14 @@ def mahalanobis_squared(answers: ArrayLike) -> Floats:
 
 def person_total(answers: ArrayLike) -> Floats:
     """A row's correlation with the other rows' item means. **Low** is suspicious."""
-    table = _finite(answers)
+    table = checked_rows(answers)
     others = np.count_nonzero(~np.isnan(table), axis=0) - 1.0
     return _row_correlation(table, _ratio(np.nansum(table, axis=0) - table, others))
 
 
 def _pair_consistency(answers: ArrayLike, cutoff: float, sign: int) -> Floats:
     check_share("cutoff", cutoff)
-    table = _finite(answers)
+    table = checked_rows(answers)
     later, earlier = np.nonzero(np.tril(sign * _pairwise(table)[1] > cutoff, k=-1))
     parts = np.array_split(table, len(table) * len(later) // PAIR_CELLS_PER_BLOCK + 1)
     return np.concatenate([_row_correlation(p[:, later], p[:, earlier], least=3) for p in parts])
@@ -132,11 +132,3 @@ def _mean(table: Floats) -> Floats:
 
 def _ratio(top: Floats, bottom: Floats) -> Floats:
     return top / np.where(bottom > 0, bottom, np.nan)
-
-
-def _finite(answers: ArrayLike) -> Floats:
-    table = as_table(answers)
-    if np.isinf(table).any():
-        row, column = np.argwhere(np.isinf(table))[0] + 1
-        raise InputError(f"Row {row}, column {column} is infinite. Code a missing answer as NaN.")
-    return table

@@ -3,27 +3,25 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mixbias.arrays import Floats, Ints, Seed
-from mixbias.detect.answers import checked_answers, checked_points, point_scales
-from mixbias.errors import check_count
+from mixbias.arrays import Floats, Seed
+from mixbias.detect.answers import checked_answers, point_scales
+from mixbias.populations import Binomial, Uniform
+from mixbias.populations.checks import checked_count, checked_points
 
 
 def uniform_responders(count: int, points: ArrayLike, *, rng: Seed = None) -> Floats:
     """Rows (count, items) in which every option is as likely. `points` has one entry per item."""
-    scale = _checked(count, points)
-    return np.random.default_rng(rng).integers(1, scale + 1, (count, len(scale))).astype(float)
+    return Uniform(points).sample(count, rng=rng)
 
 
 def binomial_responders(count: int, points: ArrayLike, *, rng: Seed = None) -> Floats:
     """Rows that favour the middle: each answer is 1 plus the heads in points - 1 fair tosses."""
-    scale = _checked(count, points)
-    heads = np.random.default_rng(rng).binomial(scale - 1, 0.5, (count, len(scale)))
-    return (1 + heads).astype(float)
+    return Binomial(points).sample(count, rng=rng)
 
 
 def favourite_responders(count: int, points: ArrayLike, *, rng: Seed = None) -> Floats:
     """Rows with favourite options of their own, from a flat Dirichlet on each point-scale."""
-    scale = _checked(count, points)
+    count, scale = checked_count(count, "count", least=0), checked_points(points, None)
     rng = np.random.default_rng(rng)
     rows = np.empty((count, len(scale)))
     for columns in point_scales(scale):
@@ -43,8 +41,3 @@ def shuffled_responders(answers: ArrayLike, points: ArrayLike, *, rng: Seed = No
     for columns in point_scales(scale):
         rows[:, columns] = rng.permuted(table[:, columns], axis=1)
     return rows
-
-
-def _checked(count: int, points: ArrayLike) -> Ints:
-    check_count("count", count, least=0)
-    return checked_points(points, np.size(points))

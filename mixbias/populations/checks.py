@@ -1,4 +1,4 @@
-"""The checks on what a population is built from. Each returns a private, read-only copy."""
+"""The checks on what a population is built from. Each returns a read-only result."""
 
 from numbers import Integral
 
@@ -46,11 +46,12 @@ def checked_weights(weights: Number, count: int, of: str) -> Array:
 
 
 def checked_rows(rows: Number) -> Floats:
-    """A table (rows, items) of floats, with NaN for every kind of gap."""
+    """A table (rows, items) of floats, with NaN for every kind of gap. A view where it can be."""
     try:
-        if hasattr(rows, "iloc"):
-            rows = rows.to_numpy(dtype=float, na_value=np.nan)
-        table: Floats = np.array(np.ma.asarray(rows, dtype=float).filled(np.nan))
+        values = rows.to_numpy(dtype=float, na_value=np.nan) if hasattr(rows, "iloc") else rows
+        if np.ma.isMaskedArray(values):
+            values = values.astype(float).filled(np.nan)
+        table: Floats = np.asarray(values, dtype=float).view()
     except (TypeError, ValueError) as error:
         raise InputError(f"Rows must be a table of numbers ({error}).") from None
     if table.ndim != 2 or 0 in table.shape:
@@ -59,12 +60,17 @@ def checked_rows(rows: Number) -> Floats:
     check_limit("items", table.shape[1])
     if np.isinf(table).any():
         row, column = np.argwhere(np.isinf(table))[0]
-        raise InputError(
-            f"Row {row + 1}, column {column + 1} (counting from 1) is {table[row, column]}. "
-            "Use NaN for a missing answer."
-        )
+        place = cell_name(rows, row, column)
+        raise InputError(f"{place} is {table[row, column]} and so no answer. Use NaN for a gap.")
     table.flags.writeable = False
     return table
+
+
+def cell_name(rows: object, row: int, column: int) -> str:
+    """A cell's place for a message, with its column's name if `rows` is a DataFrame."""
+    names = getattr(rows, "columns", None)
+    name = int(column) + 1 if names is None else names[column]
+    return f"Row {row + 1}, column {name!r} (counting from 1)"
 
 
 def checked_count(value: object, name: str, *, least: int = 1) -> int:
