@@ -80,7 +80,6 @@ def curve(
     mixbias curve --items 12 --points 5 --mean-v 4.2 --cov-v 0.3 --responders uniform
     """
     from mixbias.plots.explorer import PRESETS
-    from mixbias.plots.explorer.script import script
     from mixbias.plots.explorer.view import View
 
     if list_presets:
@@ -97,7 +96,7 @@ def curve(
     scenario = _scenario(preset, {name: v for name, v in fields.items() if v is not None})
     view = View.of(scenario)
     if python:
-        click.echo(script(scenario, n=simulate, seed=seed))
+        click.echo(view.python(simulate, seed=seed))
         return
     sentences = [view.curve.description, view.rounding_note]
     if threshold is not None:

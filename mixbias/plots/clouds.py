@@ -35,11 +35,14 @@ def permutation_cloud(cloud: PermutationCloud, *, ax: Axes | None = None) -> Axe
     shuffles = np.delete(cloud.features, cloud.own, axis=0)
     order = np.argsort(np.delete(cloud.distances, cloud.own))
     nearer, further = np.split(shuffles[order], [round(cloud.pvalue * len(cloud.distances)) - 1])
-    ax.scatter(*further.T, s=14, color="#BBBBBB", linewidths=0, label="Shuffled, further away")
-    ax.scatter(*nearer.T, s=16, color=style.HONEST, marker="^", label="Shuffled, as near the ideal")
     own = cloud.features[cloud.own]
     ax.plot(*np.transpose([own, cloud.ideal]), ":", color=style.MUTED, linewidth=1)
-    ax.scatter(*own, s=70, color=style.INFLATING, marker="D", ec="white", label="As answered")
-    ax.scatter(*cloud.ideal, s=130, color=style.INK, marker="*", label="Ideal")
-    style.legend(ax)
+    for points, marker, size, colour, label in (
+        (further, "o", 3, "#BBBBBB", "Shuffled, further away"),
+        (nearer, "^", 4, style.HONEST, "Shuffled, as near the ideal"),
+        (own, "D", 8, style.INFLATING, "As answered"),
+        (cloud.ideal, "*", 12, style.INK, "Ideal"),
+    ):
+        ax.plot(*np.transpose(points), marker, markersize=size, color=colour, label=label)
+    style.legend(ax, loc="lower left")
     return ax

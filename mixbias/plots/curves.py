@@ -39,7 +39,7 @@ def bias_curve(
         ax.plot(signs.shares, rescaled, "-.", color=style.POLYNOMIAL, label="f(p), rescaled")
     if isinstance(curve, Simulation):
         _draw_simulation(ax, curve)
-    ax.set_ylim(traces.view(ax.dataLim.intervaly, floor=traces.LOWEST_BIAS))
+    ax.set_ylim(traces.bias_view(exact, ax.dataLim.intervaly))
     style.legend(ax)
     return ax
 

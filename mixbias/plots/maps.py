@@ -28,7 +28,7 @@ HUES = {
     "": "#DDDDDD",
 }
 # How far towards white each subcase is tinted.
-TINTS = {"b": 0.35, "c": 0.5, "d": 0.65}
+TINTS = {"a": 0.05, "b": 0.45, "c": 0.62, "d": 0.8}
 # A region is named in place when it is at least this share of the map thick.
 ROOM_FOR_A_NAME = 0.02
 

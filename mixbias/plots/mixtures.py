@@ -16,6 +16,9 @@ from mixbias.populations.population import check_population
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+# More than these would make a PDF or SVG file slow to open.
+MOST_VECTOR_DOTS = 5000
+
 
 def mixture(
     valid: Population,
@@ -75,7 +78,9 @@ def _draw_pairs(ax: Axes, *pairs: Population) -> None:
     for role, (shape, size) in enumerate(zip(found, sizes, strict=True)):
         name, colour = shapes.ROLES[role]
         face = to_rgba(colour, shapes.FILLS[role])
-        ax.scatter(*shape.points.T, s=size**2, color=face, ec=colour, lw=(size / 4).clip(0, 1.5))
+        x, y = shape.points.T
+        dots = ax.scatter(x, y, s=size**2, color=face, ec=colour, lw=(size / 4).clip(0, 1.5))
+        dots.set_rasterized(len(x) > MOST_VECTOR_DOTS)
         for outline in shape.ellipses:
             ax.fill(*outline.T, facecolor=to_rgba(colour, 0.18), edgecolor=colour)
         ax.add_line(Line2D([], [], ls="", marker="o", mec=colour, mfc=face, label=name))

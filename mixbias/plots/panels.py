@@ -14,6 +14,7 @@ from mixbias.plots.mixtures import item_profile, mixture
 from mixbias.plots.traces import polynomial_source, verdict
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -36,14 +37,15 @@ def gallery(
     check_count("columns", columns)
     rows = ceil(len(cases) / columns)
     figure = _sized(figure, max(3 * columns, 6), 2.2 * rows + 0.8)
-    panels, entries = {}, {}
+    panels: dict[str, Axes] = {}
+    entries: dict[str, Artist] = {}
     for place, (title, case) in enumerate(cases.items(), start=1):
         panels[title] = ax = figure.add_subplot(rows, columns, place)
         draw(case, ax=ax)
         style.axes(ax, title=title)
         if legend := ax.get_legend():
-            labels = (text.get_text() for text in legend.get_texts())
-            entries.update(zip(labels, legend.legend_handles, strict=True))
+            shown = zip(legend.get_texts(), legend.legend_handles, strict=True)
+            entries |= {text.get_text(): handle for text, handle in shown if handle}
             legend.remove()
     _share_labels(figure, list(panels.values()))
     if entries:
@@ -70,9 +72,9 @@ def overview(
     """
     exact = curve.curve if isinstance(curve, Simulation) else curve
     source = polynomial_source(exact, unrounded)
-    top = ["bias", "bias" if source is None else "polynomial"]
+    corner = "bias" if source is None else "polynomial"
     mosaic = _sized(figure, 10, 6.8).subplot_mosaic(
-        [top, ["profile", "pair"]], width_ratios=(3, 2), height_ratios=(6, 5)
+        [["bias", corner], ["profile", "pair"]], width_ratios=(3, 2), height_ratios=(6, 5)
     )
     bias_curve(curve, unrounded=unrounded, ax=mosaic["bias"])
     style.axes(mosaic["bias"], title=verdict(exact))

@@ -59,22 +59,28 @@ def diameters(shapes: Sequence[PairShape], *, side: float) -> list[Floats]:
     """Each point's diameter on axes `side` wide. On one scale, its area is its chance."""
     points = np.concatenate([shape.points for shape in shapes])
     options = max(len(np.unique(column)) for column in points.T)
-    widest = side / np.clip(options + 1, 4, DENSITY_CELLS)
+    # Continuous answers have as many options as points, but they spread over the plane.
+    across = min(options, 2 * np.sqrt(len(points)))
+    widest = side / np.clip(across + 1, 4, 120)
     likeliest = max(shape.chances.max(initial=0) for shape in shapes)
     return [widest * np.sqrt(shape.chances / likeliest) for shape in shapes]
 
 
 def profile(population: Population, role: int) -> tuple[Floats, Floats, Floats]:
     """Each item's place, mean and standard deviation. The two roles stand side by side."""
-    places = np.arange(1, population.items + 1) + (role - 0.5) * min(0.3, population.items / 25)
+    places = np.arange(1, population.items + 1, dtype=np.float64) + (role - 0.5) * min(
+        0.3, population.items / 25
+    )
     return places, population.mean, np.sqrt(np.diag(population.cov).clip(0))
 
 
 def _cells(piece: Smooth) -> Atoms:
     """A density as the chances of the cells of a grid over nearly all of it."""
     x, y = (
-        np.linspace(*quantiles(cdf, np.array([0.005, 0.995]), knots), DENSITY_CELLS + 1)
-        for cdf, knots in zip(piece.margin_cdfs, piece.knots, strict=True)
+        np.linspace(low, high, DENSITY_CELLS + 1)
+        for low, high in map(
+            quantiles, piece.margin_cdfs, [np.array([0.005, 0.995])] * 2, piece.knots
+        )
     )
     corners = np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1)
     below = piece.cdf(*corners.reshape(-1, 2).T).reshape(len(x), len(y))

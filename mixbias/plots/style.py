@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -54,10 +54,10 @@ def axes(
     return ax
 
 
-def legend(ax: Axes) -> None:
-    """Add the legend of whatever is labelled, in the emptiest place."""
+def legend(ax: Axes, *, loc: Literal["best", "lower left"] = "best") -> None:
+    """Add the legend of whatever is labelled, by default in the emptiest place."""
     if ax.get_legend_handles_labels()[0]:
-        shown = ax.legend(fontsize="small", framealpha=0.85, edgecolor="none")
+        shown = ax.legend(loc=loc, fontsize="small", framealpha=0.85, edgecolor="none")
         for text in shown.get_texts():
             text.set_parse_math(False)
 

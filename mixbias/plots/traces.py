@@ -86,7 +86,7 @@ def polynomial_trace(source: BiasCurve | Sequence[float]) -> Trace:
         pattern, roots = source.pattern, tuple(source.roots)
     shares = np.union1d(SHARES, roots)
     values = np.zeros_like(shares) if pattern == "0" else np.polyval([*coefficients, 0], shares)
-    return Trace(shares, values, pattern, roots)
+    return Trace(shares, np.asarray(values, float), pattern, roots)
 
 
 def polynomial_source(curve: BiasCurve, unrounded: BiasCurve | None) -> BiasCurve | None:
@@ -125,6 +125,12 @@ def view(*values: Floats, floor: float = -np.inf) -> tuple[float, float]:
     low, high = max(shown.min(), floor), shown.max()
     margin = 0.1 * (high - low) or 0.1
     return float(low - margin), float(high + margin)
+
+
+def bias_view(curve: BiasCurve, *values: Floats) -> tuple[float, float]:
+    """`view` for a bias. Where there is none, sampling noise is not magnified to look like one."""
+    least = np.array([-0.05, 0.05] if curve.pattern == "0" else [])
+    return view(least, *values, floor=LOWEST_BIAS)
 
 
 def course(pattern: str) -> str:

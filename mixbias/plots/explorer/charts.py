@@ -7,7 +7,7 @@ from bokeh.models import (
     ColumnDataSource,
     HoverTool,
     NumeralTickFormatter,
-    Span,
+    Range1d,
 )
 from bokeh.plotting import figure
 
@@ -22,16 +22,19 @@ class SignChart:
 
     def __init__(self, name: str, ylabel: str) -> None:
         self._line = _source("x", "y")
-        self._regions, self._roots = _source("xs", "ys", "colour"), _source("x", "text", "anchor")
+        self._regions, self._roots = (
+            _source("xs", "ys", "colour"),
+            _source("x", "text", "anchor", "dx", "dy"),
+        )
         self.chart = chart = _chart(name, traces.SHARE_LABEL, ylabel)
         chart.xaxis.formatter = NumeralTickFormatter(format="0%")
-        chart.add_layout(
-            Span(location=0, dimension="width", line_color=style.MUTED, level="underlay")
-        )
+        chart.hspan(0, line_color=style.MUTED)
         chart.patches("xs", "ys", color="colour", alpha=0.3, line_width=0, source=self._regions)
         line = chart.line("x", "y", color=style.INK, line_width=3, source=self._line)
         chart.scatter("x", 0, size=9, fill_color="white", line_color=style.INK, source=self._roots)
-        chart.text("x", 0, "text", anchor=field("anchor"), padding=6, source=self._roots)
+        chart.text(
+            "x", 0, "text", anchor=field("anchor"), x_offset="dx", y_offset="dy", source=self._roots
+        )
         tips = [("p", "@x{0.0%}"), (name, "@y{0.0000}")]
         chart.add_tools(HoverTool(renderers=[line], tooltips=tips, mode="vline"))
 
@@ -50,6 +53,8 @@ class SignChart:
             x=[each.share for each in crossings],
             text=[each.label for each in crossings],
             anchor=["_".join(each.anchor) for each in crossings],
+            dx=[6 if each.right else -6 for each in crossings],
+            dy=[-6 if each.above else 6 for each in crossings],
         )
 
 
@@ -73,7 +78,7 @@ class BiasChart(SignChart):
         shares, mean, low, high = samples[:, np.isfinite(samples).all(axis=0)]
         screen.fill(self._before, x=before.shares, y=before.values)
         screen.fill(self._samples, x=shares, y=mean, low=low, high=high)
-        limits = traces.view(trace.values, before.values, low, high, floor=traces.LOWEST_BIAS)
+        limits = traces.bias_view(view.curve, trace.values, before.values, low, high)
         self._show(screen, trace, limits)
         screen.write("bias-title", f"Bias of {view.curve.statistic}")
 
@@ -141,8 +146,7 @@ class PairChart:
     def show(self, screen: Screen, view: View) -> None:
         both = view.curve.valid, view.curve.contaminant
         pairs = [shapes.pair_shape(each.pair(0, 1)) for each in both]
-        options = max(pair.points.max(initial=0) for pair in pairs)
-        for role, sizes in enumerate(shapes.diameters(pairs, side=options + 1)):
+        for role, sizes in enumerate(shapes.diameters(pairs, side=(view.scenario.points or 0) + 1)):
             points, outlines = (
                 pairs[role].points,
                 np.reshape(pairs[role].ellipses, (-1, shapes.CORNERS, 2)),
@@ -172,8 +176,8 @@ def _chart(name: str, xlabel: str, ylabel: str) -> figure:
         name=name,
         x_axis_label=xlabel,
         y_axis_label=ylabel,
-        x_range=(0, 1),
-        y_range=(0, 1),
+        x_range=Range1d(),
+        y_range=Range1d(),
         tools="",
         toolbar_location=None,
         sizing_mode="stretch_both",

@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 from bokeh.layouts import column, row
 from bokeh.model import Model
-from bokeh.models import Checkbox, Div, LayoutDOM, RadioButtonGroup, Select, Slider
+from bokeh.models import LayoutDOM
+from bokeh.models.widgets import Checkbox, Div, RadioButtonGroup, Select, Slider
 
 from mixbias.plots import shapes
 from mixbias.plots.explorer import edits
@@ -31,34 +32,26 @@ class Controls:
 
     def __init__(self, scenario: Scenario, changed: Callable[[], None]) -> None:
         self.scenario, self._changed, self._showing = scenario, changed, False
-        presets = [(name, preset.title) for name, preset in PRESETS.items()]
-        self.preset = Select(title="Preset", options=[*presets, (CUSTOM, "Your own")], **WIDE)
+        presets = {name: preset.title for name, preset in PRESETS.items()}
+        sizes = {str(n): f"Samples of {n:,}" for n in SAMPLE_SIZES}
+        self.preset = _select("Preset", presets | {CUSTOM: "Your own"})
+        self.responders = _select("Contaminant", {name: name.capitalize() for name in RESPONDERS})
+        self.samples = _select("Simulation", {"0": "None"} | sizes)
         self.statistic = RadioButtonGroup(labels=[name.title() for name in STATISTICS], **WIDE)
+        self.rounded = Checkbox(label="Round answers to the scale")
         self.items, self.points = _slider("Items"), _slider("Scale points")
         self.reverse, self.period = _slider("Reversed items"), _slider("Distinct means")
-        self.rounded = Checkbox(label="Round answers to the scale")
-        self.responders = Select(
-            title="Contaminant", options=[(name, name.capitalize()) for name in RESPONDERS], **WIDE
-        )
-        sizes = [(str(n), f"Samples of {n:,}") for n in SAMPLE_SIZES]
-        self.samples = Select(
-            title="Simulation", options=[("0", "None"), *sizes], value="0", **WIDE
-        )
         self.covs = {name: _slider("Covariance", name, step=0.01) for name in ("cov_v", "cov_c")}
         self.lists = {name: column(**WIDE) for name in LISTS}
         self.contaminant = self._population("c")
         self.habit = Div(**WIDE)
         self._connect()
         self._show()
-        headings = [
-            column(
-                Div(text=name, css_classes=["role"], styles={"border-color": colour}, **WIDE),
-                **WIDE,
-            )
-            for name, colour in shapes.ROLES
+        sides = [self._population("v")], [self.contaminant, self.habit]
+        populations = [
+            column(_heading(*role), *side, **WIDE)
+            for role, side in zip(shapes.ROLES, sides, strict=True)
         ]
-        headings[0].children += [self._population("v")]
-        headings[1].children += [self.contaminant, self.habit]
         self.layout = column(
             self.preset,
             self.statistic,
@@ -66,7 +59,7 @@ class Controls:
             self.rounded,
             row(self.points, self.reverse, **WIDE),
             row(self.items, self.period, **WIDE),
-            row(*headings, **WIDE),
+            row(*populations, **WIDE),
             name="controls",
             **WIDE,
         )
@@ -76,7 +69,7 @@ class Controls:
     def sample_size(self) -> int | None:
         return int(self.samples.value) or None
 
-    def _population(self, side: str) -> Model:
+    def _population(self, side: str) -> LayoutDOM:
         mean, var = self.lists[f"mean_{side}"], self.lists[f"var_{side}"]
         return column(mean, var, self.covs[f"cov_{side}"], **WIDE)
 
@@ -154,6 +147,15 @@ def dressed(root: Widget) -> Widget:
         if isinstance(part, LayoutDOM):
             part.stylesheets = [SHEET]
     return root
+
+
+def _heading(text: str, colour: str) -> Div:
+    return Div(text=text, css_classes=["role"], styles={"border-color": colour}, **WIDE)
+
+
+def _select(title: str, labels: dict[str, str]) -> Select:
+    options: list[str | tuple[Any, str]] = [*labels.items()]
+    return Select(title=title, options=options, value=next(iter(labels)), **WIDE)
 
 
 def _slider(title: str, name: str | None = None, step: float = 1) -> Slider:

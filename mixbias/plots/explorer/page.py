@@ -9,9 +9,10 @@ from functools import partial
 from html import escape
 from threading import Timer
 
+from bokeh.core.templates import get_env
 from bokeh.document import Document
 from bokeh.layouts import row
-from bokeh.models import Button
+from bokeh.models.widgets import Button
 
 from mixbias.errors import InputError
 from mixbias.plots import shapes, style, traces
@@ -20,7 +21,6 @@ from mixbias.plots.explorer.choices import FIGURE_FORMATS
 from mixbias.plots.explorer.controls import Controls, dressed
 from mixbias.plots.explorer.scenario import Scenario
 from mixbias.plots.explorer.screen import Screen, asset
-from mixbias.plots.explorer.script import script
 from mixbias.plots.explorer.view import View
 
 # A simulation takes far longer than a redraw, and waits until the slider rests.
@@ -44,7 +44,8 @@ class Page:
         charts = [each.chart for each in self._charts]
         for root in (self._controls.layout, savers, *charts):
             document.add_root(root)
-        document.title, document.template = "mixbias explorer", asset("page.html")
+        document.title = "mixbias explorer"
+        document.template = get_env().from_string(asset("page.html"))
         self._screen.attach(document, charts)
         self._redraw()
 
@@ -64,7 +65,7 @@ class Page:
             self._screen.write("verdict", _explanation(error))
             self._screen.send()
             return
-        self._screen.write("code", escape(script(scenario, n=n)))
+        self._screen.write("code", escape(view.python(n)))
         self._show(view)
         if n is not None:
             Timer(REST_SECONDS, self._simulate, (view, n)).start()

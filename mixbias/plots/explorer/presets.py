@@ -14,11 +14,8 @@ class Preset(NamedTuple):
 
 
 def _alpha(printed: thesis.AlphaSet, *, points: int, shift: int = 0) -> Scenario:
-    means = {
-        name: tuple(mean + shift for mean in getattr(printed, name))
-        for name in ("mean_v", "mean_c")
-    }
-    return Scenario(**printed._asdict() | means, points=points)
+    mean_v, mean_c = (tuple(x + shift for x in mean) for mean in (printed.mean_v, printed.mean_c))
+    return Scenario(**printed._replace(mean_v=mean_v, mean_c=mean_c)._asdict(), points=points)
 
 
 def _spearman(printed: thesis.SpearmanSet) -> Scenario:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import isfinite, prod, sqrt
 from numbers import Real
@@ -16,7 +17,7 @@ from mixbias.limits import check_limit
 from mixbias.plots.explorer.choices import RESPONDERS, STATISTICS
 from mixbias.populations import Normal, Population
 
-TYPES = {
+TYPES: dict[str, Callable[..., Population]] = {
     "uniform": populations.Uniform,
     "binomial": populations.Binomial,
     "straight-lining": populations.StraightLining,
@@ -161,8 +162,11 @@ class Scenario:
         return self._curve(rounded=self.points is not None)
 
     def unrounded(self) -> BiasCurve | None:
-        """The exact bias before rounding, or None if nothing is rounded."""
-        return None if self.points is None else self._curve(rounded=False)
+        """The exact bias before rounding, or None if nothing is rounded or it is undefined."""
+        try:
+            return None if self.points is None else self._curve(rounded=False)
+        except populations.UndefinedError:
+            return None
 
     def _curve(self, *, rounded: bool) -> BiasCurve:
         def answers(summary: Summary) -> Population:

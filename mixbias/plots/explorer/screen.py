@@ -4,7 +4,7 @@ Left alone, Bokeh sends a message for each property that changes, and lays the p
 after most. Here a frame is one message, and the browser says when it has painted it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.resources import files
 
 import msgspec
@@ -35,7 +35,7 @@ class Screen:
         """Whether the browser has yet to paint the last frame."""
         return bool(self._painted.tags != [self._sent])
 
-    def attach(self, document: Document, charts: list[Plot]) -> None:
+    def attach(self, document: Document, charts: Sequence[Plot]) -> None:
         """Start the browser's half when the page is ready."""
         document.add_root(self._outbox)
         document.add_root(self._painted)

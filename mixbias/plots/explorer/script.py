@@ -5,8 +5,12 @@ from collections.abc import Iterator, Sequence
 from mixbias.plots.explorer.scenario import MIXED, TYPES, Scenario, Summary
 
 
-def script(scenario: Scenario, *, n: int | None = None, seed: int = 0) -> str:
+def script(
+    scenario: Scenario, *, unrounded: bool = False, n: int | None = None, seed: int = 0
+) -> str:
     """Code that builds `curve` and draws the explorer's figure, simulating samples of `n`.
+
+    `unrounded` says whether there is a curve before rounding to draw too.
 
     >>> print(script(Scenario(mean_c=(1, 5))))
     import mixbias as mb
@@ -17,10 +21,10 @@ def script(scenario: Scenario, *, n: int | None = None, seed: int = 0) -> str:
     print(curve)
     mb.plots.overview(curve)
     """
-    return "\n".join(_lines(scenario, n, seed))
+    return "\n".join(_lines(scenario, unrounded, n, seed))
 
 
-def _lines(scenario: Scenario, n: int | None, seed: int) -> Iterator[str]:
+def _lines(scenario: Scenario, unrounded: bool, n: int | None, seed: int) -> Iterator[str]:
     points, normal = scenario.points, scenario.responders == "normal"
 
     def bias(valid: str, contaminant: str) -> str:
@@ -33,8 +37,9 @@ def _lines(scenario: Scenario, n: int | None, seed: int) -> Iterator[str]:
     yield f"contaminant = {_normal(scenario.summaries[1]) if normal else _typed(scenario)}"
     if scenario.reversed_positions:
         yield f"keyed = {scenario.reversed_positions}  # Reverse-keyed items, counting from 0."
-    if points is not None:
+    if unrounded:
         yield f"unrounded = {bias('valid', 'contaminant')}\n"
+    if points is not None:
         yield f"valid = mb.Rounded(valid, {points})"
         if normal:
             yield f"contaminant = mb.Rounded(contaminant, {points})"
@@ -42,7 +47,7 @@ def _lines(scenario: Scenario, n: int | None, seed: int) -> Iterator[str]:
     yield "print(curve)"
     if n is not None:
         yield f"simulation = mb.simulate(curve, n={n}, rng={seed})"
-    before = "" if points is None else ", unrounded=unrounded"
+    before = ", unrounded=unrounded" if unrounded else ""
     yield f"mb.plots.overview({'curve' if n is None else 'simulation'}{before})"
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import dataclass
-from functools import partial
 from socket import socket
 from threading import Thread
 
+from bokeh.document import Document
 from bokeh.server.server import BaseServer
 from bokeh.server.tornado import BokehTornado
 from tornado.httpserver import HTTPServer
@@ -84,7 +84,11 @@ def _serve(start: Scenario, sockets: list[socket], loop: AsyncIOLoop) -> None:
     asyncio.set_event_loop(loop.asyncio_loop)
     # Only pages from this server may talk to it.
     origins = [f"{host}:{sockets[0].getsockname()[1]}" for host in (LOOPBACK, "localhost")]
-    application = BokehTornado(partial(Page, start), extra_websocket_origins=origins)
+
+    def open_page(document: Document) -> None:
+        Page(start, document)
+
+    application = BokehTornado(open_page, extra_websocket_origins=origins)
     listener = HTTPServer(application)
     listener.add_sockets(sockets)
     server = BaseServer(loop, application, listener)

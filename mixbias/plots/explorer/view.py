@@ -12,6 +12,7 @@ from mixbias.arrays import Progress
 from mixbias.bias import BiasCurve, Simulation, simulate
 from mixbias.plots import traces
 from mixbias.plots.explorer.scenario import Scenario
+from mixbias.plots.explorer.script import script
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -21,13 +22,14 @@ if TYPE_CHECKING:
 class View:
     """A scenario's exact curve, the same before rounding, and perhaps a simulation."""
 
+    scenario: Scenario
     curve: BiasCurve
     unrounded: BiasCurve | None
     simulation: Simulation | None = None
 
     @classmethod
     def of(cls, scenario: Scenario) -> View:
-        return cls(scenario.curve(), scenario.unrounded())
+        return cls(scenario, scenario.curve(), scenario.unrounded())
 
     def simulated(self, n: int, *, seed: int = 0, progress: Progress | None = None) -> View:
         """The same, with samples of `n` respondents."""
@@ -39,6 +41,10 @@ class View:
         if self.unrounded is None or self.unrounded.pattern == self.curve.pattern:
             return ""
         return f"Before rounding: {traces.verdict(self.unrounded).lower()}."
+
+    def python(self, n: int | None = None, *, seed: int = 0) -> str:
+        """The code that reproduces this, after `simulated` if `n` is given."""
+        return script(self.scenario, unrounded=self.unrounded is not None, n=n, seed=seed)
 
     def table(self, shares: Sequence[float]) -> DataFrame:
         """The statistic and its bias at each share, with NaN where they are undefined."""

@@ -1,0 +1,43 @@
+"""Redraw the pictures in this folder from the examples in ../figures.md, and the live explorer."""
+
+import doctest
+import re
+import shutil
+from pathlib import Path
+
+from matplotlib import pyplot
+from playwright.sync_api import sync_playwright
+
+import mixbias as mb
+
+HERE = Path(__file__).parent
+
+
+def draw_examples():
+    page = (HERE.parent / "figures.md").read_text(encoding="utf-8")
+    names = [name for name in re.findall(r"\(images/(.+?)\)", page) if name != "explorer.png"]
+    variables, figures = {}, {}
+    for example in doctest.DocTestParser().get_examples(page):
+        exec(example.source, variables)
+        figures |= {number: pyplot.figure(number) for number in pyplot.get_fignums()}
+    for name, figure in zip(names, figures.values(), strict=True):
+        figure.savefig(HERE / name, dpi=100)
+
+
+def photograph_explorer():
+    explorer = mb.explore("alpha-5")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.goto(explorer.url)
+        page.get_by_role("status").wait_for()
+        page.get_by_label("Simulation").select_option(label="Samples of 200")
+        page.get_by_text("Simulated").wait_for()
+        page.wait_for_timeout(500)
+        page.screenshot(path=HERE / "explorer.png")
+    explorer.stop()
+
+
+if __name__ == "__main__":
+    draw_examples()
+    photograph_explorer()
