@@ -1,4 +1,6 @@
 from .bayes.detector import posterior as posterior
+from .bayes.planning import DetectionPlan as DetectionPlan
+from .bayes.planning import plan_detection as plan_detection
 from .bayes.results import PosteriorResult as PosteriorResult
 from .indices import antonyms as antonyms
 from .indices import evenodd as evenodd

@@ -1,9 +1,9 @@
-"""The posterior detector from answers to result."""
+"""The posterior detector, from answers to result."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mixbias.arrays import Progress, Seed
+from mixbias.arrays import Floats, Progress, Seed
 from mixbias.detect.answers import checked_answers
 from mixbias.detect.bayes.copies import Copies
 from mixbias.detect.bayes.evidence import FEWEST_ANSWERS, Evidence
@@ -12,11 +12,12 @@ from mixbias.detect.bayes.layout import GAP, Layout, batches
 from mixbias.detect.bayes.learning import Judge
 from mixbias.detect.bayes.results import PosteriorResult
 from mixbias.detect.bayes.rules import Rule
-from mixbias.detect.bayes.verdict import SCENARIOS, Verdict, blend
-from mixbias.detect.threads import one_blas_thread
+from mixbias.detect.bayes.verdict import Verdict, blend
+from mixbias.detect.threads import in_threads, one_blas_thread
 from mixbias.errors import check_count
 from mixbias.limits import check_limit
 
+# Larger samples are fitted on this many random rows, and all of their rows are scored.
 LEARNING_ROWS = 3_000
 MIXTURE_ROWS = 10_000
 
@@ -31,36 +32,84 @@ def posterior(
     rng: Seed = None,
     progress: Progress | None = None,
 ) -> PosteriorResult:
-    """Give each row its probability of having been answered at random."""
+    """Give each row its probability of having been answered at random.
+
+    It cannot find people who read the items while hurrying, nor bots that answer coherently. When
+    the questionnaire is too short or too uniform to tell, the result's `caveat` says so.
+
+    By default a row is flagged when it is more likely random than not, which makes the fewest
+    errors. `false_flags` or `sensitivity` chooses another rule.
+
+    Parameters
+    ----------
+    answers : (rows, items)
+        Coded 1..points and not reversed, with the items in the order asked; NaN is a gap.
+    points : int or (items,)
+        The number of response options.
+    false_flags : float, optional
+        Flag the likeliest rows only while at most this share of the flags is expected to be honest.
+    sensitivity : float, optional
+        Flag this share of random responders, as `pwp` does, however many honest rows that costs.
+    permutations : int, default 200
+    rng : seed or Generator, optional
+    progress : callable, optional
+        Called with the distinct rows scored and their total.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> rising = np.linspace(1.5, 4.5, 20) + rng.normal(0, 0.6, (95, 20))
+    >>> answers = np.vstack([rising.round().clip(1, 5), rng.integers(1, 6, (5, 20))])
+    >>> result = posterior(answers, 5, rng=0)
+    >>> np.flatnonzero(result.flagged), round(result.share, 2)
+    (array([95, 96, 97, 98, 99]), 0.05)
+    """
     rule = Rule(false_flags, sensitivity)
     check_count("permutations", permutations)
     check_limit("permutations", permutations)
     table, scale = checked_answers(answers, points)
     rng = np.random.default_rng(rng)
+
     layout = Layout.of(scale)
     codes = layout.encode(table)
     judged = (codes != GAP).sum(axis=1) >= FEWEST_ANSWERS
     copies = Copies.find(layout, codes[judged], rng)
-
-    with one_blas_thread():
-        teachers = copies.codes[copies.witnesses[:LEARNING_ROWS]]
-        judge = Judge.learn(
-            layout, teachers, copies.witness_folds[:LEARNING_ROWS], permutations, rng
-        )
-        count = len(copies.codes)
-        pvalues, chances = np.empty(count), np.empty((count, len(MODELS)))
-        for rows in batches(count, int(layout.options.sum())):
-            pvalues[rows], chances[rows] = judge.score(copies.codes[rows], copies.folds[rows], rng)
-            if progress:
-                progress(min(rows.stop, count), count)
+    with one_blas_thread() as workers:
+        pvalues, chances = _score(layout, copies, permutations, rng, workers, progress)
         verdict = Verdict.reach(chances[copies.witnesses[:MIXTURE_ROWS]], rng)
         evidence = Evidence(judged, copies.index, blend(chances, verdict.stand_in), verdict)
-        drawn = [truth[judged].mean() for truth in evidence.truths(SCENARIOS, rng)]
-
-    probability = evidence.probability()
-    share = float(probability[judged].mean())
-    low, high = np.quantile(drawn, [0.025, 0.975]).tolist()
-    interval = (min(low, share), max(high, share))
+        share, interval = evidence.share(rng)
     return PosteriorResult(
-        probability, evidence.spread(pvalues, 1.0), share, interval, verdict.caveat, rule, evidence
+        evidence.probability(), evidence.spread(pvalues, 1.0), share, interval, rule, evidence
     )
+
+
+def _score(
+    layout: Layout,
+    copies: Copies,
+    permutations: int,
+    rng: np.random.Generator,
+    workers: int,
+    progress: Progress | None,
+) -> tuple[Floats, Floats]:
+    """Each distinct row's p-value, and its chances under every model."""
+    count = len(copies.codes)
+    pvalues, chances = np.empty(count), np.empty((count, len(MODELS)))
+    if not count:
+        return pvalues, chances
+    teachers, folds = copies.witnesses[:LEARNING_ROWS], copies.witness_folds[:LEARNING_ROWS]
+    judge = Judge.learn(layout, copies.codes[teachers], folds, permutations, rng)
+    by_fold, marks = np.argsort(copies.folds, kind="stable"), rng.random(count)
+
+    def score(batch: slice) -> int:
+        rows = by_fold[batch]
+        pvalues[rows], chances[rows] = judge.score(
+            copies.codes[rows], copies.folds[rows], marks[rows]
+        )
+        return min(batch.stop, count)
+
+    tasks = list(batches(count, max(permutations, int(layout.options.sum())), 2**17))
+    for done in in_threads(score, tasks, workers):
+        if progress:
+            progress(done, count)
+    return pvalues, chances

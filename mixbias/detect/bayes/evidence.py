@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mixbias.arrays import Bools, Floats, Ints
-from mixbias.detect.bayes import mixture
+from mixbias.detect.bayes.kinds import HONEST, MODELS
+from mixbias.detect.bayes.mixture import probability
 from mixbias.detect.bayes.verdict import SCENARIOS, Verdict
 
 FEWEST_ANSWERS = 3
@@ -26,14 +27,26 @@ class Evidence:
         return everyone
 
     def probability(self) -> Floats:
-        return self.spread(mixture.probability(self.chances, self.verdict.shares), 0.0)
+        return self.spread(probability(self.chances, self.verdict.shares), 0.0)
 
     def likeliest_kinds(self) -> Ints:
-        kinds = (self.chances[:, 1:] * self.verdict.shares[1:]).argmax(axis=1) + 1
-        return self.spread(kinds, 0.0).astype(np.intp)
+        """The model that best explains each row, supposing that it is random."""
+        kinds = (self.chances * (self.verdict.shares * (MODELS != HONEST))).argmax(axis=1)
+        return self.spread(kinds, HONEST).astype(np.intp)
+
+    def share(self, rng: np.random.Generator) -> tuple[float, tuple[float, float]]:
+        """The random share of the judged rows, and its 95% interval."""
+        if not len(self.index):
+            return 0.0, (0.0, 1.0)
+        share = float(self.probability()[self.judged].mean())
+        shares = [
+            np.count_nonzero(truth) / len(self.index) for truth in self.truths(SCENARIOS, rng)
+        ]
+        low, high = np.quantile(shares, [0.025, 0.975], method="nearest").tolist()
+        return share, (min(low, share), max(high, share))
 
     def truths(self, count: int, rng: np.random.Generator) -> Iterator[Bools]:
-        """Yield `count` plausible sets of random rows."""
+        """Yield `count` plausible sets of random rows, going through the scenarios in turn."""
         for scenario in np.resize(rng.permutation(SCENARIOS), count):
-            probability = self.spread(self.verdict.plausible(self.chances, scenario), 0.0)
-            yield rng.random(len(probability)) < probability
+            plausible = self.spread(self.verdict.plausible(self.chances, scenario), 0.0)
+            yield rng.random(len(plausible)) < plausible

@@ -46,7 +46,8 @@ class Judge:
 
         for number in range(ROUGH_ROUNDS + CAREFUL_ROUNDS):
             careful = number >= ROUGH_ROUNDS
-            chances = _chances(honest, codes, folds, practice, RIVALS if careful else 0, rng)
+            rivals, marks = RIVALS if careful else 0, rng.random(len(codes))
+            chances = _chances(honest, codes, folds, practice, rivals, marks)
             claims = (Mixture.proven if careful else Mixture.fit)(chances).claims()
             # Shuffled rows are the easiest to take in, so that suspicion always counts extra.
             trust = claims[:, HONEST] ** (1 if careful else 3) * (1 - claims[:, SHUFFLED]) ** 2
@@ -55,18 +56,18 @@ class Judge:
                 honest = honest.refitted(codes[few], folds[few], trust[few])
         return cls(honest, plain, Grid.draw(groups, permutations, rng))
 
-    def score(self, codes: Codes, folds: Ints, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """Each row's p-value, and its scaled chances (rows, models)."""
+    def score(self, codes: Codes, folds: Ints, marks: Floats) -> tuple[Floats, Floats]:
+        """Each row's p-value, and its scaled chances (rows, models); `marks` are uniform."""
         pvalues = Order.measure(self.honest.layout, self.plain, codes, folds, self.grid).pvalues()
-        return pvalues, _chances(self.honest, codes, folds, self.grid, RIVALS, rng)
+        return pvalues, _chances(self.honest, codes, folds, self.grid, RIVALS, marks)
 
 
 def _chances(
-    honest: Honest, codes: Codes, folds: Ints, grid: Grid, rivals: int, rng: np.random.Generator
+    honest: Honest, codes: Codes, folds: Ints, grid: Grid, rivals: int, marks: Floats
 ) -> Floats:
     """Scaled chances (rows, models). With no rivals, that of a shuffle is only rough."""
     order = Order.measure(honest.layout, honest.normals, codes, folds, grid)
-    versions, log_weights = order.sample(rivals, rng)
+    versions, log_weights = order.sample(rivals, marks)
     answers, logs = np.empty(codes.shape), np.empty(log_weights.shape)
     for rows in batches(len(codes), (1 + rivals) * int(honest.layout.options.sum())):
         each = honest.log_chances(versions[rows], folds[rows])

@@ -76,20 +76,18 @@ class Mixture:
             failing = mixture.admitted & (rows > DOUBT) & ~convincing(gains, rows)
             failing[HONEST] = False
             if not failing.any():
-                return mixture.simplified(SHUFFLED)
+                return mixture.simplified(SHUFFLED, MODELS == HONEST)
             mixture = cls.fit(chances, mixture.admitted & ~failing)
 
-    def simplified(self, kind: int) -> Self:
-        """The mixture without a kind, unless the others cannot replace it."""
+    def simplified(self, kind: int, honest: Bools) -> Self:
+        """The mixture without a kind, if the others explain its rows nearly as well.
+
+        The bar rises with the rows that would pass to the models that count as `honest`.
+        """
         if self.shares[kind] * len(self.chances) <= DOUBT:
             return self
         without = self.fit(self.chances, self.admitted & (kind != MODELS))
-        handed_back = (
-            (without.shares - self.shares)[~DISTINCTIVE & (kind != MODELS)].sum()
-            if kind != SHUFFLED
-            else (without.shares - self.shares)[HONEST]
-        )
-        rows = max(handed_back, 0) * len(self.chances)
+        rows = (without.shares - self.shares)[honest].sum().clip(0) * len(self.chances)
         return self if convincing(np.array(self.gain_over(without)), rows) else without
 
     def claims(self) -> Floats:

@@ -55,12 +55,13 @@ class Order:
         """A rough log Bayes factor for honest over shuffled."""
         return np.log(self.fits()[:, self.grid.own] * self.grid.size)
 
-    def sample(self, rivals: int, rng: np.random.Generator) -> tuple[Codes, Floats]:
+    def sample(self, rivals: int, marks: Floats) -> tuple[Codes, Floats]:
         """Versions (rows, 1 + rivals, items) of each row, its own first, and their log weights.
 
         The weighted sum of the versions' chances estimates the mean chance of all arrangements.
         A few that fit well carry nearly all of that mean, so the rivals are sampled by their
-        rough fit, which leaves the estimate unbiased. Without rivals it is only as good as that fit.
+        rough fit, at even steps from a uniform random mark per row, which leaves the estimate
+        unbiased. Without rivals it is only as good as the rough fit.
         """
         if not rivals:
             return self.codes[:, None], -self.log_coherence()[:, None]
@@ -68,8 +69,8 @@ class Order:
         fits[:, self.grid.own] = 0
         ranked = np.argsort(-fits, axis=1)
         totals = np.take_along_axis(fits, ranked, axis=1).cumsum(axis=1)
-        marks = (np.arange(rivals) + rng.random((len(fits), 1))) / rivals * totals[:, -1:]
-        drawn = np.take_along_axis(ranked, (totals[:, None] < marks[..., None]).sum(axis=2), axis=1)
+        stops = (np.arange(rivals) + marks[:, None]) / rivals * totals[:, -1:]
+        drawn = np.take_along_axis(ranked, (totals[:, None] < stops[..., None]).sum(axis=2), axis=1)
         counts = totals[:, -1:] / (rivals * np.take_along_axis(fits, drawn, axis=1))
         versions = np.concatenate([self.codes[:, None], self._rearranged(drawn)], axis=1)
         return versions, np.log(np.insert(counts, 0, 1, axis=1) / self.grid.size)

@@ -26,17 +26,19 @@ class PosteriorResult:
         Exact for any responder who is exchangeable within point-scales. Large is suspicious.
     share, share_interval
         The random share of the rows that could be judged, and its 95% interval.
-    caveat : str
-        Why the sample cannot tell random rows from honest ones; empty if it can.
     """
 
     probability: Floats
     pvalues: Floats
     share: float
     share_interval: tuple[float, float]
-    caveat: str
     rule: Rule
     _evidence: Evidence
+
+    @property
+    def caveat(self) -> str:
+        """Why the sample cannot tell random rows from honest ones; empty if it can."""
+        return self._evidence.verdict.caveat
 
     @property
     def conclusive(self) -> bool:
@@ -88,7 +90,8 @@ class PosteriorResult:
         `share_interval` is the middle 95% of their shares.
         """
         check_count("count", count)
-        return np.array(list(self._evidence.truths(count, np.random.default_rng(rng))), dtype=float)
+        truths = self._evidence.truths(count, np.random.default_rng(rng))
+        return np.fromiter(truths, np.dtype((float, self.judged.shape)), count)
 
     def __repr__(self) -> str:
         low, high = self.share_interval

@@ -1,21 +1,23 @@
 """How far a sample can tell random rows from honest ones, and the mixtures it leaves plausible."""
 
 from dataclasses import dataclass
-from functools import reduce
 from typing import Self
 
 import numpy as np
 
 from mixbias.arrays import Floats
 from mixbias.detect.bayes.kinds import DISTINCTIVE, HONEST, MODELS, NATURAL, SHUFFLED
-from mixbias.detect.bayes.mixture import Mixture, fit_shares, probability
+from mixbias.detect.bayes.mixture import DOUBT, Mixture, fit_shares, probability
 
 SCENARIOS = 400
 MISFIT = 0.15  # the standard deviation of a common error in the honest model's log chances
-APART = 1.5
 BENEATH = 0.9  # how much of a kind must lie beneath the honest model to be able to hide there
 PATTERN, PATTERN_PER_ROW = 8.0, 0.5  # the gain in log likelihood that shows an honest pattern
+APART_PER_ROW = 1.5  # and that shows two groups where order shows nothing
+FEWEST_ROWS = 10
+ONLY_HONEST = (MODELS == HONEST) * 1.0
 
+FEW_ROWS = "The sample is too short to tell: too few different rows have enough answers."
 TOO_UNIFORM = (
     "The questionnaire is too short or too uniform to tell, or too few rows are honest: the order "
     "of the answers shows little. Only plainly random rows are found, and many more may be random."
@@ -43,40 +45,46 @@ class Verdict:
 
     @classmethod
     def reach(cls, chances: Floats, rng: np.random.Generator) -> Self:
-        best, stand_in, caveat = Mixture.proven(chances), (MODELS == HONEST) * 1.0, ""
-        honest_rows = best.shares[HONEST] * len(chances)
+        """Judge a sample from the chances (rows, models) of its rows."""
+        if len(chances) < FEWEST_ROWS:
+            return cls.blank(FEW_ROWS)
+        best = Mixture.proven(chances)
         orderless = Mixture.fit(chances * (MODELS != HONEST))
+        honest_rows = best.shares[HONEST] * len(chances)
         if best.gain_over(orderless) > PATTERN + PATTERN_PER_ROW * honest_rows:
-            room = _room(best)
-        else:
-            # Order proves nothing, so any way of answering but a distinctive one may be honest.
-            free = Mixture.fit(chances, NATURAL | DISTINCTIVE)
-            free = reduce(Mixture.simplified, MODELS[DISTINCTIVE], free)
-            stand_in = free.shares * ~DISTINCTIVE / free.shares[~DISTINCTIVE].sum()
-            blended = blend(chances, stand_in)
-            best = Mixture.fit(
-                blended,
-                (free.shares * len(chances) > 1) & free.admitted & DISTINCTIVE | (MODELS == HONEST),
-            )
-            if best.gain_over(
-                Mixture.fit(chances * DISTINCTIVE, DISTINCTIVE)
-            ) < PATTERN + APART * len(chances) * min(best.shares[HONEST], 1 - best.shares[HONEST]):
-                return cls.blank()
-            room, caveat = (MODELS == HONEST) * 1.0, TOO_UNIFORM
+            return cls.around(best, ONLY_HONEST, _room(best), "", rng)
 
-        counts = rng.standard_exponential((SCENARIOS, len(chances)))
-        tilts = np.exp(np.outer(rng.normal(0, MISFIT, SCENARIOS), MODELS == HONEST))
+        # Order proves nothing, so any way of answering that comes naturally may be honest.
+        free = Mixture.fit(chances, NATURAL | DISTINCTIVE)
+        for kind in MODELS[DISTINCTIVE]:
+            free = free.simplified(kind, NATURAL)
+        stand_in = free.shares * NATURAL / free.shares[NATURAL].sum()
+        found = DISTINCTIVE & free.admitted & (free.shares * len(chances) > DOUBT)
+        best = Mixture.fit(blend(chances, stand_in), found | (MODELS == HONEST))
+        all_random = Mixture.fit(chances * DISTINCTIVE, DISTINCTIVE)
+        minority = min(best.shares[HONEST], 1 - best.shares[HONEST]) * len(chances)
+        if best.gain_over(all_random) > PATTERN + APART_PER_ROW * minority:
+            return cls.around(best, stand_in, ONLY_HONEST, TOO_UNIFORM, rng)
+        return cls.blank(NO_PATTERN)
+
+    @classmethod
+    def around(
+        cls, best: Mixture, stand_in: Floats, room: Floats, caveat: str, rng: np.random.Generator
+    ) -> Self:
+        """Refit under a Bayesian bootstrap of the rows, with the honest model a little off."""
+        counts = rng.standard_exponential((SCENARIOS, len(best.chances)))
+        tilts = np.exp(np.outer(rng.normal(0, MISFIT, SCENARIOS), ONLY_HONEST))
         scenarios = fit_shares(best.chances, best.admitted, counts, tilts)
         hidden = np.outer(rng.uniform(-1, 1, SCENARIOS).clip(0), room)
         return cls(caveat, stand_in, best.shares, scenarios, hidden)
 
     @classmethod
-    def blank(cls) -> Self:
+    def blank(cls, caveat: str) -> Self:
         """No evidence at all: honest rows are like shuffled ones, in any proportion."""
         share = np.linspace(0, 1, SCENARIOS)[:, None]
         scenarios = (1 - share) * (MODELS == HONEST) + share * (MODELS == SHUFFLED)
         even = (MODELS <= SHUFFLED) / 2
-        return cls(NO_PATTERN, (MODELS == SHUFFLED) * 1.0, even, scenarios, 0 * scenarios)
+        return cls(caveat, (MODELS == SHUFFLED) * 1.0, even, scenarios, 0 * scenarios)
 
     def plausible(self, chances: Floats, scenario: int) -> Floats:
         """Each row's probability of being random in one scenario, from blended chances."""
@@ -97,4 +105,4 @@ def _room(mixture: Mixture) -> Floats:
     beneath = [np.minimum(share * density, density[:, [HONEST]]).mean(axis=0) for share in shares]
     fitting = (np.array(beneath) >= BENEATH * shares[:, None]) & (MODELS != HONEST)
     room: Floats = (fitting * shares[:, None]).max(axis=0)
-    return room * (MODELS == room.argmax())
+    return room * (room.argmax() == MODELS)
