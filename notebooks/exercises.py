@@ -1,0 +1,268 @@
+"""Checks for the notebooks' exercises.
+
+Each tries the answer on the problem, so the solutions are not written here. To add an exercise,
+write a generator that yields a hint for each thing that is wrong with an answer.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+import sympy as sp
+from numpy.typing import ArrayLike
+from scipy import stats
+
+import mixbias as mb
+from mixbias import detect, proofs, thesis
+
+Hints = Iterator[str]
+Checker = Callable[..., Hints]
+CHECKS: dict[str, tuple[str, Checker]] = {}
+
+
+def check(number: str, answer: object, *data: object) -> None:
+    """Say whether `answer` solves the exercise on `data`, with a hint if it does not."""
+    form, checker = CHECKS[number]
+    if answer is ...:
+        print(f"Exercise {number} is waiting for {form}.")
+        return
+    try:
+        hint = next(checker(answer, *data), None)
+    except mb.InputError as error:
+        hint = f"Give {form}. {error}"
+    except (TypeError, ValueError, AttributeError, LookupError):
+        hint = f"Give {form}."
+    print("Correct." if hint is None else f"Not yet. {hint}")
+
+
+def exercise(number: str, form: str) -> Callable[[Checker], Checker]:
+    """File the checker of an exercise, whose answer has this `form`."""
+
+    def file(checker: Checker) -> Checker:
+        CHECKS[number] = form, checker
+        return checker
+
+    return file
+
+
+def near(value: float, target: float, tolerance: float) -> bool:
+    return bool(abs(float(value) - target) <= tolerance)
+
+
+def bots_among(mean: float) -> mb.BiasCurve:
+    honest = mb.Rounded(mb.Normal.from_summaries(10, mean=mean, var=1, cov=0.2), points=5)
+    return mb.alpha_bias(honest, mb.Uniform(5, items=10))
+
+
+@exercise("1.1", "a list of four pairs of answers from 1 to 5")
+def negative_alpha(people: Sequence[tuple[int, int]]) -> Hints:
+    if np.shape(people) != (4, 2) or not np.isin(people, range(1, 6)).all():
+        raise ValueError
+    if not near(own := mb.cronbach_alpha(people), 0, 1e-9):
+        yield f"Their own alpha is {own:.2f}. Try a square, like `low`."
+    if (pooled := mb.cronbach_alpha([*people, (2, 2), (2, 3), (3, 2), (3, 3)])) > -1e-9:
+        yield f"The pooled alpha is {pooled:z.2f}. Which signs must the two gaps in means have?"
+
+
+@exercise("1.2", "a share from 0 to 1")
+def share_that_explains(share: float) -> Hints:
+    curve = bots_among(1.5)
+    if not near(alpha := curve.value(float(share)), 0.8, 0.002):
+        yield f"With that share alpha is {alpha:.3f}."
+    if curve(share + 1e-4) < curve(share):
+        yield "That share does give .80, but so does a smaller one."
+
+
+@exercise("1.3", "a mean from 1 to 5")
+def effects_cancel(mean: float) -> Hints:
+    if not near(bias := bots_among(float(mean))(0.1), 0, 0.002):
+        yield f"With that mean the bias at 10% is {bias:+.3f}."
+
+
+def valid_of_notebook_2() -> mb.Normal:
+    return mb.Normal.from_summaries(10, mean=3, var=2, cov=0.5)
+
+
+@exercise("2.1", "a Fraction between 0 and 1")
+def crossing(share: Fraction) -> Hints:
+    if not 0 < share < 1:
+        raise ValueError
+    curve = mb.alpha_bias(*thesis.TABLE_2_1["4"]._replace(mean_c=(5,)).normals())
+    if not near(bias := curve(float(share)), 0, 1e-9):
+        yield f"There alpha is still too {'high' if bias > 0 else 'low'}. The root is -b / a."
+
+
+@exercise("2.2", "a number of items")
+def fewest_reversed(count: int) -> Hints:
+    def deflates(items: int) -> bool:
+        scored = mb.Reversed(mb.StraightLining(5, items=10), list(range(items)), points=5)
+        return mb.alpha_bias(valid_of_notebook_2(), scored).pattern == "-"
+
+    if count < 1 or not deflates(count):
+        yield "With that many reversed, straight-liners do not deflate alpha."
+    if any(map(deflates, range(1, count))):
+        yield "Fewer will do."
+
+
+@exercise("2.3", "a population of ten items")
+def early_case_five(contaminant: mb.Population) -> Hints:
+    curve = mb.alpha_bias(valid_of_notebook_2(), contaminant)
+    if curve.case != "5":
+        yield f"That is case {curve.case}. See Observations 1 and 5 for what case 5 needs."
+    if curve.roots[0] >= 0.5:
+        yield f"That is case 5, but it crosses at {curve.roots[0]:.2f}. Try smaller gaps."
+
+
+@exercise("3.1", "a SymPy expression in p")
+def opposed_populations(bias: sp.Expr) -> Hints:
+    curve = mb.spearman_bias(mb.Normal([0, 20], np.eye(2)), mb.Normal([20, 0], np.eye(2)))
+    for share in np.linspace(0, 1, 11):
+        if not near(yours := float(sp.sympify(bias).subs("p", share)), curve(share), 1e-9):
+            yield f"Your {yours:.2f} at p = {share:.1f} is wrong. Item 2 needs its own `below`."
+
+
+@exercise("3.2", "a normal population of two items")
+def same_rho(contaminant: mb.Population) -> Hints:
+    curve = mb.spearman_bias(mb.Normal([0, 0], [[1, -0.6], [-0.6, 1]]), contaminant)
+    if not near(curve(1), 0, 1e-9):
+        yield f"Its rho is {curve.value(1):.3f}, and that of V is {curve.baseline:.3f}."
+    if curve.pattern != "-":
+        yield f"The pattern is {curve.pattern}. Where should its mean lie, seen from V's?"
+
+
+@exercise("3.3", "a correlation")
+def yes_sayers(rho: float) -> Hints:
+    people = np.repeat([(0, 0), (0, 1), (1, 0), (1, 1), (1, 1)], [144, 36, 36, 9, 25], axis=0)
+    if not near(rho, stats.spearmanr(people).statistic, 0.001):
+        yield "SciPy finds another value in such a sample. Did you allow for the ties?"
+
+
+def equivalent(condition: str, goal: str, *, given: str, statistic: str) -> Hints:
+    if any(word in condition for word in ("case", "pattern")):
+        yield "Use inequalities, without `case` or `pattern`."
+    for claim, fault in (
+        (f"({condition}) implies ({goal})", "lets in too much"),
+        (f"({goal}) implies ({condition})", "leaves something out"),
+    ):
+        if point := proofs.check(f"{given} implies ({claim})", statistic=statistic).counterexample:
+            values = ", ".join(f"{name} = {value}" for name, value in point.items())
+            yield f"Your condition {fault}. Try it at {values}."
+
+
+@exercise("4.1", "three whole numbers (a, b, c)")
+def appendix_counterexample(numbers: tuple[int, int, int]) -> Hints:
+    a, b, c = numbers
+    if any(number % 1 for number in numbers):
+        yield "Use whole numbers. Multiplying all three by a positive number changes no case."
+    if not (0 < c < a and -2 * a < b < 0 and a + b + c <= 0 and b * b > a * c):
+        yield "A counterexample must meet every one of the listed conditions."
+    if mb.classify_cubic(a, b, c).case == "5":
+        yield "That is in case 5."
+
+
+@exercise("4.2", "a condition on b and c, as a string")
+def missing_case(condition: str) -> Hints:
+    return equivalent(condition, "pattern == '+-'", given="a == 0", statistic="spearman")
+
+
+@exercise("4.3", "a condition on the summaries, as a string")
+def random_responders_inflate(condition: str) -> Hints:
+    if "gap_" not in condition:
+        yield "Write it in the summaries. It must depend on `gap_square`."
+    given = "cov_c == 0 and var_c > 0 and gap_product == gap_square and cov_v > 0"
+    yield from equivalent(condition, "pattern in ('+', '+-')", given=given, statistic="alpha")
+
+
+BOTS = dict(items=10, mean_v=2, var_v=1, cov_v=0.4, mean_c=3, var_c=2, cov_c=0)
+
+
+@exercise("5.1", "a mean")
+def boundary(mean: float) -> Hints:
+    sides = pd.DataFrame([BOTS | {"mean_v": float(mean) + step} for step in (-0.01, 0.01)])
+    if (cases := list(mb.classify(sides)["case"])) != ["4", "3"]:
+        yield f"Just below that mean is case {cases[0]}, and just above it case {cases[1]}."
+
+
+@exercise("5.2", "a DataFrame of five alpha sets")
+def one_of_each(sets: pd.DataFrame) -> Hints:
+    cases = sorted(mb.classify(sets)["case"])
+    for name in ("items", "mean_v", "var_v", "cov_v"):
+        if (sets[name].astype(float) != BOTS[name]).any():
+            yield f"Every row needs {name} = {BOTS[name]}."
+    if cases != list("12345"):
+        yield f"Your rows are in cases {', '.join(cases)}."
+
+
+@exercise("5.3", "one Spearman set")
+def wide_case_five(parameters: pd.Series | pd.DataFrame | thesis.SpearmanSet) -> Hints:
+    table = parameters if isinstance(parameters, pd.DataFrame) else pd.DataFrame([parameters])
+    (row,) = mb.classify(table[list(thesis.SpearmanSet._fields)]).to_dict("records")
+    if row["case"] != "5":
+        yield f"That set is in case {row['case']}."
+    if row["root2"] - row["root1"] < 0.5:
+        yield f"It crosses at {row['root1']:.2f} and {row['root2']:.2f}, which is too close."
+
+
+@exercise("6.1", "a p-value and a row of four answers from 1 to 5, as (p, row)")
+def like_a_straight_liner(answer: tuple[Fraction, Sequence[int]]) -> Hints:
+    def pvalue(row: Sequence[int]) -> float:
+        misfits = abs(np.array(list(permutations(row))) - (1, 2, 4, 5)).sum(axis=1)
+        return float(np.mean(misfits <= misfits[0]))
+
+    p, row = answer
+    if not near(p, pvalue((3, 3, 3, 3)), 1e-9):
+        yield "How many of the straight-liner's 24 orders fit at least as well as its own?"
+    if len(row) != 4 or len(set(row) & {1, 2, 3, 4, 5}) != 4:
+        yield "The row needs four different answers from 1 to 5."
+    if not near(p, pvalue(row), 1e-9):
+        yield f"The p-value is right, but your row's is {pvalue(row):.3f}."
+
+
+@exercise("6.2", "a Fraction between 0 and 1")
+def half_the_flags(share: Fraction) -> Hints:
+    if not 0 < share < 1:
+        raise ValueError
+    honest, bots = 0.05 * (1 - share), 0.95 * share
+    if not near(honest, bots, 1e-9):
+        yield f"Of 1,000 people it then flags {1000 * bots:.1f} bots and {1000 * honest:.1f} others."
+
+
+@exercise("6.3", "a list of eight means from 1 to 5")
+def better_questionnaire(means: ArrayLike) -> Hints:
+    values = np.asarray(means, dtype=float)
+    if values.shape != (8,) or values.min() < 1 or values.max() > 5:
+        raise ValueError
+    honest = mb.Rounded(mb.Normal.from_summaries(8, mean=values, var=1, cov=0.4), points=5)
+    if (spared := 1 - detect.pwp(honest.sample(2000, rng=0), 5, rng=0).flagged.mean()) < 0.8:
+        yield f"PWP spares {spared:.1%}. What would make a shuffled row look most wrong?"
+
+
+@exercise("7.1", "a codebook, as a dictionary")
+def codebook_of_words(codebook: dict[str, object], export: pd.DataFrame) -> Hints:
+    survey = mb.read_survey(export, codebook)
+    scale = survey.scales["grit"]
+    if len(scale.items) != 2:
+        yield "The scale has two items."
+    keyed = pd.DataFrame(survey.keyed("grit"), columns=list(scale.items))
+    if scale.points != 3 or keyed.isna().sum(axis=None) != 1:
+        yield "There are three options, and one word that means no answer."
+    if keyed.iloc[:2].sum(axis=1).tolist() != [6, 2] or keyed["persist"].iloc[2] != 2:
+        yield "The first person should score highest on both items, and the second lowest."
+
+
+@exercise("7.2", "a share from 0 to 1")
+def share_that_lifts(share: float, audit: mb.Audit) -> Hints:
+    if not near(alpha := audit.curve("worry").value(float(share)), 0.7, 0.002):
+        yield f"With that share alpha is {alpha:.3f}."
+    if share > audit.detection.share:
+        yield "That share does give .70, but so does a smaller one."
+
+
+@exercise("7.3", "an audit")
+def control_survey(audit: mb.Audit) -> Hints:
+    if len(audit.survey) != 600:
+        yield f"That survey has {len(audit.survey)} people."
+    if audit.detection.share > 0.02:
+        yield f"That audit finds {audit.detection.share:.0%}. Does its survey have bots in it?"
