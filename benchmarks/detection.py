@@ -82,7 +82,9 @@ def compare(answers, points):
     for method, repeats in ((detect.pwp, 21), (detect.posterior, 3)):
         time = seconds(lambda method=method: method(answers, points, rng=0), repeats)
         contenders.append((method.__name__, time, method(answers, points, rng=0).flagged.mean()))
-    contenders.append(("PWP's main matrix product alone", seconds(lambda: left @ right, 21), np.nan))
+    contenders.append(
+        ("PWP's main matrix product alone", seconds(lambda: left @ right, 21), np.nan)
+    )
     rows = [
         (n, name, f"{time:.4f}", f"{peer / time:,.0f}", f"{plain / time:.1f}", f"{share:.1%}")
         for name, time, share in contenders
@@ -101,7 +103,9 @@ def main(folder):
         command = [sys.executable, "-m", "mixbias", "audit", files[0], "--codebook", files[1]]
         command += ["--out", out, "--force"]
         time = seconds(lambda: subprocess.run(command, check=True, capture_output=True), 3)
-    print(f"\n`mixbias audit` on all rows, start to end: {time:.2f} s, {peer / time:.0f}x detranli.")
+    print(
+        f"\n`mixbias audit` on all rows, start to end: {time:.2f} s, {peer / time:.0f}x detranli."
+    )
 
 
 if __name__ == "__main__":

@@ -1,0 +1,94 @@
+"""How time and memory grow, on generated answers of many shapes, and the cost of starting up.
+
+python benchmarks/scaling.py
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from timing import peak_mib, print_table, seconds
+
+import mixbias as mb
+from mixbias import detect
+
+# Rows, items, points, and the share of cells missing at random.
+SHAPES = [
+    (50, 52, 5, 0),
+    (900, 52, 5, 0),
+    (9_000, 52, 5, 0),
+    (90_000, 52, 5, 0),
+    (2_000, 80, 5, 0),
+    (2_000, 80, 5, 0.02),
+    (2_000, 80, 5, 0.3),
+    (900, 300, 5, 0),
+    (900, 52, 2, 0),
+    (900, 52, 101, 0),
+    (900, 8, 5, 0),
+]
+SCALE_LENGTH = 10
+
+
+def generate(rows, items, points, missing):
+    """One trait for every ten items, and a tenth of the rows uniform; built in place."""
+    rng = np.random.default_rng(0)
+    answers = np.empty((rows, items))
+    scale, level = np.arange(items) // SCALE_LENGTH, rng.uniform(0.25, 0.75, items)
+    for block in np.array_split(answers, rows // 5_000 + 1):
+        traits = rng.normal(0, 0.18, (len(block), scale[-1] + 1))[:, scale]
+        shares = (level + traits + rng.normal(0, 0.16, block.shape)).clip(0, 0.999)
+        shares[::10] = rng.random(shares[::10].shape)
+        block[:] = np.where(rng.random(block.shape) < missing, np.nan, 1 + shares * points // 1)
+    return answers
+
+
+def audit(answers, points):
+    table = pd.DataFrame(answers).add_prefix("q")
+    starts = range(0, table.shape[1], SCALE_LENGTH)
+    items = {f"s{start}": list(table.columns[start : start + SCALE_LENGTH]) for start in starts}
+    scales = {name: {"items": names, "range": [1, points]} for name, names in items.items()}
+    return mb.audit(table, {"scales": scales}).summary
+
+
+def times(shape):
+    answers, points = generate(*shape), shape[2]
+    repeats = 1 if answers.size > 10**5 else 3
+    return [
+        *(f"{size:,}" for size in shape[:3]),
+        f"{shape[3]:.0%}",
+        f"{seconds(lambda: detect.pwp(answers, points, rng=0), 5 * repeats):.4f}",
+        f"{seconds(lambda: detect.posterior(answers, points, rng=0), repeats):.2f}",
+        f"{seconds(lambda: audit(answers, points), 1):.2f}",
+    ]
+
+
+def memory(method, rows, permutations):
+    setup = f"import sys; sys.path.append({str(Path(__file__).parent)!r}); "
+    setup += f"from scaling import *; answers = generate({rows}, 52, 5, 0.001)"
+    before, after = peak_mib(setup, f"detect.{method}(answers, 5, permutations={permutations})")
+    return method, f"{rows:,}", f"{permutations:,}", f"{after:.0f}", f"{after - before:.0f}"
+
+
+def start_up():
+    commands = {
+        "import numpy": [sys.executable, "-c", "import numpy"],
+        "import mixbias": [sys.executable, "-c", "import mixbias"],
+        "mixbias --help": [Path(sys.executable).with_name("mixbias"), "--help"],
+        "mixbias verify": [Path(sys.executable).with_name("mixbias"), "verify"],
+    }
+    taken = {
+        name: seconds(lambda words=words: subprocess.run(words, check=True, capture_output=True))
+        for name, words in commands.items()
+    }
+    return [(f"`{k}`", f"{v:.3f}", f"{v / taken['import numpy']:.1f}") for k, v in taken.items()]
+
+
+if __name__ == "__main__":
+    print_table(["Command", "Seconds", "x import numpy"], start_up())
+    header = ["Rows", "Items", "Points", "Missing", "PWP, s", "Posterior, s", "Audit, s"]
+    print_table(header, map(times, SHAPES))
+    sizes = [("pwp", 40_000, 1_000), ("pwp", 10**6, 200), ("posterior", 40_000, 200)]
+    header = ["Method", "Rows", "Permutations", "Peak MiB", "Beyond imports and data"]
+    print_table(header, (memory(*size) for size in sizes))

@@ -1,0 +1,69 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import doctest
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import mixbias as mb
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def pages(language):
+    return [pytest.param(page, id=page.name) for page in PAGES if blocks(page, language)]
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch, reference):
+    """A folder with the files that the examples name."""
+    monkeypatch.chdir(tmp_path)
+    mb.example_survey().save(tmp_path)
+    shutil.copy(reference / "spearman-cases.csv", "sets.csv")
+
+
+@pytest.mark.parametrize("page", pages("pycon"))
+def test_python_examples(page, workspace):
+    text = "\n".join(blocks(page, "pycon"))
+    examples = doctest.DocTestParser().get_doctest(text, {}, page.name, None, 0)
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    failed, tried = doctest.DocTestRunner(optionflags=flags).run(examples)
+    assert tried
+    assert not failed
+
+
+@pytest.mark.parametrize("page", pages("sh"))
+def test_command_examples(page, workspace, run):
+    for line in re.findall(r"^mixbias (.*)", "".join(blocks(page, "sh")), re.MULTILINE):
+        words = shlex.split(line, comments=True)
+        if words[0] == "init":
+            Path("survey.toml").unlink()
+        if words[0] == "explore":
+            words.append("--help")  # It would serve until stopped; tests/plots runs it.
+        result = run(*words)
+        assert result.exit_code == 0, f"{line}\n{result.output}"
+
+
+def test_links_lead_to_files():
+    linking = [*PAGES, *(page for f in ("detect", "notebooks") for page in ROOT.glob(f"{f}/*.md"))]
+    broken = [
+        (page.name, target)
+        for page in linking
+        for target in re.findall(r"\]\(([^):#]+)[)#]", page.read_text(encoding="utf-8"))
+        if not (page.parent / target).exists()
+    ]
+    assert not broken
+
+
+def test_the_api_page_lists_every_public_name():
+    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    names = {name for module in (mb, mb.detect, mb.plots, mb.study) for name in module.__all__}
+    assert not {name for name in names if not re.search(rf"`(\w+\.)?{name}\b", page)}
