@@ -2,7 +2,7 @@
 
     python detect/audit_targets.py FOLDER [REPLICATES] [SEED] > detect/audit-targets.md
 
-FOLDER holds dass, gcbs, hsq and rwas as .csv and .toml. The truth is the statistic of the real rows.
+FOLDER holds dass, gcbs, hsq and rwas as .csv and .toml. The real rows give the truth.
 """
 
 import sys
