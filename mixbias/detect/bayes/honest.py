@@ -27,23 +27,26 @@ USUAL_WEIGHTS = {
     "the person's taste for extreme options": 0.6,
 }
 USUAL = np.array(list(USUAL_WEIGHTS.values()))
-STIFFNESS = 10.0  # the prior precision of each weight
-LAPSE = 0.005  # how often an honest answer is a slip, on any option
-LEAST_STEADY = 0.8  # any lower, and the model can pass shuffled rows off as erratic people
+STIFFNESS = 50.0  # the prior precision of each weight
+LAPSE = 0.01  # how often an honest answer is a slip, on any option
 PATIENCE = 6.0  # answers before a person's own style counts as much as everyone's
 
 
 @dataclass(frozen=True)
 class Honest:
-    """One `Normal` per fold, and one row of term weights per point-scale."""
+    """One `Normal` per fold, and one row of term weights per point-scale.
+
+    An erratic person's forecasts lose precision, down to `least_steady` times the usual.
+    """
 
     layout: Layout
     normals: list[Normal]
     weights: Floats
+    least_steady: float
 
     @classmethod
-    def usual(cls, layout: Layout, normals: list[Normal]) -> Self:
-        return cls(layout, normals, np.tile(USUAL, (len(layout.scales), 1)))
+    def usual(cls, layout: Layout, normals: list[Normal], least_steady: float) -> Self:
+        return cls(layout, normals, np.tile(USUAL, (len(layout.scales), 1)), least_steady)
 
     def log_chances(self, codes: Codes, folds: Ints) -> Floats:
         """The log chance of each answer in (rows, versions, items), and 0 in the gaps."""
@@ -79,7 +82,7 @@ class Honest:
         spread = _by_fold([normal.covariance.diagonal() for normal in self.normals], folds)
         seen = _before(answered) + PATIENCE
         surprise = _before((_rows_last(positions) - forecast) ** 2 / variance) + PATIENCE
-        steadiness = np.maximum(seen / surprise, LEAST_STEADY) - 1
+        steadiness = np.maximum(seen / surprise, self.least_steady) - 1
 
         scales, extremity = [], np.zeros_like(forecast)
         for number, scale in enumerate(self.layout.scales):

@@ -131,7 +131,7 @@ KINDS = [
 ]
 
 # The models of a mixture: honest people, their shuffles, those who give up, then `KINDS`.
-HONEST, SHUFFLED = 0, 1
+HONEST, SHUFFLED, UNIFORM = 0, 1, 3
 MODELS = np.arange(3 + len(KINDS))
 DISTINCTIVE = np.array([False, False, True, *(kind.distinctive for kind in KINDS)])
 NATURAL = np.array([True, True, False, *(kind.natural for kind in KINDS)])

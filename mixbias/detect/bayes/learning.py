@@ -18,6 +18,8 @@ from mixbias.detect.permutation.arrangements import Grid
 ROUGH_ROUNDS, CAREFUL_ROUNDS = 3, 2
 PRACTICE_PERMUTATIONS = 35
 RIVALS = 3
+# While it learns, a lenient model would pass shuffled rows off as erratic people.
+STRICT, LENIENT = 0.8, 0.5
 
 
 @dataclass(frozen=True)
@@ -41,20 +43,23 @@ class Judge:
         practice = Grid.draw(groups, PRACTICE_PERMUTATIONS, rng)
         plain = Normal.cross_fit(layout, codes, folds, np.ones(len(codes)))
         trust = expit(Order.measure(layout, plain, codes, folds, practice).log_coherence() - 1)
-        honest = Honest.usual(layout, Normal.cross_fit(layout, codes, folds, trust))
+        honest = Honest.usual(layout, Normal.cross_fit(layout, codes, folds, trust), STRICT)
         few = next(batches(len(codes), int(layout.options.sum())))
 
         for number in range(ROUGH_ROUNDS + CAREFUL_ROUNDS):
             careful = number >= ROUGH_ROUNDS
             rivals, marks = RIVALS if careful else 0, rng.random(len(codes))
             chances = _chances(honest, codes, folds, practice, rivals, marks)
-            claims = (Mixture.proven if careful else Mixture.fit)(chances).claims()
+            # The first model is too blurred to prove anything.
+            claims = (Mixture.proven if number else Mixture.fit)(chances).claims()
             # Shuffled rows are the easiest to take in, so that suspicion always counts extra.
             trust = claims[:, HONEST] ** (1 if careful else 3) * (1 - claims[:, SHUFFLED]) ** 2
             honest = replace(honest, normals=Normal.cross_fit(layout, codes, folds, trust))
             if careful:
                 honest = honest.refitted(codes[few], folds[few], trust[few])
-        return cls(honest, plain, Grid.draw(groups, permutations, rng))
+        return cls(
+            replace(honest, least_steady=LENIENT), plain, Grid.draw(groups, permutations, rng)
+        )
 
     def score(self, codes: Codes, folds: Ints, marks: Floats) -> tuple[Floats, Floats]:
         """Each row's p-value, and its scaled chances (rows, models); `marks` are uniform."""

@@ -9,11 +9,13 @@ from typing import Self
 import numpy as np
 
 from mixbias.arrays import Bools, Floats
-from mixbias.detect.bayes.kinds import DISTINCTIVE, HONEST, MODELS, SHUFFLED
+from mixbias.detect.bayes.kinds import DISTINCTIVE, HONEST, MODELS, SHUFFLED, UNIFORM
 
 EVERY_MODEL = MODELS >= 0
 STEPS = 40
-DOUBT = 1.0  # rows that a kind must explain before its share grows
+# Kinds can coincide, as uniform and binomial do on binary items: the plainest gets a head start.
+START = np.select([MODELS == HONEST, MODELS == UNIFORM, DISTINCTIVE], [0.5, 0.2, 0.05], 0.015)
+DOUBT = 2.0  # rows that a kind must explain before its share grows
 RARE = 2e-4  # the share that every kind keeps, so that a lone blatant row is still found
 PROOF, PROOF_PER_ROW = 2.0, 0.3  # the gain in log likelihood that admits a kind
 
@@ -31,12 +33,13 @@ def fit_shares(
 
     Rows count `counts` (..., rows) times, and chances are multiplied by `tilts` (..., models).
     """
-    shares = np.where(MODELS == HONEST, 0.5, 0.5 / len(admitted))
-    for _ in range(STEPS):
+    shares = START
+    # The prior comes in slowly: at once, it would starve alike kinds that split a few rows.
+    for doubt in np.linspace(0, 2 * DOUBT, STEPS).clip(max=DOUBT):
         tilted = shares * tilts
         rows = tilted * ((counts / (tilted @ chances.T)) @ chances)
-        rows[..., HONEST] += 2 * DOUBT
-        rows = np.maximum(rows - DOUBT, 0) * admitted + RARE * len(chances)
+        rows[..., HONEST] += 2 * doubt
+        rows = np.maximum(rows - doubt, 0) * admitted + RARE * len(chances)
         shares = rows / rows.sum(axis=-1, keepdims=True)
     return shares * tilts
 

@@ -10,10 +10,13 @@ from mixbias.detect.bayes.kinds import DISTINCTIVE, HONEST, MODELS, NATURAL, SHU
 from mixbias.detect.bayes.mixture import DOUBT, Mixture, fit_shares, probability
 
 SCENARIOS = 400
-MISFIT = 0.15  # the standard deviation of a common error in the honest model's log chances
-BENEATH = 0.9  # how much of a kind must lie beneath the honest model to be able to hide there
+# The spread of a common error in the honest model's log chances, and its growth on few rows.
+# These two and UNSEEN are set so that intervals cover on simulated populations.
+MISFIT, SMALL_MISFIT = 0.25, 2.0
+UNSEEN = 0.015  # the most of the rows that look honest which may be random without a trace
+BENEATH = 0.85  # how much of a kind must lie beneath the honest model to be able to hide there
 PATTERN, PATTERN_PER_ROW = 8.0, 0.5  # the gain in log likelihood that shows an honest pattern
-APART_PER_ROW = 1.5  # and that shows two groups where order shows nothing
+APART, APART_PER_ROW = 3.0, 1.5  # and that shows two groups where order shows nothing
 FEWEST_ROWS = 10
 ONLY_HONEST = (MODELS == HONEST) * 1.0
 
@@ -52,7 +55,7 @@ class Verdict:
         orderless = Mixture.fit(chances * (MODELS != HONEST))
         honest_rows = best.shares[HONEST] * len(chances)
         if best.gain_over(orderless) > PATTERN + PATTERN_PER_ROW * honest_rows:
-            return cls.around(best, ONLY_HONEST, _room(best), "", rng)
+            return cls.around(best, ONLY_HONEST, _room(best) + UNSEEN * ONLY_HONEST, "", rng)
 
         # Order proves nothing, so any way of answering that comes naturally may be honest.
         free = Mixture.fit(chances, NATURAL | DISTINCTIVE)
@@ -63,7 +66,7 @@ class Verdict:
         best = Mixture.fit(blend(chances, stand_in), found | (MODELS == HONEST))
         all_random = Mixture.fit(chances * DISTINCTIVE, DISTINCTIVE)
         minority = min(best.shares[HONEST], 1 - best.shares[HONEST]) * len(chances)
-        if best.gain_over(all_random) > PATTERN + APART_PER_ROW * minority:
+        if best.gain_over(all_random) > APART + APART_PER_ROW * minority:
             return cls.around(best, stand_in, ONLY_HONEST, TOO_UNIFORM, rng)
         return cls.blank(NO_PATTERN)
 
@@ -73,7 +76,8 @@ class Verdict:
     ) -> Self:
         """Refit under a Bayesian bootstrap of the rows, with the honest model a little off."""
         counts = rng.standard_exponential((SCENARIOS, len(best.chances)))
-        tilts = np.exp(np.outer(rng.normal(0, MISFIT, SCENARIOS), ONLY_HONEST))
+        misfit = MISFIT + SMALL_MISFIT / np.sqrt(1 + best.shares[HONEST] * len(best.chances))
+        tilts = np.exp(np.outer(rng.normal(0, misfit, SCENARIOS), ONLY_HONEST))
         scenarios = fit_shares(best.chances, best.admitted, counts, tilts)
         hidden = np.outer(rng.uniform(-1, 1, SCENARIOS).clip(0), room)
         return cls(caveat, stand_in, best.shares, scenarios, hidden)
