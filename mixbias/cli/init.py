@@ -32,4 +32,9 @@ def init(
         return
     with atomic_path(out) as path:
         path.write_bytes(draft)
-    click.echo(f"Wrote {out}. Check each GUESS in it, the reversed items above all.", err=True)
+    advice = (
+        "Check each GUESS in it, the reversed items above all."
+        if b"\nitems = " in draft
+        else "No rating items were found, so add them as it shows."
+    )
+    click.echo(f"Wrote {out}. {advice}", err=True)

@@ -10,4 +10,5 @@ from .responses import Survey as Survey
 from .responses import read_survey as read_survey
 from .table import Table as Table
 from .writing import csv_blocks as csv_blocks
+from .writing import with_numbers as with_numbers
 from .writing import write_table as write_table

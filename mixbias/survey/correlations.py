@@ -7,6 +7,7 @@ from mixbias.arrays import Bools, Floats, Ints
 # More rows than this change no check's verdict.
 ROWS_SAMPLED = 10_000
 SAME_ANSWER_SHARE = 0.8
+LONGEST_CYCLE, FEWEST_REPEATS = 12, 4
 
 
 def sampled_rows(count: int) -> Ints:
@@ -24,6 +25,17 @@ def without_straight_lines(answers: Floats, points: Ints) -> Floats:
         same += (block == np.take_along_axis(block, middle, axis=1)).sum(axis=1)
     varied: Bools = same < SAME_ANSWER_SHARE * (~np.isnan(answers)).sum(axis=1)
     return answers[varied]
+
+
+def without_patterns(answers: Floats) -> Floats:
+    """Drop the rows that zigzag or climb in a cycle, which make items agree by their positions."""
+    patterned = np.zeros(len(answers), bool)
+    steps = np.diff(answers)
+    for values, lag in [(steps, 1), *((answers, lag) for lag in range(2, LONGEST_CYCLE + 1))]:
+        change = values[:, lag:] - values[:, :-lag]
+        compared = (~np.isnan(change)).sum(axis=1)
+        patterned |= (compared >= FEWEST_REPEATS) & ((change == 0).sum(axis=1) == compared)
+    return answers[~patterned]
 
 
 def correlations(answers: Floats) -> tuple[Floats, Floats]:

@@ -119,12 +119,12 @@ def _is_surveymonkey(top: Row, second: Row) -> bool:
 
 def _is_wording(second: Row, body: Sequence[Row]) -> bool:
     """Whether a row has a new text over each column of numbers or labels, as no respondent has."""
-    texts = []
+    texts, answers = [], {cell for row in body for cell in row}
     for cell, *column in zip_longest(second, *body, fillvalue=""):
         given = [value for value in column if value not in ("", "NA")]
         numeric = all(isinstance(value_key(value), float) for value in set(given))
         if given and (numeric or len(set(given)) <= len(given) / 3):
-            if cell in given:
+            if cell and cell in answers:
                 return False
             texts.append(cell)
     worded = all(sum(map(str.isalpha, text)) > 1 for text in texts)

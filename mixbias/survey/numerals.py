@@ -10,11 +10,13 @@ from mixbias.survey.spelling import shown
 from mixbias.survey.table import Table
 
 
-def read_numerals(table: Table, names: Sequence[str]) -> dict[str, pa.ChunkedArray]:
+def read_numerals(
+    table: Table, names: Sequence[str], *, lists: Sequence[str] = ()
+) -> dict[str, pa.ChunkedArray]:
     """Return columns as trimmed Arrow strings with decimal points and plain minus signs.
 
     No digit changes. A cell such as 1,234, whose mark may separate thousands, is refused unless
-    the rest of the table shows that it is a decimal mark.
+    the rest of the table shows that it is a decimal mark. So is 1,5 in a column of `lists`.
 
     >>> import pandas as pd
     >>> from mixbias.survey import read_table
@@ -34,18 +36,26 @@ def read_numerals(table: Table, names: Sequence[str]) -> dict[str, pa.ChunkedArr
     else:
         doubtful = _first(columns, _thousands(","))
     if doubtful:
-        name, row = doubtful
-        raise InputError(
-            f'Column {shown(name)}, row {row + 1:,}: the mark in "{columns[name][row]}" may '
-            "separate decimals or thousands. Write every number with the same decimal mark, "
-            "and with no thousands separator."
-        )
+        raise _refusal(columns, *doubtful, "thousands", "and with no thousands separator")
+    plain = {name: text for name, text in columns.items() if name not in lists}
+    unproven = (point or table.separator != ";") and not _first(plain, ",")
+    if unproven and (pair := _first(columns, r"^[^\s,]+,[^\s,]+$")):
+        raise _refusal(columns, *pair, "two numbers", "and a list with spaces, as in 1 5")
     # A comma beside a space or a point is left for the caller to refuse.
     decimal = r"(^|[\s+-])(\d*),(\d+)\b"
     return {
         name: pc.replace_substring_regex(text, decimal, r"\1\2.\3")
         for name, text in columns.items()
     }
+
+
+def _refusal(
+    columns: dict[str, pa.ChunkedArray], name: str, row: int, other: str, fix: str
+) -> InputError:
+    return InputError(
+        f'Column {shown(name)}, row {row + 1:,}: the mark in "{columns[name][row]}" may separate '
+        f"decimals or {other}. Write every number with the same decimal mark, {fix}."
+    )
 
 
 def _thousands(mark: str) -> str:

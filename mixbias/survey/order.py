@@ -14,7 +14,7 @@ from mixbias.arrays import Floats, Ints
 
 # More codes than this come from a slider, whose order is not in doubt.
 MOST_LIKERT_POINTS = 12
-# A new order must raise the items' mean correlation by this much, more in a small sample.
+# A new order must raise the items' mean correlation by this much, more with few rows or items.
 LEAST_GAIN, CHANCE_GAIN, LEAST_AGREEMENT = 0.05, 1.0, 0.2
 # A misplaced code meets a far code nearly as often as chance has it, and a near one clearly less.
 USUAL_MEETING, FAR_OVER_NEAR, STANDARD_ERRORS = 0.7, 1.3, 2.5
@@ -48,6 +48,11 @@ class Meetings:
         mirrored = (alone + alone[::-1])[1 : (len(alone) + 1) // 2]
         excess, within = (mirrored @ it @ mirrored.T for it in (self.excess, self.within))
         return float(np.linalg.eigvals(np.linalg.pinv(within) @ excess).real.max())
+
+    def luck(self) -> float:
+        """Return the most agreement that any scoring of unrelated items is likely to reach."""
+        # The edge of a random matrix's eigenvalues, and three standard errors more.
+        return float((np.sqrt(2 * len(self.codes)) + 3) / np.sqrt(max(self.chance.sum() / 2, 1)))
 
     def best_order(self, fixed: int = 0) -> Ints:
         """Move one code at a time, bar the first `fixed`, while that helps.
@@ -109,9 +114,20 @@ def better_order(blocks: Sequence[Floats]) -> Ints | None:
     if met is None or not met.has_misplaced_code():
         return None
     best = met.best_order()
-    gainful = met.agreement(np.sort(best)) + LEAST_GAIN + CHANCE_GAIN / np.sqrt(met.rows)
-    clear = met.agreement(best) > max(gainful, met.style(), LEAST_AGREEMENT)
-    return met.codes[best] if clear else None
+    chance = CHANCE_GAIN * (1 + 2 / met.partners**2) / np.sqrt(met.rows)
+    gainful = met.agreement(np.sort(best)) + LEAST_GAIN + chance
+    clear = met.agreement(best) > max(gainful, met.style(), met.luck(), LEAST_AGREEMENT)
+    return met.codes[best] if clear and _replicates(blocks, len(best)) else None
+
+
+def _replicates(blocks: Sequence[Floats], codes: int) -> bool:
+    """Whether the order that either half of the rows prefers also helps the other half."""
+    both = (meetings([block[start::2] for block in blocks]) for start in (0, 1))
+    halves = [half for half in both if half and len(half.codes) == codes]
+    return len(halves) == 2 and all(
+        other.agreement(half.best_order()) > other.agreement(np.arange(codes)) + LEAST_GAIN / 2
+        for half, other in permutations(halves)
+    )
 
 
 def _moves(order: Ints, fixed: int) -> Iterator[Ints]:

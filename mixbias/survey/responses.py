@@ -13,7 +13,7 @@ from mixbias.survey.checks.keying import check_keying
 from mixbias.survey.codebook import Codebook, Scale
 from mixbias.survey.codebook_file import CodebookSource, read_codebook
 from mixbias.survey.coding import code_answers
-from mixbias.survey.correlations import sampled_rows
+from mixbias.survey.correlations import sampled_rows, without_patterns
 from mixbias.survey.reading import Source, read_table
 from mixbias.survey.spelling import counted, listed, shown, suggestion
 from mixbias.survey.table import Coding, Table
@@ -120,7 +120,7 @@ def read_survey(source: Source, codebook: CodebookSource) -> Survey:
     for group in book.groups:
         for item in group.items:
             check_value_labels(item, group, table.codings.get(positions[item], Coding()))
-    sample = answers[sampled_rows(len(answers))]
+    sample = without_patterns(answers[sampled_rows(len(answers))])
     notes += _unanswered(counts, table)
     notes += check_keying(sample, points, items, book)
     notes += check_categories(sample, counts, items, book)

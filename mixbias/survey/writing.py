@@ -24,6 +24,8 @@ NUMERAL = r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?(/\d+|%)?"
 # Sign patterns, numbers and lists of numbers start as formulas do, but can do nothing.
 HARMLESS = rf"^\s*([-+]+|-inf|{NUMERAL}( +{NUMERAL})*)\s*$"
 PLAIN = r"^([-+]+|-?\d[\d.]*|[\w.]*)$"
+# Numerals that a spreadsheet would show as they are: not 007, 1.10 or a 16-digit identifier.
+PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,14})(\.0|\.\d{0,20}[1-9])?([eE][-+]\d\d?)?$"
 SEPARATORS = {".csv": ",", ".txt": ",", "": ",", ".tsv": "\t", ".tab": "\t"}
 SHEET_ROWS = 2**20
 ROWS_PER_BLOCK = 2**16
@@ -49,6 +51,22 @@ def write_table(frame: DataFrame, path: str | PathLike[str]) -> None:
             pq.write_table(pa.table(_columns(frame), list(map(str, frame.columns))), draft)
         else:
             write_csv(frame, draft, SEPARATORS[suffix])
+
+
+def with_numbers(frame: DataFrame) -> DataFrame:
+    """Return a table of text with its columns of plain numerals as numbers. 007 stays text.
+
+    >>> import pandas as pd
+    >>> with_numbers(pd.DataFrame({"id": ["007", "8"], "x": ["0.5", "2"]})).to_dict("list")
+    {'id': ['007', '8'], 'x': [0.5, 2.0]}
+    """
+    typed = frame.copy(deep=False)
+    for position, cells in enumerate(_columns(frame)):
+        text = pc.if_else(pc.equal(cells, ""), None, cells)
+        if pc.all(pc.match_substring_regex(text, PLAIN_NUMBER)).as_py():
+            whole = pc.all(pc.match_substring_regex(cells, r"^-?\d+$")).as_py()
+            typed.isetitem(position, text.cast(pa.int64() if whole else pa.float64()).to_numpy())
+    return typed
 
 
 def csv_blocks(frame: DataFrame, *, separator: str = ",") -> Iterator[bytes]:

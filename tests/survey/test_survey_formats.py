@@ -289,3 +289,21 @@ def test_error_cells_are_noted(tmp_path):
     survey = read_survey(tmp_path / "in.xlsx", BOOK)
     np.testing.assert_array_equal(survey.answers, ANSWERS)
     assert "error cells" in survey.notes[0]
+
+
+def test_a_stata_file_cut_within_its_labels_is_refused(tmp_path):
+    path = tmp_path / "cut.dta"
+    labels = {"q": {1: "Disagree", 2: "Agree"}}
+    pyreadstat.write_dta(pd.DataFrame({"q": [1.0, 2.0]}), path, variable_value_labels=labels)
+    path.write_bytes(path.read_bytes()[:-60])
+    with pytest.raises(InputError, match="cut short"):
+        read_table(path)
+
+
+def test_parquet_lists_count_at_their_unpacked_size(tmp_path, monkeypatch):
+    path = tmp_path / "lists.parquet"
+    pd.DataFrame({"q": [1, 2] * 100, "trace": [np.zeros(2000)] * 200}).to_parquet(path)
+    assert len(read_table(path)) == 200
+    monkeypatch.setitem(LIMITS, "bytes in a file", 200 * 2000 * 8 // 2)
+    with pytest.raises(InputError, match="unpacks to"):
+        read_table(path)

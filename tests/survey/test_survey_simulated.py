@@ -252,3 +252,55 @@ def test_any_draft_is_a_valid_codebook(stem, rows, repeats):
     draft = drafted(frame)
     if set(draft) != {"draft"}:
         assert set(read_codebook(draft).items) <= {name.strip() for name in frame}
+
+
+PATTERNS = {
+    "zigzag": lambda rng, n, k: np.where((np.arange(k) + rng.integers(0, 2, (n, 1))) % 2, 1, 5),
+    "stairs": lambda rng, n, k: (np.arange(k) + rng.integers(0, 5, (n, 1))) % 5 + 1,
+    "uniform": lambda rng, n, k: rng.integers(1, 6, (n, k)),
+}
+
+
+@pytest.mark.parametrize("kind", PATTERNS)
+@pytest.mark.parametrize("share", [0.25, 0.45])
+def test_agreement_that_random_rows_make_does_not_stop_a_right_codebook(kind, share):
+    # Each scale is every second item, and all its means lie at one end, whatever the keying.
+    rng, names = np.random.default_rng(0), [f"q{n}" for n in range(24)]
+    signs = np.where(np.arange(24) % 6 < 2, -1, 1)
+    traits = np.tile(rng.normal(size=(600, 2)), 12)
+    values = np.resize([1, 5], 24) + 0.4 * signs * traits + 0.5 * rng.normal(size=(600, 24))
+    answers = np.clip(values.round(), 1, 5)
+    answers[: int(600 * share)] = PATTERNS[kind](rng, int(600 * share), 24)
+    scales = {
+        f"s{at}": {"items": names[at::2], "range": [1, 5], "reverse": names[at::6]} for at in (0, 1)
+    }
+    survey = read_survey(pd.DataFrame(answers, columns=names), {"scales": scales})
+    np.testing.assert_array_equal(survey.answers, answers)
+
+
+def test_noise_on_few_items_is_not_codes_out_of_order():
+    rng = np.random.default_rng(0)
+    scales = {name: {"items": list(name), "range": [1, 7]} for name in ("ab", "cd")}
+    for rows in [30, 100] * 60:
+        answers = np.clip(rng.normal(4, 1.5, (rows, 4)).round(), 1, 7)
+        assert read_survey(pd.DataFrame(answers, columns=list("abcd")), {"scales": scales})
+
+
+@pytest.mark.parametrize("codes", [[1, 2, 2, 4, 5], [1, 1, 1, 5, 5]])
+def test_an_unused_middle_is_only_noted(codes):
+    frame = recoded(honest(), codes)
+    survey = read_survey(frame, book())
+    np.testing.assert_array_equal(survey.answers, frame)
+    assert "Nobody chose" in survey.notes[0] and "3" in survey.notes[0]
+
+
+def test_draft_leaves_out_redcaps_own_columns():
+    rng = np.random.default_rng(0)
+    boxes = {f"race___{n}": rng.integers(0, 2, 400) for n in range(1, 7)}
+    frame = honest().assign(calm_complete=rng.integers(1, 3, 400), **boxes)
+    assert drafted(frame)["scales"] == book()["scales"]
+
+
+def test_init_says_when_it_found_no_items(tmp_path, run):
+    (data := tmp_path / "spaces.txt").write_text("a b c\n1 2 3\n2 2 1\n")
+    assert "No rating items" in run("init", data, "--out", tmp_path / "book.toml").output

@@ -27,17 +27,25 @@ def check_categories(
 ) -> list[str]:
     """Stop on a range with a hole or a code out of order; note options that nobody chose.
 
-    `counts` holds how often each item's answers 1..points were given.
+    `counts` holds how often each item's answers 1..points were given in the whole file, of which
+    `answers` is the part that serves as evidence.
     """
+
+    def tally(members: set[str]) -> Ints:
+        """A code that only other rows gave counts as used, but not as common."""
+        whole: Ints = np.sum([counts[item] for item in members], axis=0)
+        given = answers[:, [at for at, item in enumerate(items) if item in members]]
+        found = np.bincount(given[given > 0].astype(np.intp) - 1, minlength=len(whole))
+        return np.maximum(found, whole > 0) if found.any() else whole
+
     alike = defaultdict(list)
     for group in book.groups:
         alike[group.levels, group.origin].append(group)
     notes = []
     for groups in alike.values():
-        members = {item for group in groups for item in group.items}
-        pooled = np.sum([counts[item] for item in members], axis=0)
+        pooled = tally({item for group in groups for item in group.items})
         for group in groups:
-            own = np.sum([counts[item] for item in group.items], axis=0)
+            own = tally(set(group.items))
             _check_holes(group, own, pooled)
             notes += _unused(group, own)
             notes += _check_order([group], answers, items)
@@ -83,11 +91,13 @@ def holes(counts: Ints) -> Ints:
 def _check_holes(scale: Scale, own: Ints, pooled: Ints) -> None:
     if scale.origin is None:
         return
-    # Scales too small to show a hole alone may show it together.
-    if (unused := np.union1d(holes(own), holes(pooled))).size:
+    # Scales too small to show a hole alone may show it together. People who shun the middle leave
+    # a hole that is the same from both ends, which moves no answer's mirror image.
+    lopsided = [holes(it) for it in (own, pooled) if ((it > 0) != (it > 0)[::-1]).any()]
+    if unused := sorted({int(position) + scale.origin for it in lopsided for position in it}):
         raise InputError(
             f"The range of {shown(scale.name)} has a hole: nobody gave "
-            f"{listed(unused + scale.origin)}, though the codes on both sides are common. Survey "
+            f"{listed(unused)}, though the codes on both sides are common. Survey "
             "platforms number an option that was added later out of order, as in 1, 6, 2, 3, 4. "
             + LEVELS_FIX
         )

@@ -34,19 +34,26 @@ class Contradiction:
 
 def check_keying(answers: Floats, points: Ints, items: list[str], book: Codebook) -> list[str]:
     """Stop if raw answers clearly contradict the `reverse` lists; note lesser doubts."""
-    if not book.check_keying or not book.scales:
+    varied = without_straight_lines(answers, points)
+    if not book.check_keying or not book.scales or not len(varied):
         return []
-    pairs, rows = correlations(without_straight_lines(answers, points))
     column = {item: index for index, item in enumerate(items)}
+    layout = [
+        (np.array([column[item] for item in scale.items]), np.isin(scale.items, scale.reverse))
+        for scale in book.scales.values()
+    ]
+    pairs, rows = correlations(varied)
+    # Random rows make items agree too, so an agreement counts only if it lasts without them.
+    lasting, _ = correlations(_steadier_half(varied / points, layout))
     found, notes = [], []
-    for scale in book.scales.values():
-        own = np.array([column[item] for item in scale.items])
-        turned = np.isin(scale.items, scale.reverse)
+    for scale, (own, turned) in zip(book.scales.values(), layout, strict=True):
         inside = np.ix_(own, own)
         # Whatever makes unrelated items agree, such as a favourite answer, also lifts these.
         outside = np.delete(pairs[own], own, axis=1)
         background = max(outside.mean(), 0) if outside.size else 0
-        contradiction = _contradiction(scale, pairs[inside], rows[inside], turned, background)
+        contradiction = _contradiction(
+            scale, pairs[inside], lasting[inside], rows[inside], turned, background
+        )
         if contradiction:
             found.append(contradiction)
         else:
@@ -56,8 +63,22 @@ def check_keying(answers: Floats, points: Ints, items: list[str], book: Codebook
     return notes
 
 
+def _steadier_half(answers: Floats, layout: list[tuple[Ints, Bools]]) -> Floats:
+    """Return the rows that vary least among a scale's items of one direction.
+
+    Items of opposite directions are not compared, so the choice favours neither keying.
+    """
+    given = np.ma.masked_invalid(answers)
+    centred = given - given.mean(axis=0)
+    sides = [centred[:, own[turned == way]] for own, turned in layout for way in set(turned)]
+    residuals = np.ma.hstack([side - side.mean(axis=1, keepdims=True) for side in sides])
+    spread = residuals.var(axis=1).filled(np.inf)
+    steady: Bools = spread <= np.median(spread)
+    return answers[steady]
+
+
 def _contradiction(
-    scale: Scale, pairs: Floats, rows: Floats, turned: Bools, background: float
+    scale: Scale, pairs: Floats, lasting: Floats, rows: Floats, turned: Bools, background: float
 ) -> Contradiction | None:
     if turned.all() or not turned.any():
         return None
@@ -67,9 +88,11 @@ def _contradiction(
 
     def contradicts(group: Bools) -> bool:
         least = LEAST_FOR_GROUP if group.sum() > 1 else LEAST_FOR_ITEM
-        mean = pairs[np.ix_(group, ~turned)].mean()
+        between = np.ix_(group, ~turned)
+        enough = max(least + background / 2, background + LEAST_LEAD, SHARE_OF_USUAL * usual)
         return bool(
-            mean >= max(least + background / 2, background + LEAST_LEAD, SHARE_OF_USUAL * usual)
+            pairs[between].mean() >= enough
+            and lasting[between].mean() >= least
             and standard_errors(pairs, rows, group, ~turned) > CLEAR
         )
 

@@ -18,8 +18,10 @@ from mixbias.survey.vocabulary import is_no_answer
 MOST_SLIDER_VALUES = 210
 NEVER_ITEMS = re.compile(
     r"\b(click|page submit|duration|seconds|latency|timing|timer|elapsed?|rt|text|comments?"
-    r"|e ?mail|name)\b"
+    r"|e ?mail|name|complete$)\b"
 )
+# REDCap's column for one box of a "tick all that apply" question.
+TICK_BOX = re.compile(r"___\w+$")
 # A numbered block may still be about one of these, as time_pressure_1 to time_pressure_5 are.
 SELDOM_ITEMS = re.compile(
     r"\b(id|row|index|status|progress|finished|date|time|year|month|day|page|lastpage|seed|wave"
@@ -95,7 +97,7 @@ def stems(table: Table) -> dict[tuple[str, str], list[Column]]:
     found = defaultdict(list)
     for position, name in enumerate(table.columns):
         usable = name and table.positions(name) == [position] and not _named(NEVER_ITEMS, name)
-        if usable and (column := _column(table, position, rows)):
+        if usable and not TICK_BOX.search(name) and (column := _column(table, position, rows)):
             found[_stem(table, position)].append(column)
     result = defaultdict(list)
     for stem, columns in found.items():

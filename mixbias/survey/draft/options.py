@@ -8,6 +8,7 @@ import numpy as np
 
 from mixbias.arrays import Floats
 from mixbias.survey.checks.categories import holes
+from mixbias.survey.correlations import without_patterns
 from mixbias.survey.draft.columns import Column, far_codes
 from mixbias.survey.order import MOST_LIKERT_POINTS, better_order, meetings
 from mixbias.survey.spelling import listed, shown
@@ -101,7 +102,7 @@ def _numbers(
         return Options([code for _, code in ordered], reason, missing=missing)
     span = list(map(float, range(low, high + 1)))
     plain = Options([*span], "the lowest and highest codes in the file", True, missing)
-    order = better_order([plain.answers(block)])
+    order = better_order([without_patterns(plain.answers(block))])
     unused = holes(np.array([counts.get(code, 0) for code in span]))
     if order is None and not unused.size:
         return plain

@@ -9,7 +9,7 @@ import numpy as np
 
 from mixbias.arrays import Floats
 from mixbias.limits import check_limit
-from mixbias.survey.correlations import correlations, without_straight_lines
+from mixbias.survey.correlations import correlations, without_patterns, without_straight_lines
 from mixbias.survey.draft.blocks import blocks
 from mixbias.survey.draft.columns import Column, stems
 from mixbias.survey.draft.options import Options, guess_options
@@ -64,7 +64,7 @@ def _guesses(stem: str, block: list[Column], options: Options) -> Iterator[Guess
         if worded and points > 2 and _is_rating(block, options):
             yield Guess(name, block, options, "rating items that form no block", None)
         return
-    varied = without_straight_lines(answers, np.full(len(block), points))
+    varied = without_straight_lines(without_patterns(answers), np.full(len(block), points))
     pairs, rows = correlations(varied if len(block) > 5 else answers)
     # A recoded copy of an item is not a second answer.
     copies = np.triu((np.abs(pairs) > 0.9999) & (rows > 30), 1).sum(axis=0) > 0

@@ -20,7 +20,8 @@ draft = true
 # If the file was already reverse-scored, list those items under reverse, and uncomment:
 # already_reversed = true"""
 EXAMPLE = """\
-# No block of rating items was found. Describe each scale like this:
+# No block of rating items was found. The file needs a row of column names, and a text file needs
+# commas, semicolons, tabs or bars between its cells. If it has them, describe each scale like this:
 # [scales.mood]
 # items = ["Q1", "Q2", "Q3"]
 # range = [1, 5]

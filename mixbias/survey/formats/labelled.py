@@ -17,6 +17,7 @@ from mixbias.survey.writing import arrow_cells
 
 # The oldest release with Unicode. Every later one opens its files.
 STATA_VERSION = 14
+STATA_TAGS = b"<stata_dta>", b"</stata_dta>"
 
 
 def read_labelled(path: Path, suffix: str, hints: Hints) -> Table:
@@ -24,6 +25,7 @@ def read_labelled(path: Path, suffix: str, hints: Hints) -> Table:
     stata = suffix == ".dta"
     read = pyreadstat.read_dta if stata else pyreadstat.read_sav
     with reported_as_damage(path, "Stata" if stata else "SPSS"):
+        _check_ending(path)
         _, meta = read(path, metadataonly=True, encoding=hints.encoding)
         rows = meta.number_rows or 0
         check_limit("rows", rows)
@@ -70,6 +72,15 @@ def read_labelled(path: Path, suffix: str, hints: Hints) -> Table:
     codings = {position: _coding(name, meta) for position, name in enumerate(meta.column_names)}
     header = Header(meta.column_names, [[label or ""] for label in meta.column_labels])
     return Table(path, suffix, header, len(frame), cells, write, codings)
+
+
+def _check_ending(path: Path) -> None:
+    """Stata's value labels come last, and pyreadstat does not miss them if they were cut off."""
+    with path.open("rb") as file:
+        tagged = file.read(len(STATA_TAGS[0])) == STATA_TAGS[0]
+        file.seek(max(path.stat().st_size - 100, 0))
+        if tagged and STATA_TAGS[1] not in file.read():
+            raise EOFError("its end is missing")
 
 
 def _coding(name: str, meta: Any) -> Coding:

@@ -1,5 +1,6 @@
 """Parquet. Kept rows are written back with the same schema."""
 
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ from mixbias.survey.formats.damage import reported_as_damage
 from mixbias.survey.header import Header
 from mixbias.survey.table import Table, check_unpacked
 
-BYTES_PER_VALUE = 8
+BYTES_PER_VALUE, ROWS_WEIGHED = 8, 64
 
 
 def read_parquet(path: Path) -> Table:
@@ -33,6 +34,10 @@ def read_parquet(path: Path) -> Table:
             with pq.ParquetFile(path, read_dictionary=texts) as file:
                 check_unpacked(path, size + sum(map(_text_bytes, file.read(texts).columns)))
         with pq.ParquetFile(path) as file:
+            # So can a list of one repeated value. The first rows show how long lists are.
+            if lists := [column.path for column in metadata.schema if column.max_repetition_level]:
+                for first in islice(file.iter_batches(ROWS_WEIGHED, columns=lists), 1):
+                    check_unpacked(path, first.nbytes * metadata.num_rows // len(first))
             cells = file.read()
 
     def write(keep: Bools, target: Path) -> None:

@@ -27,7 +27,7 @@ def write_sheet(rows: Iterable[Iterable[object]], target: Path) -> None:
 
     for row in rows:
         sheet.append(list(map(cell, row)))
-    book.save(target)
+    _save(book, target)
 
 
 def copy_rows(data: bytes, name: str, start: int, kept: Sequence[int], target: Path) -> None:
@@ -53,7 +53,14 @@ def copy_rows(data: bytes, name: str, start: int, kept: Sequence[int], target: P
     for merged in list(sheet.merged_cells.ranges):
         if merged.min_row > start:
             sheet.merged_cells.remove(merged)
-    book.save(target)
+    _save(book, target)
+
+
+def _save(book: Workbook, target: Path) -> None:
+    """openpyxl leaves its archive open on a full disk, to fail again when it is collected."""
+    packed = io.BytesIO()
+    book.save(packed)
+    target.write_bytes(packed.getbuffer())
 
 
 def _restore_uncomputed(book: Workbook, data: bytes) -> None:
