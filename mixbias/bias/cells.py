@@ -12,10 +12,12 @@ from mixbias.bias.batch import Column
 from mixbias.errors import InputError
 from mixbias.populations.numbers import TYPED_DIGITS, Number, fraction
 
+LISTS = ("mean_v", "mean_c")
+
 
 def read_cells(column: pd.Series, some: slice) -> Column | Means:
     """Some rows of a column, as lists of numbers if it holds alpha's means."""
-    cells, lists = column.iloc[some], column.name in ("mean_v", "mean_c")
+    cells, lists = column.iloc[some], column.name in LISTS
     lengths = np.ones(len(cells), dtype=np.intp)
     if cells.dtype.kind in "iuf":
         values = Column(np.ascontiguousarray(cells.to_numpy(dtype=float, na_value=np.nan)))
@@ -32,7 +34,8 @@ def read_cells(column: pd.Series, some: slice) -> Column | Means:
         )
     if not (finite := np.isfinite(values.floats)).all():
         row = int(np.searchsorted(np.cumsum(lengths), finite.argmin(), side="right"))
-        raise refusal(column, some.start + row, "Give a finite number.")
+        several = ", or several with only spaces between them" if lists else ""
+        raise refusal(column, some.start + row, f"Give a finite number{several}.")
     return Means.of(values, lengths) if lists else values
 
 

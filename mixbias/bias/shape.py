@@ -16,6 +16,8 @@ from mixbias.bias.formulas import Ratio
 from mixbias.bias.polynomial import Polynomial, bounded_runs, merged, term_balls
 from mixbias.populations.numbers import Ball, Number, nearest_float, sign
 
+WIDEST_RATIO = 1e300
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -39,6 +41,13 @@ class Shape:
         if not self.terms.bottom[-1].settled:
             return self._scaled(self._settled)
         return self._scaled(Ratio(*(Polynomial(tuple(t.middle for t in x)) for x in self.terms)))
+
+    @property
+    def fits_floats(self) -> bool:
+        """Whether no term overflows, and the bottom does not underflow at p = 1."""
+        top, bottom = self._floats
+        last = bottom.terms[-1] > 1 / WIDEST_RATIO or not self.terms.bottom[-1].settled
+        return bool(last) and max(map(abs, top.terms + bottom.terms)) < WIDEST_RATIO
 
     def _scaled(self, ratio: Ratio) -> Ratio:
         """In floats, with a bottom of 1 at p = 0, so that the units cannot overflow."""
@@ -102,6 +111,5 @@ class Shape:
             runs = merged([[(at, each)] for (at, _), each in zip(runs, signs, strict=True)])
         pattern = "".join("0+-"[each] for _, each in runs)
         roots = np.clip([float(at) for at, _ in runs[1:]], *INSIDE)
-        return Classification(
-            None, pattern, tuple(roots.tolist())
-        ), sure and not start.top.straddles
+        found = Classification(None, pattern, tuple(roots.tolist()))
+        return found, sure and not start.top.straddles

@@ -19,6 +19,7 @@ from mixbias.bias.polynomial import SHARE
 from mixbias.bias.shape import Shape
 from mixbias.bias.spearman_sets import classify_normal_pair
 from mixbias.errors import InputError
+from mixbias.populations.cubature import ConvergenceError
 from mixbias.populations.numbers import LOOSEST_BOUND, Ball, nearest_float
 from mixbias.populations.pieces import Bell, Smooth, blended
 from mixbias.populations.population import Population, UndefinedError, check_population
@@ -27,6 +28,8 @@ ALPHA, PEARSON = "Cronbach's alpha", "Pearson's r"
 SPEARMAN, KENDALL = "Spearman's rho", "Kendall's tau-b"
 # Outside these, the products in a covariance may have overflowed or underflowed.
 SAFE_SIZES = 1e-140, 1e140
+# A variance found numerically, with a larger relative error than this, gives no usable statistic.
+LOOSEST_VARIANCE = Fraction(1, 100)
 
 
 class Attempt(NamedTuple):
@@ -132,6 +135,11 @@ def spearman_bias(
                 'Use method="auto".'
             )
     elif method == "cubature" or any(isinstance(piece, Smooth) for piece in pieces):
+        if any(isinstance(it, Bell) and it.cov**2 >= it.var1 * it.var2 for it in pieces):
+            raise ConvergenceError(
+                "Cubature cannot converge at a correlation of 1 or -1, where the CDF has a crease. "
+                'Between normal populations, method="auto" needs none.'
+            )
         rho, *coefficients = thesis_integrals(smooth_v, smooth_c)
         found = _by_table(_cubic(rho, *coefficients), CUBIC, tuple(coefficients))
         return _curve(SPEARMAN, valid, contaminant, lambda exact: found)
@@ -207,21 +215,35 @@ def _curve(
     try:
         shape, found, coefficients, sure = attempt(False)
         bottom = shape.terms.bottom
-        sure = sure and bottom[0].settled > 0 and not bottom[-1].straddles
+        sure = sure and bottom[0].settled > 0 and not bottom[-1].straddles and shape.fits_floats
         sure = sure and shape.error(np.array([0, 0.5])).max() < LOOSEST_BOUND
     except FloatingPointError:
         sure = False
     if not sure:
         shape, found, coefficients, _ = attempt(True)
+    _check_defined(statistic, shape)
+    floats = None if coefficients is None else tuple(map(nearest_float, coefficients))
+    return BiasCurve(
+        statistic, valid, contaminant, found.case, found.pattern, found.roots, floats, shape
+    )
+
+
+def _check_defined(statistic: str, shape: Shape) -> None:
     first, last = shape.terms.bottom[0].settled, shape.terms.bottom[-1].settled
+    what = "total score" if statistic == ALPHA else "answers to one of the items"
     if first <= 0 or last < 0:
-        what = "total score" if statistic == ALPHA else "answers to one of the items"
         raise UndefinedError(
             f"{statistic} is undefined: the variance of the {what} in the "
             f"{'valid population' if first <= 0 else 'contaminant'} is "
             f"{'zero' if first == 0 else 'negative, as pairwise covariances of few rows can be'}."
         )
-    floats = None if coefficients is None else tuple(map(nearest_float, coefficients))
-    return BiasCurve(
-        statistic, valid, contaminant, found.case, found.pattern, found.roots, floats, shape
-    )
+    if shape.terms.bottom[0].radius > LOOSEST_VARIANCE * first:
+        raise UndefinedError(
+            f"{statistic} cannot be computed: the variance of the {what} in the valid population "
+            "is all but zero."
+        )
+    if not shape.fits_floats:
+        raise InputError(
+            f"{statistic} cannot be computed: the populations' means or variances are too many "
+            "orders of magnitude apart. Check that both are in the same units."
+        )

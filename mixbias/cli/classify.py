@@ -8,6 +8,7 @@ from mixbias.cli.terminal import (
     EXISTING_FILE,
     NEW_FILE,
     ROWS_SHOWN,
+    check_output,
     deliver,
     force_option,
     print_notes,
@@ -35,21 +36,22 @@ def classify(sets: Path, out: Path | None, sheet: str | None, force: bool) -> No
     """
     import pandas as pd
 
-    from mixbias.atomic import check_output
-    from mixbias.bias import tables
-    from mixbias.survey import read_numerals, read_table
+    from mixbias.bias import cells, tables
+    from mixbias.survey import read_numerals, read_table, with_numbers
 
     check_output(out, sets, force=force)
     table = read_table(sets, expected=tables.PARAMETERS, sheet=sheet)
     print_notes(table.notes)
     names = tables.parameter_names(name for name in tables.PARAMETERS if name in table)
     frame, positions = table.to_frame(), list(map(table.find, names))
-    for position, text in zip(positions, read_numerals(table, names).values(), strict=True):
+    numerals = read_numerals(table, names, lists=cells.LISTS)
+    for position, text in zip(positions, numerals.values(), strict=True):
         frame.isetitem(position, pd.arrays.ArrowExtensionArray(text))
     parameters = frame.iloc[:, positions].set_axis(names, axis="columns")
     with progress_bar("Classifying") as progress:
         found = tables.results(parameters, progress=progress)
-    result = tables.with_results(frame, found)
+    typed = out is not None and out.suffix.lower() in (".xlsx", ".parquet")
+    result = tables.with_results(with_numbers(frame) if typed else frame, found)
     # Every parameter beside every result is too wide for a terminal: show one label.
     labels = [at for at in range(frame.shape[1]) if at not in positions]
     label = result.iloc[:, labels[0]] if labels else pd.Series(frame.index + 1, name="set")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,8 +24,16 @@ BAR = 10
 
 
 def numbers(text: str) -> tuple[float, ...]:
-    """A list such as "1 5" or "1,5"."""
+    """A list such as "1 5" or "2,4,6"."""
     return tuple(map(float, text.replace(",", " ").split()))
+
+
+def decimals(text: str) -> tuple[float, ...]:
+    """The same, where a lone comma could also be a decimal mark."""
+    if re.fullmatch(r"\s*-?\d+,\d+\s*", text):
+        one, two = text.replace(",", "."), text.replace(",", " ")
+        raise ValueError(f'{text} may be one number or two. Write {one} or "{two}".')
+    return numbers(text)
 
 
 @click.command()
@@ -32,12 +41,12 @@ def numbers(text: str) -> tuple[float, ...]:
 @click.option("--presets", "list_presets", is_flag=True, help="List the presets.")
 @click.option("--statistic", type=click.Choice(STATISTICS), help="[default: alpha]")
 @click.option("--items", type=int, help="Items in the scale. Correlations read the first two.")
-@click.option("--mean-v", type=numbers, help='Valid means. A list such as "1 5" repeats.')
-@click.option("--var-v", type=numbers, help="Valid variance, or one for each of two items.")
+@click.option("--mean-v", type=decimals, help='Valid means. A list such as "1 5" repeats.')
+@click.option("--var-v", type=decimals, help="Valid variance, or one for each of two items.")
 @click.option("--cov-v", type=float, help="Valid covariance between any two items.")
 @click.option("--responders", type=click.Choice(list(RESPONDERS)), help="[default: normal]")
-@click.option("--mean-c", type=numbers, help="A normal contaminant's means.")
-@click.option("--var-c", type=numbers, help="Its variance.")
+@click.option("--mean-c", type=decimals, help="A normal contaminant's means.")
+@click.option("--var-c", type=decimals, help="Its variance.")
 @click.option("--cov-c", type=float, help="Its covariance.")
 @click.option("--points", type=int, help="Round answers to 1..POINTS; 0 leaves them continuous.")
 @click.option("--reverse", type=numbers, help='Reverse-keyed items from 1, such as "2 4 6".')

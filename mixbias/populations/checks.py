@@ -49,7 +49,7 @@ def checked_rows(rows: Number) -> Floats:
     """A table (rows, items) of floats, with NaN for every kind of gap. A view where it can be."""
     try:
         values = rows.to_numpy(dtype=float, na_value=np.nan) if hasattr(rows, "iloc") else rows
-        if np.ma.isMaskedArray(values):
+        if isinstance(values, np.ma.MaskedArray):
             values = values.astype(float).filled(np.nan)
         table: Floats = np.asarray(values, dtype=float).view()
     except (TypeError, ValueError) as error:

@@ -62,7 +62,10 @@ class Atoms:
     def reflected(self, axis: int, pivot: Fraction) -> Atoms:
         """With one item x replaced by `pivot - x`."""
         points = self.points.copy()
-        points[:, axis] = float(pivot) - points[:, axis]
+        # In floats 6 - 4.9 is not 1.1, and would no longer tie with it.
+        whole, denominator = integers(points[:, axis])
+        above = pivot.numerator * denominator - whole * pivot.denominator
+        points[:, axis] = above / (denominator * pivot.denominator)
         return replace(self, points=points)
 
 

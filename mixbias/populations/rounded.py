@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from mixbias.arrays import Floats
+from mixbias.arrays import Floats, Ints
 from mixbias.errors import InputError
 from mixbias.populations.checks import checked_points, checked_positions
 from mixbias.populations.gaussian import FAR, PERFECT, cdf_error, excess
@@ -18,6 +18,8 @@ from mixbias.populations.pieces import Atoms, Pieces
 from mixbias.populations.population import Population
 
 CELLS_PER_STEP = 2**15
+# The strongest correlation for which a series is used, and the share of a variance left out of it.
+SERIES_REACH, SERIES_REST = 0.95, 1e-17
 
 
 class Rounded(Population):
@@ -80,9 +82,30 @@ class Rounded(Population):
         )
 
     def _covariances(self) -> Floats:
+        """Of each pair of items, in the order of the upper triangle."""
+        i, j = np.triu_indices(self.items, 1)
+        weak = np.abs(self._correlations[i, j]) <= SERIES_REACH
+        found = np.empty(len(i))
+        found[weak] = self._by_series(i[weak], j[weak])
+        found[~weak] = self._by_steps(i[~weak], j[~weak])
+        return found
+
+    def _by_series(self, i: Ints, j: Ints) -> Floats:
+        """Mehler's series in the correlation, whose terms are products of one number per item."""
+        r, cuts = self._correlations[i, j], self._cuts
+        # The density at each step times a normalized Hermite polynomial, by their recurrence.
+        before, hermite = np.zeros_like(cuts), np.exp(-cuts * cuts / 2) / np.sqrt(2 * np.pi)
+        power, total = np.ones_like(r), np.zeros_like(r)
+        for n in range(1, int(np.log(SERIES_REST) / np.log(np.abs(r).max(initial=0.01))) + 1):
+            loadings = hermite.sum(axis=1) / np.sqrt(n)
+            power *= r
+            total += power * loadings[i] * loadings[j]
+            before, hermite = hermite, (cuts * hermite - np.sqrt(n - 1) * before) / np.sqrt(n)
+        return np.asarray(total)
+
+    def _by_steps(self, i: Ints, j: Ints) -> Floats:
         """Hoeffding's sum over two items' steps, once for each distinct pair of items."""
         cuts, kinds = np.unique(self._cuts, axis=0, return_inverse=True)
-        i, j = np.triu_indices(self.items, 1)
         # A complex key sorts far sooner than rows do.
         keys = kinds[i] * len(cuts) + kinds[j] + 1j * self._correlations[i, j]
         distinct, places = np.unique(keys, return_inverse=True)

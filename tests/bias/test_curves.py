@@ -246,3 +246,25 @@ def test_kendalls_tau_of_a_normal_is_an_arcsine(r):
 def test_bad_requests_say_what_is_wrong(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("bias", [spearman_bias, kendall_bias])
+def test_reversed_decimals_still_tie(bias):
+    valid = np.array([[5.9, 1], [1.1, 2], [5.3, 3], [5.8, 0]])
+    raw, keyed = [[0.1, 1], [0.2, 2], [0.7, 2], [4.9, 3]], [[5.9, 1], [5.8, 2], [5.3, 2], [1.1, 3]]
+    curve = bias(Empirical(valid), Reversed(Empirical(raw), [0], points=5))
+    assert curve.value(0.5) == pytest.approx(OF_ROWS[bias](np.vstack([valid, keyed])), abs=1e-12)
+
+
+@pytest.mark.parametrize("bias", [alpha_bias, pearson_bias])
+@pytest.mark.parametrize(("mean", "var"), [(1e200, 1), (0, 1e-305), (0, 1e305)])
+def test_populations_too_far_apart_for_floats_are_refused(bias, mean, var):
+    with pytest.raises(ValueError, match="orders of magnitude apart"):
+        bias(Normal.from_summaries(2, 0, 1, 0.4), Normal.from_summaries(2, mean, var, 0))
+
+
+@pytest.mark.parametrize("bias", [pearson_bias, kendall_bias])
+def test_a_variance_lost_in_its_error_gives_no_curve(bias):
+    nearly_constant = Rounded(Normal([2.5, 4.2], [[4, 1], [1, 0.25]]), 2, low=0)
+    with pytest.raises(UndefinedError, match="zero"):
+        bias(nearly_constant, Uniform(5, items=2))

@@ -65,6 +65,8 @@ def test_cubature_holds_for_distant_means_and_unequal_variances(parameters):
 def test_cubature_raises_rather_than_return_an_unconverged_number(monkeypatch):
     monkeypatch.setattr(cubature, "MOST_SUBDIVISIONS", 50)
     with pytest.raises(ConvergenceError, match="error estimate"):
+        spearman_bias(*normals(0, 0, 1, 1, 0.99999999, 1, 0, 2, 1, 0), method="cubature")
+    with pytest.raises(ConvergenceError, match="correlation of 1"):
         spearman_bias(*normals(0, 0, 1, 1, 1, 1, 0, 2, 1, 0), method="cubature")
     with pytest.raises(ConvergenceError):
         spearman_bias(*normals(1e18, 0, 1, 1, 0.5, 1, 0, 2, 1, 0), method="cubature")

@@ -193,3 +193,40 @@ def test_the_map_agrees_with_single_sets():
         curve = spearman_bias(*each.normals())
         assert (case, found.patterns[row, column]) == (curve.case or "", curve.pattern)
     assert set(found.patterns[2]) == {""}
+
+
+@pytest.mark.parametrize(
+    ("text", "mean"),
+    [
+        ('10,3,1,0.4,"1,5",1,0', None),
+        ('10,3,2,1,"1,5",1,0', None),
+        ("10;3;1;0.4;1,5;1;0", None),
+        ('10,3,1,"0,4","1,5",1,0', 1.5),
+        ("10;3;2;1;1,5;1;0", 1.5),
+        ("10;3;1;0.4;1,5 1,5;1;0", 1.5),
+    ],
+)
+def test_a_comma_in_a_mean_is_a_decimal_mark_only_on_evidence(tmp_path, run, text, mean):
+    header = ALPHA_HEADER.replace(",", ";") if ";" in text else ALPHA_HEADER
+    (path := tmp_path / "sets.csv").write_text(f"{header}\n{text}\n")
+    result = run("classify", path)
+    if mean is None:
+        assert result.exit_code == 1 and "decimals or two numbers" in result.output
+    else:
+        row = pd.read_csv(io.StringIO(result.stdout)).iloc[0]
+        expected = alpha_bias(*AlphaSet(10, 3, row.var_v, row.cov_v, mean, 1, 0).normals())
+        assert (row.a, row.b) == pytest.approx(expected.coefficients)
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".parquet"])
+def test_numbers_are_saved_as_numbers_and_codes_as_text(tmp_path, run, suffix):
+    from openpyxl import load_workbook
+
+    path, out = tmp_path / "sets.csv", tmp_path / f"cases{suffix}"
+    path.write_text(f"id,part,{ALPHA_HEADER}\n007,1.10,10,3,1,0.4,1 5,1,-1e-05\n")
+    assert run("classify", path, "--out", out).exit_code == 0
+    if suffix == ".xlsx":
+        row = list(load_workbook(out).active.values)[1]
+    else:
+        row = tuple(pd.read_parquet(out).iloc[0])
+    assert row[:9] == ("007", "1.10", 10, 3, 1, 0.4, "1 5", 1, -1e-05) and row[11] == "3"

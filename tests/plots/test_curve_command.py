@@ -55,7 +55,7 @@ def test_an_undefined_end_is_named():
 
 
 def test_options_override_a_preset():
-    said = words(run("--preset uniform --mean-c 1,5 --points 0"))
+    said = words(run("--preset uniform --mean-c 1.0,5 --points 0"))
     assert "continuous" in said
     assert "Contaminant: normal; mean 1 and 5" in said
 
@@ -102,3 +102,8 @@ def test_an_earlier_plot_is_kept_unless_forced(tmp_path):
     assert plot.read_text() == "mine"
     words(run("--plot a.svg --simulate 10 --force"))
     assert "Simulated" in plot.read_text()
+
+
+def test_a_lone_comma_in_a_mean_is_not_guessed():
+    assert "Write 3.5 or" in run("--mean-v 3,5").output
+    assert run("--mean-v 1,5,3 --points 5 --reverse 2,4").exit_code == 0

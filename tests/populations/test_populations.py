@@ -156,3 +156,14 @@ def test_straight_liners_repeat_within_each_point_scale():
 def test_bad_input_is_refused_with_its_cause(build, message):
     with pytest.raises(ValueError, match=message):
         build()
+
+
+@pytest.mark.parametrize("points", [2, 5, 101])
+def test_rounded_covariances_by_series_equal_those_of_the_cells(points):
+    rng, options = np.random.default_rng(points), np.arange(1, points + 1)
+    for r in (-0.95, -0.3, 0, 0.01, 0.7, 0.95, 0.97):
+        mean, sd = rng.uniform(0, points + 1, 2), points * 10 ** rng.uniform(-1.5, 0, 2)
+        rounded = Rounded(Normal(mean, np.outer(sd, sd) * [[1, r], [r, 1]]), points)
+        first, second = options - rounded.mean[:, None]
+        gap = rounded.cov[0, 1] - first @ rounded.probabilities() @ second
+        assert abs(gap) < rounded.float_moments[1].radius[0, 1]
