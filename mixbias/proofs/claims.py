@@ -6,11 +6,11 @@ import sympy as sp
 
 from mixbias.errors import InputError
 from mixbias.proofs.derivations import derive
-from mixbias.proofs.notation import INSIDE, SUMMARIES, a, as_markdown, as_text, b, c, p
+from mixbias.proofs.notation import INSIDE, SUMMARIES, a, as_text, b, c, p
 from mixbias.proofs.parsing import EXAMPLE, label_of, parse_claim
 from mixbias.proofs.regions import ALPHA, CUBIC, QUADRATIC, check_statistic, labelled
 from mixbias.proofs.solver import SECONDS, Point, counterexample
-from mixbias.proofs.steps import equation, listed
+from mixbias.proofs.steps import listed
 
 f = sp.Symbol("f")
 POLYNOMIALS = {"alpha": QUADRATIC, "spearman": CUBIC}
@@ -27,7 +27,6 @@ class Verdict:
     `vacuous` marks an implication that holds only because its premise is never true.
     """
 
-    claim: sp.Basic
     statistic: str
     counterexample: Point | None
     vacuous: bool = False
@@ -46,11 +45,11 @@ class Verdict:
         return f"{self._outcome()}: {listed(self.counterexample)}".removesuffix(": ")
 
     def _repr_markdown_(self) -> str:
-        values = [equation(sp.Symbol(name), x) for name, x in (self.counterexample or {}).items()]
-        claim = as_markdown(f"This claim **{self._outcome()}**:", self.claim)
-        return (
-            f"{claim}\n\n{as_markdown('Counterexample:', sp.Tuple(*values))}" if values else claim
-        )
+        # In the names that were typed, and as text, which wraps where a formula would not.
+        outcome = f"This claim **{self._outcome()}**."
+        if not self.counterexample:
+            return outcome
+        return f"{outcome} Counterexample: `{listed(self.counterexample)}`"
 
     def _outcome(self) -> str:
         outcome = f"{'holds' if self.holds else 'fails'} for {self.statistic}"
@@ -84,7 +83,7 @@ def check(
 
     point = counterexample(sp.Implies(domain & defined, stated), seconds=seconds)
     if point is not None:
-        return Verdict(stated, statistic, point)
+        return Verdict(statistic, point)
     if defined is not sp.true:
         point = counterexample(sp.Implies(domain, stated), seconds=seconds)
         if point is not None:
@@ -93,7 +92,7 @@ def check(
                 f"Add this to its premise: {as_text(defined)}"
             )
     vacuous = counterexample(~(domain & premise), seconds=seconds) is None
-    return Verdict(stated, statistic, None, vacuous)
+    return Verdict(statistic, None, vacuous)
 
 
 def _adopted(claim: object) -> tuple[sp.Basic, sp.Basic]:

@@ -63,7 +63,7 @@ class Result:
     def _repr_markdown_(self) -> str:
         facts = "\n".join(f"- **{label}:** {text}" for label, text in self._facts())
         steps = (f"**{n}.** {step._repr_markdown_()}" for n, step in enumerate(self.steps, 1))
-        return "\n\n".join([f"## {self.name}", f"**{self.title}**", facts, *steps])
+        return "\n\n".join([f"**{self.title}**", facts, *steps])
 
     def _facts(self) -> Iterator[tuple[str, str]]:
         facts = {

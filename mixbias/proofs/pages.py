@@ -63,7 +63,7 @@ def pages(report: Report) -> dict[str, str]:
     texts = {}
     for name, topic in TOPICS.items():
         results = tuple(report[entry.claim.name] for entry in topic.entries)
-        sections = [result._repr_markdown_() for result in results]
+        sections = [f"## {result.name}\n\n{result._repr_markdown_()}" for result in results]
         if name == "errata":
             sections = [ERRATA_PREFACE, *sections, MISPRINTS]
         texts[f"{name}.md"] = [f"# {topic.title}", "[All topics](README.md)", *sections]

@@ -106,6 +106,7 @@ def test_results_read_well_in_a_terminal_and_a_notebook(report):
     for result in report:
         assert not set("$\\") & set(repr(result))
         assert result._repr_markdown_().count("$") % 2 == 0
+        assert not result._repr_markdown_().startswith("#")  # It would enter a notebook's outline.
     assert "| `lemma-2.0.1` |" in report._repr_markdown_()
     assert r"\overline{\sigma_{ijM}}" in report["lemma-2.0.1"]._repr_markdown_()
 

@@ -48,7 +48,7 @@ def test_a_counterexample_really_breaks_the_claim():
     x, y, z = (Fraction(str(verdict.counterexample[name])) for name in "abc")
     assert x > 0 and -2 * x <= y <= 0 and z <= x and y * y > 4 * x * z and x + y + z >= 0
     assert classify_cubic(x, y, z).case != "5"
-    assert "Counterexample" in verdict._repr_markdown_()
+    assert f"Counterexample: `a = {x}, b = {y}, c = {z}`" in verdict._repr_markdown_()
 
 
 @pytest.mark.parametrize(
