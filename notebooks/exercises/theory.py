@@ -1,54 +1,17 @@
-"""Checks for the notebooks' exercises.
+"""The exercises of notebooks 1 to 5."""
 
-Each tries the answer on the problem, so the solutions are not written here. To add an exercise,
-write a generator that yields a hint for each thing that is wrong with an answer.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from itertools import permutations
 
 import numpy as np
 import pandas as pd
 import sympy as sp
-from numpy.typing import ArrayLike
 from scipy import stats
 
 import mixbias as mb
-from mixbias import detect, proofs, thesis
+from mixbias import proofs, thesis
 
-Hints = Iterator[str]
-Checker = Callable[..., Hints]
-CHECKS: dict[str, tuple[str, Checker]] = {}
-
-
-def check(number: str, answer: object, *data: object) -> None:
-    """Say whether `answer` solves the exercise on `data`, with a hint if it does not."""
-    form, checker = CHECKS[number]
-    if answer is ...:
-        print(f"Exercise {number} is waiting for {form}.")
-        return
-    try:
-        hint = next(checker(answer, *data), None)
-    except mb.InputError as error:
-        hint = f"Give {form}. {error}"
-    except (TypeError, ValueError, AttributeError, LookupError):
-        hint = f"Give {form}."
-    print("Correct." if hint is None else f"Not yet. {hint}")
-
-
-def exercise(number: str, form: str) -> Callable[[Checker], Checker]:
-    """File the checker of an exercise, whose answer has this `form`."""
-
-    def file(checker: Checker) -> Checker:
-        CHECKS[number] = form, checker
-        return checker
-
-    return file
-
-
-def near(value: float, target: float, tolerance: float) -> bool:
-    return bool(abs(float(value) - target) <= tolerance)
+from .checking import Hints, exercise, near
 
 
 def bots_among(mean: float) -> mb.BiasCurve:
@@ -175,7 +138,7 @@ def random_responders_inflate(condition: str) -> Hints:
     yield from equivalent(condition, "pattern in ('+', '+-')", given=given, statistic="alpha")
 
 
-BOTS = dict(items=10, mean_v=2, var_v=1, cov_v=0.4, mean_c=3, var_c=2, cov_c=0)
+BOTS = thesis.AlphaSet(10, mean_v=2, var_v=1, cov_v=0.4, mean_c=3, var_c=2, cov_c=0)._asdict()
 
 
 @exercise("5.1", "a mean")
@@ -203,66 +166,3 @@ def wide_case_five(parameters: pd.Series | pd.DataFrame | thesis.SpearmanSet) ->
         yield f"That set is in case {row['case']}."
     if row["root2"] - row["root1"] < 0.5:
         yield f"It crosses at {row['root1']:.2f} and {row['root2']:.2f}, which is too close."
-
-
-@exercise("6.1", "a p-value and a row of four answers from 1 to 5, as (p, row)")
-def like_a_straight_liner(answer: tuple[Fraction, Sequence[int]]) -> Hints:
-    def pvalue(row: Sequence[int]) -> float:
-        misfits = abs(np.array(list(permutations(row))) - (1, 2, 4, 5)).sum(axis=1)
-        return float(np.mean(misfits <= misfits[0]))
-
-    p, row = answer
-    if not near(p, pvalue((3, 3, 3, 3)), 1e-9):
-        yield "How many of the straight-liner's 24 orders fit at least as well as its own?"
-    if len(row) != 4 or len(set(row) & {1, 2, 3, 4, 5}) != 4:
-        yield "The row needs four different answers from 1 to 5."
-    if not near(p, pvalue(row), 1e-9):
-        yield f"The p-value is right, but your row's is {pvalue(row):.3f}."
-
-
-@exercise("6.2", "a Fraction between 0 and 1")
-def half_the_flags(share: Fraction) -> Hints:
-    if not 0 < share < 1:
-        raise ValueError
-    honest, bots = 0.05 * (1 - share), 0.95 * share
-    if not near(honest, bots, 1e-9):
-        yield f"Of 1,000 people it then flags {1000 * bots:.1f} bots and {1000 * honest:.1f} others."
-
-
-@exercise("6.3", "a list of eight means from 1 to 5")
-def better_questionnaire(means: ArrayLike) -> Hints:
-    values = np.asarray(means, dtype=float)
-    if values.shape != (8,) or values.min() < 1 or values.max() > 5:
-        raise ValueError
-    honest = mb.Rounded(mb.Normal.from_summaries(8, mean=values, var=1, cov=0.4), points=5)
-    if (spared := 1 - detect.pwp(honest.sample(2000, rng=0), 5, rng=0).flagged.mean()) < 0.8:
-        yield f"PWP spares {spared:.1%}. What would make a shuffled row look most wrong?"
-
-
-@exercise("7.1", "a codebook, as a dictionary")
-def codebook_of_words(codebook: dict[str, object], export: pd.DataFrame) -> Hints:
-    survey = mb.read_survey(export, codebook)
-    scale = survey.scales["grit"]
-    if len(scale.items) != 2:
-        yield "The scale has two items."
-    keyed = pd.DataFrame(survey.keyed("grit"), columns=list(scale.items))
-    if scale.points != 3 or keyed.isna().sum(axis=None) != 1:
-        yield "There are three options, and one word that means no answer."
-    if keyed.iloc[:2].sum(axis=1).tolist() != [6, 2] or keyed["persist"].iloc[2] != 2:
-        yield "The first person should score highest on both items, and the second lowest."
-
-
-@exercise("7.2", "a share from 0 to 1")
-def share_that_lifts(share: float, audit: mb.Audit) -> Hints:
-    if not near(alpha := audit.curve("worry").value(float(share)), 0.7, 0.002):
-        yield f"With that share alpha is {alpha:.3f}."
-    if share > audit.detection.share:
-        yield "That share does give .70, but so does a smaller one."
-
-
-@exercise("7.3", "an audit")
-def control_survey(audit: mb.Audit) -> Hints:
-    if len(audit.survey) != 600:
-        yield f"That survey has {len(audit.survey)} people."
-    if audit.detection.share > 0.02:
-        yield f"That audit finds {audit.detection.share:.0%}. Does its survey have bots in it?"

@@ -1,0 +1,77 @@
+"""The exercises of notebooks 6 and 7."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+import mixbias as mb
+from mixbias import detect
+
+from .checking import Hints, exercise, near
+
+
+@exercise("6.1", "a p-value and a row of four answers from 1 to 5, as (p, row)")
+def like_a_straight_liner(answer: tuple[Fraction, Sequence[int]]) -> Hints:
+    def pvalue(row: Sequence[int]) -> float:
+        misfits = abs(np.array(list(permutations(row))) - (1, 2, 4, 5)).sum(axis=1)
+        return float(np.mean(misfits <= misfits[0]))
+
+    p, row = answer
+    if not near(p, pvalue((3, 3, 3, 3)), 1e-9):
+        yield "How many of the straight-liner's 24 orders fit at least as well as its own?"
+    if len(row) != 4 or len(set(row) & {1, 2, 3, 4, 5}) != 4:
+        yield "The row needs four different answers from 1 to 5."
+    if not near(p, pvalue(row), 1e-9):
+        yield f"The p-value is right, but your row's is {pvalue(row):.3f}."
+
+
+@exercise("6.2", "a Fraction between 0 and 1")
+def half_the_flags(share: Fraction) -> Hints:
+    if not 0 < share < 1:
+        raise ValueError
+    honest, bots = 0.05 * (1 - share), 0.95 * share
+    if not near(honest, bots, 1e-9):
+        yield f"Then {honest / (honest + bots):.1%} of the flagged people are honest."
+
+
+@exercise("6.3", "a list of eight means from 1 to 5")
+def better_questionnaire(means: ArrayLike) -> Hints:
+    values = np.asarray(means, dtype=float)
+    if values.shape != (8,) or values.min() < 1 or values.max() > 5:
+        raise ValueError
+    honest = mb.Rounded(mb.Normal.from_summaries(8, mean=values, var=1, cov=0.4), points=5)
+    if (spared := 1 - detect.pwp(honest.sample(2000, rng=0), 5, rng=0).flagged.mean()) < 0.8:
+        yield f"PWP spares {spared:.1%}. What would make a shuffled row look most wrong?"
+
+
+@exercise("7.1", "a codebook, as a dictionary")
+def codebook_of_words(codebook: dict[str, object], export: pd.DataFrame) -> Hints:
+    survey = mb.read_survey(export, codebook)
+    scale = survey.scales["grit"]
+    if len(scale.items) != 2:
+        yield "The scale has two items."
+    keyed = pd.DataFrame(survey.keyed("grit"), columns=list(scale.items))
+    if scale.points != 3 or keyed.isna().sum(axis=None) != 1:
+        yield "There are three options, and one word that means no answer."
+    if keyed.iloc[:2].sum(axis=1).tolist() != [6, 2] or keyed["persist"].iloc[2] != 2:
+        yield "The first person should score highest on both items, and the second lowest."
+
+
+@exercise("7.2", "a share from 0 to 1")
+def share_that_lifts(share: float, audit: mb.Audit) -> Hints:
+    if not near(alpha := audit.curve("worry").value(float(share)), 0.7, 0.002):
+        yield f"With that share alpha is {alpha:.3f}."
+    if share > audit.detection.share:
+        yield "That share does give .70, but so does a smaller one."
+
+
+@exercise("7.3", "an audit")
+def control_survey(audit: mb.Audit) -> Hints:
+    if len(audit.survey) != 600:
+        yield f"That survey has {len(audit.survey)} people."
+    if audit.detection.share > 0.02:
+        yield f"That audit finds {audit.detection.share:.0%}. Does its survey have bots in it?"
