@@ -26,6 +26,7 @@ class Effect:
     low: float
     high: float
     curve: Floats  # the statistic at each of the audit's `shares`
+    between_scales: bool = False
 
     @property
     def bias(self) -> float:
@@ -35,11 +36,11 @@ class Effect:
     def verdict(self) -> str:
         if np.isnan(self.observed):
             return "undefined"
-        if self.low > 0 and self.bias >= NEGLIGIBLE:
-            return "inflated"
-        if self.high < 0 and self.bias <= -NEGLIGIBLE:
-            return "deflated"
-        return "no clear change"
+        if not (self.low * self.high > 0 and abs(self.bias) >= NEGLIGIBLE):
+            return "no clear change"
+        # A negative correlation is inflated when it looks stronger than it is.
+        stronger = -1 if self.between_scales and self.observed < 0 else 1
+        return "inflated" if stronger * self.bias > 0 else "deflated"
 
 
 def curve_shares(share: float) -> Floats:
@@ -70,9 +71,8 @@ def effects(
     for label, (observed, corrected, *curve) in values.items():
         low, high = _interval(np.concatenate([part[label] for part in resampled]))
         bias = observed - corrected
-        found[label] = Effect(
-            observed, corrected, np.minimum(low, bias), np.maximum(high, bias), np.array(curve)
-        )
+        low, high = np.minimum(low, bias), np.maximum(high, bias)
+        found[label] = Effect(observed, corrected, low, high, np.array(curve), label.between_scales)
     return found
 
 

@@ -25,6 +25,10 @@ class Label(NamedTuple):
     scale: str
     other: str = ""
 
+    @property
+    def between_scales(self) -> bool:
+        return self.statistic in ("spearman", "pearson")
+
 
 def scale_score(keyed: Floats) -> Floats:
     """The mean of a row's keyed answers, if it has at least half of them."""

@@ -59,7 +59,7 @@ class Audit:
     @property
     def correlations(self) -> pd.DataFrame:
         """The rows of `statistics` for Spearman and Pearson, by pair of scales."""
-        pairs = self.statistics[self.statistics["statistic"].isin(["spearman", "pearson"])]
+        pairs = self.statistics.loc[[label.between_scales for label in self.effects]]
         return pairs.set_index(["scale", "other", "statistic"])
 
     @cached_property

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbias.arrays import Floats
-from mixbias.audit.estimators import Label, scale_score
+from mixbias.audit.estimators import NO_VARIANCE, Label, scale_score
 from mixbias.bias import BiasCurve, alpha_bias, pearson_bias
 from mixbias.populations import (
     Empirical,
@@ -53,7 +53,9 @@ def what_if(survey: Survey, honest: Floats, observed: dict[Label, float]) -> lis
             parts = zip(*(_keying(survey, name) for name in label[1:]), strict=True)
             slope, offset = (np.array([each.mean(axis=0) for each in part]) for part in parts)
         for name, raw in responders.items():
-            contaminant = Moments(slope @ raw.mean + offset, slope @ raw.cov @ slope.T)
+            cov = slope @ raw.cov @ slope.T
+            cov[np.abs(cov) < NO_VARIANCE] = 0  # a straight-liner's score on a balanced scale
+            contaminant = Moments(slope @ raw.mean + offset, cov)
             try:
                 shares = _shares(label.statistic, answers, honest, contaminant, value)
             except UndefinedError:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from importlib.metadata import version
 from math import isfinite
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mixbias.audit.correction import NEGLIGIBLE, RESAMPLES
+from mixbias.audit.correction import NEGLIGIBLE, RESAMPLES, Effect
 from mixbias.survey.spelling import counted
 
 if TYPE_CHECKING:
@@ -18,14 +17,14 @@ if TYPE_CHECKING:
 
 MOST_NAMED = 3
 FEW_ROWS = 10
-VERBS = {"inflated": "raised", "deflated": "lowered"}
+CHANGES = ("inflated", "deflated")
 REFERENCES = (
     "Camper, T. R. (2019). Essays on mixture models [Master's thesis, Georgia Southern "
     "University].",
-    "Ilagan, M. J., & Falk, C. F. (2024). Model-agnostic unsupervised detection of bots in a "
-    "Likert-type questionnaire. Behavior Research Methods, 56, 5068-5085.",
     "Ilagan, M. J., & Falk, C. F. (n.d.). Unsupervised detection of random responding for "
     "Likert-type inventories with varying numbers of response categories.",
+    "Ilagan, M. J., & Falk, C. F. (2024). Model-agnostic unsupervised detection of bots in a "
+    "Likert-type questionnaire. Behavior Research Methods, 56, 5068-5085.",
 )
 
 
@@ -80,18 +79,25 @@ def _changes(audit: Audit, statistic: str, noun: str) -> str:
         for label, effect in audit.effects.items()
         if label.statistic == statistic and effect.verdict != "undefined"
     }
-    changed = [(name, effect) for name, effect in effects.items() if effect.verdict in VERBS]
+    changed = [(name, effect) for name, effect in effects.items() if effect.verdict in CHANGES]
     if not changed:
         return f"No {noun} clearly changed, of {len(effects):,} checked." if effects else ""
-    counts = Counter(VERBS[effect.verdict] for _, effect in changed)
-    ways = " and ".join(f"{verb} {count:,}" for verb, count in counts.most_common())
     changed.sort(key=lambda named: -abs(named[1].bias))
     examples = "; ".join(
-        f"{name} from {decimal(effect.corrected)} to {decimal(effect.observed)}"
+        f"{_verb(effect)} {name} from {decimal(effect.corrected)} to {decimal(effect.observed)}"
         for name, effect in changed[:MOST_NAMED]
     )
-    lead = ", most of all" if len(changed) > MOST_NAMED else ""
-    return f"Random responding {ways} of {counted(len(effects), noun)}{lead}: {examples}."
+    lead = "Most of all, it" if len(changed) > MOST_NAMED else "It"
+    count = f"{len(changed):,} of {counted(len(effects), noun)}"
+    return f"Random responding changed {count}. {lead} {examples}."
+
+
+def _verb(effect: Effect) -> str:
+    if not effect.between_scales:
+        return "raised" if effect.bias > 0 else "lowered"
+    if effect.observed * effect.corrected < 0:
+        return "reversed"
+    return "strengthened" if effect.verdict == "inflated" else "weakened"
 
 
 def limits(audit: Audit) -> Iterator[str]:
@@ -136,7 +142,7 @@ def methods_paragraph(audit: Audit) -> str:
         f"We screened {counted(len(audit.survey), 'respondent')} for random responding on "
         f"{_layout(audit)}, with mixbias {version('mixbias')} (seed {audit.seed}). Its posterior "
         "method compares each respondent's raw answers with their permutations within "
-        "point-scales (Ilagan & Falk, 2024, n.d.), under a cross-fitted model of honest answers, "
+        "point-scales (Ilagan & Falk, n.d., 2024), under a cross-fitted model of honest answers, "
         f"and gives each respondent a probability of being random. {estimate} (95% interval "
         f"{low:.1%} to {high:.1%}), and we flagged {flagged} "
         f"under the rule of {detection.rule}. Treating the sample as a mixture (Camper, 2019), we "

@@ -4,6 +4,7 @@ Each subcommand is the module of its name. They import the library inside their 
 `--help` starts without NumPy.
 """
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -31,7 +32,11 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # Click ends quietly when the reader of a pipe leaves.
-        except (InputError, OSError) as error:
+        except InputError as error:
+            raise click.ClickException(str(error)) from error
+        except OSError as error:
+            # A writer that met a full disk fails again when it is collected.
+            sys.unraisablehook = lambda _: None
             raise click.ClickException(str(error)) from error
         except MemoryError as error:
             raise click.ClickException("Out of memory. Use fewer rows or items.") from error

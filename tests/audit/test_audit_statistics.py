@@ -115,6 +115,40 @@ def test_verdicts(observed, low, high, verdict):
     assert Effect(observed, 0.8, low, high, np.array([])).verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("corrected", "observed", "verdict"),
+    [(-0.2, -0.4, "inflated"), (-0.4, -0.2, "deflated"), (-0.3, 0.1, "inflated")],
+)
+def test_a_correlations_verdict_goes_by_its_strength(corrected, observed, verdict):
+    bias = observed - corrected
+    assert (
+        Effect(observed, corrected, bias - 0.1, bias + 0.1, np.array([]), True).verdict == verdict
+    )
+
+
+def test_straight_liners_only_dilute_a_correlation_of_balanced_scales():
+    example = mb.example_survey(200)
+    pairs = {"x": [1, 2], "y": [3, 5], "z": [4, 6, 8, 7, 10, 2]}
+    items = {name: [f"sociability_{item}" for item in pair] for name, pair in pairs.items()}
+    scales = {
+        name: {"items": names, "range": [1, 7], "reverse": names[len(names) // 2 :]}
+        for name, names in items.items()
+    }
+    scales["worry"] = example.codebook["scales"]["worry"]
+    table = mb.audit(example.table, {"missing": [-99], "scales": scales}).what_if
+    balanced = table.query("statistic == 'pearson' and responders != 'random' and other != 'worry'")
+    assert len(balanced) == 3
+    assert balanced["to_erase"].isna().all()
+
+
+@pytest.mark.parametrize("name", ["gcbs", "hsq", "rwas"])
+def test_real_surveys_get_a_whole_audit(shared, name, tmp_path):
+    audit = mb.audit(shared(f"data/{name}.csv"), shared(f"data/{name}.toml"))
+    assert audit.save(tmp_path).exists()
+    assert audit.detection.share < 0.1
+    assert np.isfinite(audit.statistics["corrected"]).all()
+
+
 def test_what_if_shares_work_when_simulated():
     example = mb.example_survey(2000, share=0.1)
     audit = mb.audit(example.table.replace(-99, 1), example.codebook)
