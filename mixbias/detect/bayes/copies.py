@@ -18,7 +18,7 @@ COINCIDENCE = 10
 class Copies:
     """The distinct rows of a sample.
 
-    A row counts once however often it was pasted. On a short questionnaire, where many people
+    A row teaches once however often it was pasted. On a short questionnaire, where many people
     agree by chance, as many copies count as chance explains: these are the `witnesses`.
     """
 

@@ -72,11 +72,14 @@ def posterior(
 
     layout = Layout.of(scale)
     codes = layout.encode(table)
-    judged = (codes != GAP).sum(axis=1) >= FEWEST_ANSWERS
+    answered = (codes != GAP).sum(axis=1)
+    judged = answered >= FEWEST_ANSWERS
     copies = Copies.find(layout, codes[judged], rng)
     with one_blas_thread() as workers:
         pvalues, chances = _score(layout, copies, permutations, rng, workers, progress)
-        verdict = Verdict.reach(chances[copies.witnesses[:MIXTURE_ROWS]], rng)
+        length = float(answered[judged].sum() / max(1, judged.sum()))
+        # Here every copy counts: a random row that was pasted 50 times is 50 random rows.
+        verdict = Verdict.reach(chances[rng.permutation(copies.index)[:MIXTURE_ROWS]], length, rng)
         evidence = Evidence(judged, copies.index, blend(chances, verdict.stand_in), verdict)
         share, interval = evidence.share(rng)
     return PosteriorResult(
@@ -108,7 +111,7 @@ def _score(
         )
         return min(batch.stop, count)
 
-    tasks = list(batches(count, max(permutations, int(layout.options.sum())), 2**17))
+    tasks = list(batches(count, max(permutations, int(layout.options.sum()))))
     for done in in_threads(score, tasks, workers):
         if progress:
             progress(done, count)

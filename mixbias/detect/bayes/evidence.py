@@ -8,7 +8,8 @@ import numpy as np
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.bayes.kinds import HONEST, MODELS
 from mixbias.detect.bayes.mixture import probability
-from mixbias.detect.bayes.verdict import SCENARIOS, Verdict
+from mixbias.detect.bayes.scenarios import SCENARIOS
+from mixbias.detect.bayes.verdict import Verdict
 
 FEWEST_ANSWERS = 3
 
@@ -47,6 +48,6 @@ class Evidence:
 
     def truths(self, count: int, rng: np.random.Generator) -> Iterator[Bools]:
         """Yield `count` plausible sets of random rows, going through the scenarios in turn."""
-        for scenario in np.resize(rng.permutation(SCENARIOS), count):
-            plausible = self.spread(self.verdict.plausible(self.chances, scenario), 0.0)
-            yield rng.random(len(plausible)) < plausible
+        for scenario in np.resize(rng.permutation(SCENARIOS), count).tolist():
+            plausible = self.verdict.scenarios.probability(self.chances, scenario)
+            yield rng.random(len(self.judged)) < self.spread(plausible, 0.0)

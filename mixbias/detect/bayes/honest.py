@@ -58,7 +58,7 @@ class Honest:
                 logits += weight * term
             chances = np.exp((_log_softmax(logits) * chosen).sum(axis=0))
             logs[scale.columns] = np.log((1 - LAPSE) * chances + LAPSE / scale.options)
-        return logs.T * (codes != GAP)
+        return np.where(codes == GAP, 0.0, logs.T)
 
     def refitted(self, codes: Codes, folds: Ints, trust: Floats) -> Self:
         """The model after a Newton step on the term weights, with rows weighted by `trust`."""
@@ -81,7 +81,8 @@ class Honest:
         mean = _by_fold([normal.mean for normal in self.normals], folds)
         spread = _by_fold([normal.covariance.diagonal() for normal in self.normals], folds)
         seen = _before(answered) + PATIENCE
-        surprise = _before((_rows_last(positions) - forecast) ** 2 / variance) + PATIENCE
+        misses = _rows_last((positions - forecasts) ** 2 / variances[:, None])
+        surprise = _before(misses) + PATIENCE
         steadiness = np.maximum(seen / surprise, self.least_steady) - 1
 
         scales, extremity = [], np.zeros_like(forecast)

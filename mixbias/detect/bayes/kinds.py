@@ -55,7 +55,8 @@ def independent(block: Block, weights: Floats) -> Floats:
     """Answers drawn one by one, with `weights` (variants, points) on the scale's points."""
     sums = weights @ np.equal.outer(block.scale.steps, np.arange(block.scale.options))
     shares = sums / sums.sum(axis=1, keepdims=True)
-    return block.counts @ np.log(shares.clip(1e-30)).T
+    logs: Floats = block.counts @ np.log(shares.clip(1e-30)).T
+    return logs
 
 
 def uniform(block: Block) -> Floats:
@@ -103,10 +104,10 @@ def _following(block: Block, guesses: Codes, loyalty: float) -> Floats:
     """Each answer is its guess with chance `loyalty`, and otherwise uniform."""
     options, guessed = block.scale.options, (guesses >= 0) & (block.codes != GAP)
     hits = (guessed & (block.codes == guesses)).sum(axis=1)
-    logs: Floats = hits * np.log1p(loyalty * (options - 1)) - block.counts.sum(axis=1) * np.log(
-        options
-    )
-    return logs + (guessed.sum(axis=1) - hits) * np.log1p(-loyalty)
+    misses, answers = guessed.sum(axis=1) - hits, block.counts.sum(axis=1)
+    logs: Floats = hits * np.log1p(loyalty * (options - 1)) + misses * np.log1p(-loyalty)
+    logs -= answers * np.log(options)
+    return logs
 
 
 def _lagged(codes: Codes, lag: int) -> Codes:
@@ -145,9 +146,8 @@ HABITS = [
 
 def log_kinds(layout: Layout, codes: Codes, honest: Floats) -> Floats:
     """Log chances of giving up and of each of `KINDS`, from each answer's `honest` log chance."""
-    blocks = Block.split(layout, codes)
-    lead = np.cumsum(honest + np.log(layout.options) * (codes != GAP), axis=1)
+    blocks, guessing = Block.split(layout, codes), -np.log(layout.options) * (codes != GAP)
     cuts = (np.array(GIVING_UP) * codes.shape[1]).astype(np.intp)
-    kinds = [kind.log_chance(blocks) for kind in KINDS]
-    giving_up = kinds[0] + np.logaddexp.reduce(lead[:, cuts], axis=1) - np.log(len(cuts))
-    return np.column_stack([giving_up, *kinds])
+    leads = np.cumsum(honest - guessing, axis=1)[:, cuts]
+    giving_up = guessing.sum(axis=1) + np.logaddexp.reduce(leads, axis=1) - np.log(len(cuts))
+    return np.column_stack([giving_up, *(kind.log_chance(blocks) for kind in KINDS)])

@@ -13,6 +13,7 @@ from mixbias.detect.answers import point_scales
 Codes: TypeAlias = NDArray[np.int8]  # options counted from 0
 Singles: TypeAlias = NDArray[np.float32]
 
+BATCH_CELLS = 2**17
 GAP = -1
 MOST_OPTIONS = 11  # finer scales, such as sliders, are read in this many steps
 
@@ -67,7 +68,7 @@ class Layout:
         return positions
 
 
-def batches(rows: int, cells_per_row: int, cells: int = 2**18) -> Iterator[slice]:
-    """Cut rows into runs of about `cells` numbers, which stay in the processor's cache."""
-    step = max(1, cells // cells_per_row)
+def batches(rows: int, cells_per_row: int) -> Iterator[slice]:
+    """Cut rows into runs of about `BATCH_CELLS` numbers, which stay in the processor's cache."""
+    step = max(1, BATCH_CELLS // cells_per_row)
     return (slice(start, start + step) for start in range(0, rows, step))

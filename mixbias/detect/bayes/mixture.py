@@ -16,7 +16,8 @@ STEPS = 40
 # Kinds can coincide, as uniform and binomial do on binary items: the plainest gets a head start.
 START = np.select([MODELS == HONEST, MODELS == UNIFORM, DISTINCTIVE], [0.5, 0.2, 0.05], 0.015)
 DOUBT = 2.0  # rows that a kind must explain before its share grows
-RARE = 2e-4  # the share that every kind keeps, so that a lone blatant row is still found
+# The share that every kind keeps, so that a lone blatant row is still found.
+RARE = np.where(DISTINCTIVE, 6e-4, 2e-4)
 PROOF, PROOF_PER_ROW = 2.0, 0.3  # the gain in log likelihood that admits a kind
 
 
@@ -33,7 +34,7 @@ def fit_shares(
 
     Rows count `counts` (..., rows) times, and chances are multiplied by `tilts` (..., models).
     """
-    shares = START
+    shares: Floats = START
     # The prior comes in slowly: at once, it would starve alike kinds that split a few rows.
     for doubt in np.linspace(0, 2 * DOUBT, STEPS).clip(max=DOUBT):
         tilted = shares * tilts
@@ -46,8 +47,8 @@ def fit_shares(
 
 def probability(chances: Floats, shares: Floats) -> Floats:
     """(rows,) probabilities of being random."""
-    random = chances[:, SHUFFLED:] @ shares[SHUFFLED:]
-    return random / (random + chances[:, HONEST] * shares[HONEST])
+    random: Floats = chances[:, SHUFFLED:] @ shares[SHUFFLED:]
+    return random / (random + chances[:, HONEST] * float(shares[HONEST]))
 
 
 @dataclass(frozen=True)

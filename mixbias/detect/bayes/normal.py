@@ -1,6 +1,7 @@
 """A normal model of answers, with a covariance that stays usable on few rows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy.linalg import solve_triangular
 
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.bayes.copies import FOLDS
-from mixbias.detect.bayes.layout import GAP, Codes, Layout
+from mixbias.detect.bayes.layout import GAP, Codes, Layout, batches
 
 PRIOR_ROWS = 4.0  # of unrelated answers, added to every mean, variance and option count
 PRIOR_VARIANCE = 0.4
@@ -44,6 +45,10 @@ class Normal:
             models.append(cls(mean, covariance, whitening, log_shares))
         return models
 
+    @cached_property
+    def precision(self) -> Floats:
+        return self.whitening.T @ self.whitening
+
     def forecast(self, rows: Floats, gaps: Bools) -> tuple[Floats, Floats]:
         """Each answer's mean and variance given the answers before it.
 
@@ -52,10 +57,11 @@ class Normal:
         centred = (rows - self.mean) * ~gaps[:, None]
         surprises = centred @ self.whitening.T
         spreads = np.tile(1 / self.whitening.diagonal(), (len(rows), 1))
-        gapped = np.flatnonzero(gaps.any(axis=1))
-        if len(gapped):
+        incomplete = np.flatnonzero(gaps.any(axis=1))
+        items, size = gaps.shape[1], gaps.shape[1] + rows.shape[1]
+        for batch in batches(len(incomplete), size**2):
             # Rows bordering a covariance come out of its Cholesky factor whitened.
-            items, size = gaps.shape[1], gaps.shape[1] + rows.shape[1]
+            gapped = incomplete[batch]
             bordered = np.zeros((len(gapped), size, size))
             answered = ~gaps[gapped]
             bordered[:, :items, :items] = self.covariance * (
@@ -71,9 +77,8 @@ class Normal:
 
     def distances(self, arrangements: Floats, gaps: Bools) -> Floats:
         """Squared Mahalanobis distances (rows, k) over the answered items of (rows, items, k)."""
-        precision = self.whitening.T @ self.whitening
         centred = arrangements - self.mean[:, None]
-        pulls = precision @ centred
+        pulls = self.precision @ centred
         distances: Floats = np.einsum("rik,rik->rk", centred, pulls)
         gapped = np.flatnonzero(gaps.any(axis=1))
         if len(gapped):
@@ -81,7 +86,7 @@ class Normal:
             width = gaps.sum(axis=1).max()
             places = np.argsort(~gaps[gapped], axis=1)[:, :width]
             real = gaps[gapped[:, None], places][..., None]
-            block = precision[places[..., None], places[:, None]]
+            block = self.precision[places[..., None], places[:, None]]
             inverse = np.linalg.inv(np.where(real & real.mT, block, np.eye(width)))
             missed = pulls[gapped[:, None], places] * real
             distances[gapped] -= np.einsum("rik,rik->rk", missed, inverse @ missed)

@@ -49,7 +49,8 @@ class Order:
         power = TEMPER * (TAIL + (self.codes != GAP).sum(axis=1, keepdims=True)) / 2
         logs = -power * np.log(TAIL + self.distances)
         fits: Floats = np.exp((logs - logs.max(axis=1, keepdims=True)).clip(-500))
-        return fits / fits.sum(axis=1, keepdims=True)
+        fits /= fits.sum(axis=1, keepdims=True)
+        return fits
 
     def log_coherence(self) -> Floats:
         """A rough log Bayes factor for honest over shuffled."""

@@ -39,7 +39,7 @@ class Rule:
             return pvalues + self.sensitivity >= 1 - 1e-12  # 1 - 0.95 is just over 0.05
         if self.false_flags is None:
             return probability > 0.5
-        # Equal rows are flagged together or not at all.
+        # Equal rows go together, and room under the cap is not spent on rows likelier honest.
         levels, counts = np.unique(1 - probability, return_counts=True)
         allowed = np.cumsum(levels * counts) <= self.false_flags * np.cumsum(counts)
-        return 1 - probability <= levels[allowed & (levels < 0.5)].max(initial=-1)
+        return 1 - probability <= float(levels[allowed & (levels < 0.5)].max(initial=-1))
