@@ -17,7 +17,7 @@ from mixbias.arrays import Floats, Ints
 from mixbias.populations.numbers import Ball, Number, fraction, sign
 
 NEGATIVE, ZERO, POSITIVE = (-1,), (0,), (1,)
-AT_MOST_ZERO, AT_LEAST_ZERO = (-1, 0), (0, 1)
+AT_LEAST_ZERO = (0, 1)
 IN_DOUBT = 2  # Stands for a sign that an error bound leaves open. No rule allows it.
 NO_RULE = -1
 # The first and last floats strictly between 0 and 1.

@@ -19,9 +19,8 @@ from mixbias.bias.polynomial import SHARE
 from mixbias.bias.shape import Shape
 from mixbias.bias.spearman_sets import classify_normal_pair
 from mixbias.errors import InputError
-from mixbias.populations.cubature import ConvergenceError
 from mixbias.populations.numbers import LOOSEST_BOUND, Ball, nearest_float
-from mixbias.populations.pieces import Bell, Smooth, blended
+from mixbias.populations.pieces import Atoms, Bell, Smooth
 from mixbias.populations.population import Population, UndefinedError, check_population
 
 ALPHA, PEARSON = "Cronbach's alpha", "Pearson's r"
@@ -127,20 +126,15 @@ def spearman_bias(
     valid, contaminant = _pairs(valid, contaminant, items)
     sides = valid.pieces(), contaminant.pieces()
     pieces = [piece for side in sides for _, piece in side]
-    smooth_v, smooth_c = map(blended, sides)
-    if smooth_v is None or smooth_c is None:
+    tied = any(isinstance(piece, Atoms) for piece in pieces)
+    if tied:
         if method == "cubature":
             raise InputError(
                 "Cubature needs marginal densities, which tied answers do not have. "
                 'Use method="auto".'
             )
     elif method == "cubature" or any(isinstance(piece, Smooth) for piece in pieces):
-        if any(isinstance(it, Bell) and it.cov**2 >= it.var1 * it.var2 for it in pieces):
-            raise ConvergenceError(
-                "Cubature cannot converge at a correlation of 1 or -1, where the CDF has a crease. "
-                'Between normal populations, method="auto" needs none.'
-            )
-        rho, *coefficients = thesis_integrals(smooth_v, smooth_c)
+        rho, *coefficients = thesis_integrals(*sides)
         found = _by_table(_cubic(rho, *coefficients), CUBIC, tuple(coefficients))
         return _curve(SPEARMAN, valid, contaminant, lambda exact: found)
     elif len(bells := [piece for piece in pieces if isinstance(piece, Bell)]) == 2:
@@ -152,7 +146,7 @@ def spearman_bias(
     def attempt(exact: bool) -> Attempt:
         q, ties = ranks.spearman_tables(sides, exact)
         ratio = formulas.mixed_spearman(SHARE, q, ties)
-        if smooth_v is None or smooth_c is None:
+        if tied:
             return _by_signs(ratio)
         return _by_table(Shape(ratio, rooted=True), CUBIC, formulas.spearman_coefficients(q))
 

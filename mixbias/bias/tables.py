@@ -63,7 +63,7 @@ def parameter_names(present: Iterable[str]) -> tuple[str, ...]:
 
 def parameter_columns(table: pd.DataFrame) -> pd.DataFrame:
     """Only the parameters, in order and under their own names, whatever the headers' spelling."""
-    headers = [re.sub(r"[\s_]+", "_", str(name).strip().casefold()) for name in table.columns]
+    headers = [re.sub(r"[\s_.]+", "_", str(name).strip().casefold()) for name in table.columns]
     names = parameter_names(headers)
     if twice := [name for name in names if headers.count(name) > 1]:
         raise InputError(f"More than one column is named {twice[0]}. Keep one.")

@@ -52,11 +52,19 @@ def case_map(cases: CaseMap, *, ax: Axes | None = None) -> Axes:
             entries.append(Patch(facecolor=tuple(colour), label=label))
             if case:
                 _name(ax, case, region, x, y)
-    ax.pcolormesh(x, y, colours, shading="nearest", rasterized=True)
+    ax.pcolormesh(_edges(x), _edges(y), colours, rasterized=True)
     ax.legend(
         handles=entries, loc="upper left", bbox_to_anchor=(1, 1), fontsize="small", frameon=False
     )
     return ax
+
+
+def _edges(centres: Floats) -> Floats:
+    """Left to Matplotlib, the cells of a single row or column would have no width."""
+    if len(centres) == 1:
+        return np.array([centres[0] - 0.5, centres[0] + 0.5])
+    padded = np.pad(centres, 1, mode="reflect", reflect_type="odd")
+    return (padded[1:] + padded[:-1]) / 2
 
 
 def _name(ax: Axes, case: str, region: Bools, x: Floats, y: Floats) -> None:

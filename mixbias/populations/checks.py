@@ -50,7 +50,7 @@ def checked_rows(rows: Number) -> Floats:
     try:
         values = rows.to_numpy(dtype=float, na_value=np.nan) if hasattr(rows, "iloc") else rows
         if isinstance(values, np.ma.MaskedArray):
-            values = values.astype(float).filled(np.nan)
+            values = np.ma.filled(values.astype(float), np.nan)
         table: Floats = np.asarray(values, dtype=float).view()
     except (TypeError, ValueError) as error:
         raise InputError(f"Rows must be a table of numbers ({error}).") from None

@@ -10,13 +10,14 @@ import numpy as np
 
 from mixbias.arrays import Floats
 from mixbias.errors import InputError
-from mixbias.populations.cubature import ConvergenceError, check_mass, integrate
+from mixbias.populations.cubature import TOLERANCE, ConvergenceError, check_mass, integrate
 from mixbias.populations.numbers import Ball
 from mixbias.populations.pieces import Curve, Pieces, Smooth, Surface, bisect, quantiles
 from mixbias.populations.population import Population
 
 TAILS = np.array([1e-13, 1e-9, 1e-5, 1e-2])
 KNOT_LEVELS = np.concatenate([TAILS, [0.5], 1 - TAILS[::-1]])
+GRID_LEVELS = np.linspace(0, 1, 41).clip(1e-6, 1 - 1e-6)
 # The share of a variance that may lie in the outermost cells before it is taken as infinite.
 HEAVIEST_TAIL = 1e-3
 
@@ -62,6 +63,7 @@ class Continuous(Population):
         )
         for axis in (0, 1):
             self._check_density(axis)
+        self._check_rectangles()
 
     def pieces(self) -> Pieces:
         return [(Fraction(1), self._smooth)]
@@ -72,6 +74,18 @@ class Continuous(Population):
         for end in range(len(knots), 1, -2):
             beyond = 1 - self._smooth.margin_cdfs[axis](knots[end - 1])
             check_mass(integrate(self._smooth.margin_pdfs[axis], [knots[:end]]) + beyond)
+
+    def _check_rectangles(self) -> None:
+        """With a parameter out of its range, a copula's formula keeps its margins but is no CDF."""
+        whole = self._smooth
+        x, y = (quantiles(whole.margin_cdfs[at], GRID_LEVELS, whole.knots[at]) for at in (0, 1))
+        masses = np.diff(np.diff(whole.cdf(x[:, None], y), axis=0), axis=1)
+        if masses.min() < -10 * TOLERANCE:
+            across, up = np.unravel_index(masses.argmin(), masses.shape)
+            raise InputError(
+                f"The cdf gives a negative probability near ({x[across]:.3g}, {y[up]:.3g}), so it "
+                "is no distribution. Check its formula and the range of its parameters."
+            )
 
     def _float_moments(self) -> tuple[Ball, Ball]:
         whole = self._smooth
@@ -141,8 +155,14 @@ def _confined(
 
     def extended(*point: Floats) -> Floats:
         axes = list(zip(np.broadcast_arrays(*point), box, strict=True))
-        with np.errstate(all="ignore"):
-            values = function(*(np.clip(x, low, high).ravel() for x, (low, high) in axes))
+        try:
+            with np.errstate(all="ignore"):
+                values = function(*(np.clip(x, low, high).ravel() for x, (low, high) in axes))
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"The functions must take one array per item ({error}). Wrap one that takes "
+                "single numbers in np.vectorize."
+            ) from error
         outside = [(x <= low) | (density & (x > high)) for x, (low, high) in axes]
         shape = axes[0][0].shape
         return np.where(np.any(outside, axis=0), 0.0, np.resize(values, shape))

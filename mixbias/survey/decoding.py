@@ -7,7 +7,7 @@ from charset_normalizer import CharsetMatch, from_bytes
 from mixbias.errors import InputError
 
 # What survey platforms and spreadsheets write, the likeliest first.
-USUAL = ["utf_32", "utf_16", "utf_8", "cp1252", "latin_1", "utf_16_le"]
+USUAL = ["utf_32", "utf_16", "utf_8", "cp1252", "latin_1", "utf_16_le", "utf_16_be"]
 
 
 def decode(path: Path, encoding: str | None = None) -> tuple[bytes, str, str]:
@@ -29,6 +29,7 @@ def decode(path: Path, encoding: str | None = None) -> tuple[bytes, str, str]:
     return str(match).removeprefix("\ufeff").encode(), name, "\ufeff" * match.bom
 
 
-def _rank(match: CharsetMatch) -> tuple[bool, int]:
+def _rank(match: CharsetMatch) -> tuple[bool, bool, int]:
     """The library's own ranking judges prose, and a table of numbers has too little of it."""
-    return "\0" in str(match)[:2], USUAL.index(match.encoding)
+    text = str(match)
+    return "\0" in text[:2], "\n" not in text and "\r" not in text, USUAL.index(match.encoding)

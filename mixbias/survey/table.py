@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from mixbias.arrays import Bools
-from mixbias.atomic import atomic_path
+from mixbias.atomic import atomic_path, check_output
 from mixbias.errors import InputError
 from mixbias.limits import LIMITS, check_limit
 from mixbias.survey.header import Header
@@ -133,8 +133,7 @@ class Table:
         mask, target = np.asarray(keep), Path(path)
         if mask.dtype != bool or mask.shape != (self.size,):
             raise InputError(f"Give keep as one true or false for each of {self.size:,} rows.")
-        if self.path and target.exists() and self.path.exists() and target.samefile(self.path):
-            raise InputError(f"{target} is the input file. Write to another name.")
+        check_output(target, *filter(None, [self.path]), force=True)
         with atomic_path(target) as draft:
             self.writer(mask, draft)
 

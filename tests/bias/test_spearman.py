@@ -195,3 +195,25 @@ def test_the_mixtures_copula_integrates_to_its_rho():
     assert Normal([1, 2], [[4, 1], [1, 1]]).copula(0.5, 0.5) == pytest.approx(1 / 3, abs=1e-14)
     with pytest.raises(ValueError, match="continuous"):
         Uniform(5, 2).copula(0.5, 0.5)
+
+
+def test_a_function_that_is_no_distribution_is_refused():
+    def farlie(strength):
+        def cdf(x, y):
+            return x * y * (1 + strength * (1 - x) * (1 - y))
+
+        return Continuous(cdf, [np.ones_like] * 2, support=[(0, 1)] * 2)
+
+    assert spearman_bias(farlie(-1), farlie(1)).baseline == pytest.approx(-1 / 3)
+    for strength in (-1.2, 9):
+        with pytest.raises(ValueError, match="negative probability"):
+            farlie(strength)
+    with pytest.raises(ValueError, match="vectorize"):
+        Continuous(min, [np.ones_like] * 2, support=[(0, 1)] * 2)
+
+
+def test_cubature_holds_for_a_narrow_peak_far_from_zero():
+    pair = normals(1e9, -1e8, 1e-6, 1, 5e-4, 1e9 + 1, -1e8, 1, 1e-8, 0)
+    by_cubature = spearman_bias(*pair, method="cubature").coefficients
+    shifted = spearman_bias(*normals(0, 0, 1e-6, 1, 5e-4, 1, 0, 1, 1e-8, 0)).coefficients
+    assert by_cubature == pytest.approx(shifted, abs=1e-9)

@@ -187,3 +187,10 @@ assert "matplotlib.pyplot" not in sys.modules and "bokeh" not in sys.modules
 assert dict.items(before) == dict.items(matplotlib.rcParams)
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_map_of_one_row_has_cells_of_some_height():
+    cases = bias.case_map(thesis.TABLE_2_1["4"], x=("mean_c", [4, 1, 2]), y=("cov_c", [0]))
+    corners = plots.case_map(cases).collections[0].get_coordinates()
+    assert corners[0, :, 0].tolist() == [0.5, 1.5, 3, 5]
+    assert corners[:, 0, 1].tolist() == [-0.5, 0.5]

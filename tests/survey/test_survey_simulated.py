@@ -304,3 +304,8 @@ def test_draft_leaves_out_redcaps_own_columns():
 def test_init_says_when_it_found_no_items(tmp_path, run):
     (data := tmp_path / "spaces.txt").write_text("a b c\n1 2 3\n2 2 1\n")
     assert "No rating items" in run("init", data, "--out", tmp_path / "book.toml").output
+
+
+def test_a_few_straight_liners_make_no_hole():
+    frame = pd.DataFrame(np.repeat([[1], [1], [3], [3], [4], [5]], 12, 1), columns=honest().columns)
+    np.testing.assert_array_equal(read_survey(frame, book()).answers, frame)

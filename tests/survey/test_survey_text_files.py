@@ -55,6 +55,7 @@ FORMS = {
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 big-endian": codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
     "utf-16 without a mark": CLEAN.encode("utf-16-le"),
+    "utf-16 big-endian without a mark": CLEAN.encode("utf-16-be"),
     "utf-32": CLEAN.encode("utf-32"),
     "windows": CLEAN.encode("cp1252"),
 }
@@ -181,7 +182,7 @@ def test_limits(limit, tmp_path, monkeypatch):
 
 def test_the_input_is_never_written_over(tmp_path):
     path = saved(tmp_path, CLEAN)
-    with pytest.raises(InputError, match="is the input file"):
+    with pytest.raises(InputError, match="is an input file"):
         read_table(path).write_rows([True, False, False, False], path)
     with pytest.raises(InputError, match="each of 4 rows"):
         read_table(path).write_rows([0, 1, 2, 3], tmp_path / "out.csv")

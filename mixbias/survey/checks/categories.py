@@ -36,7 +36,8 @@ def check_categories(
         whole: Ints = np.sum([counts[item] for item in members], axis=0)
         given = answers[:, [at for at, item in enumerate(items) if item in members]]
         found = np.bincount(given[given > 0].astype(np.intp) - 1, minlength=len(whole))
-        return np.maximum(found, whole > 0) if found.any() else whole
+        # If every row is a pattern, its repeats count once.
+        return np.maximum(found if found.any() else whole // len(members), whole > 0)
 
     alike = defaultdict(list)
     for group in book.groups:

@@ -158,7 +158,7 @@ def _by_agreement(
         return options, 0
     best = met.best_order(fixed)
     ordered = replace(options, levels=[options.levels[at] for at in best])
-    return ordered, met.agreement(best) - 1.5 / np.sqrt(met.rows)
+    return ordered, met.agreement(best) - met.luck()
 
 
 def _keyed_alike(answers: Floats) -> list[Floats]:
