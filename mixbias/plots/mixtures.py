@@ -8,6 +8,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from mixbias.arrays import Floats
 from mixbias.errors import check_share
 from mixbias.plots import shapes, style
 from mixbias.populations import Mixture, Population
@@ -47,10 +48,10 @@ def mixture(
     else:
         first, second = items or (0, 1)
         ax = style.axes(ax, xlabel=f"Item {first + 1}", ylabel=f"Item {second + 1}")
-        _draw_pairs(ax, valid.pair(first, second), contaminant.pair(first, second))
-        if share is not None:
-            pair = pooled.pair(first, second)
-            outline = shapes.ellipses(pair.mean, pair.cov)[-1]
+        *pairs, both = (each.pair(first, second) for each in (valid, contaminant, pooled))
+        outlines = [] if share is None else shapes.ellipses(both.mean, both.cov)[-1:]
+        _draw_pairs(ax, pairs, outlines)
+        for outline in outlines:
             ax.plot(*outline.T, "--", color=style.INK, linewidth=1.2, label=label)
     _legend_above(ax)
     return ax
@@ -71,10 +72,10 @@ def item_profile(valid: Population, contaminant: Population, *, ax: Axes | None 
     return ax
 
 
-def _draw_pairs(ax: Axes, *pairs: Population) -> None:
+def _draw_pairs(ax: Axes, pairs: list[Population], outlines: list[Floats]) -> None:
     found = [shapes.pair_shape(pair) for pair in pairs]
     side = 72 * min(ax.bbox.size) / ax.figure.dpi
-    sizes = shapes.diameters(found, side=side)
+    sizes = shapes.diameters(found, side=side, outlines=outlines)
     for role, (shape, size) in enumerate(zip(found, sizes, strict=True)):
         name, colour = shapes.ROLES[role]
         face = to_rgba(colour, shapes.FILLS[role])

@@ -55,12 +55,21 @@ def ellipses(mean: Floats, cov: Floats, coverages: Sequence[float] = COVERAGES) 
     return [mean + np.sqrt(-2 * np.log1p(-coverage)) * unit for coverage in coverages]
 
 
-def diameters(shapes: Sequence[PairShape], *, side: float) -> list[Floats]:
-    """Each point's diameter on axes `side` wide. On one scale, its area is its chance."""
+def diameters(
+    shapes: Sequence[PairShape], *, side: float, outlines: Sequence[Floats] = ()
+) -> list[Floats]:
+    """Each point's diameter on axes `side` wide, which also hold any further `outlines`.
+
+    On one scale, a point's area is its chance.
+    """
     points = np.concatenate([shape.points for shape in shapes])
-    options = max(len(np.unique(column)) for column in points.T)
-    # Continuous answers have as many options as points, but they spread over the plane.
-    across = min(options, 2 * np.sqrt(len(points)))
+    drawn = np.concatenate([points, *outlines, *(it for shape in shapes for it in shape.ellipses)])
+    across = 1.0
+    for options, span in zip(map(np.unique, points.T), np.ptp(drawn, axis=0), strict=True):
+        if len(options) > 1:
+            # Continuous answers have as many options as points, but they spread over the plane.
+            step = max(np.median(np.diff(options)), np.ptp(options) / (2 * np.sqrt(len(points))))
+            across = max(across, 1.1 * span / step + 0.6)
     widest = side / np.clip(across + 1, 4, 120)
     likeliest = max(shape.chances.max(initial=0) for shape in shapes)
     return [widest * np.sqrt(shape.chances / likeliest) for shape in shapes]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -110,12 +111,13 @@ def coefficients_of(source: BiasCurve | Sequence[float]) -> list[float]:
 def polynomial_text(coefficients: Sequence[float]) -> str:
     """The polynomial as one would write it.
 
-    >>> polynomial_text([-4, 0, 1.23456])
-    'f(p) = -4p³ + 1.23p'
+    >>> polynomial_text([-4, 0, 1.23456]), polynomial_text([1, -1])
+    ('f(p) = -4p³ + 1.23p', 'f(p) = p² - p')
     """
     powers = ("p³", "p²", "p")[-len(coefficients) :]
     terms = [f"{each:.3g}{power}" for each, power in zip(coefficients, powers, strict=True) if each]
-    return "f(p) = " + (" + ".join(terms).replace("+ -", "- ") or "0")
+    text = " + ".join(re.sub(r"^(-?)1p", r"\1p", term) for term in terms)
+    return "f(p) = " + (text.replace("+ -", "- ") or "0")
 
 
 def view(*values: Floats, floor: float = -np.inf) -> tuple[float, float]:

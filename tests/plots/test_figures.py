@@ -194,3 +194,12 @@ def test_a_map_of_one_row_has_cells_of_some_height():
     corners = plots.case_map(cases).collections[0].get_coordinates()
     assert corners[0, :, 0].tolist() == [0.5, 1.5, 3, 5]
     assert corners[:, 0, 1].tolist() == [-0.5, 0.5]
+
+
+@pytest.mark.parametrize("share", [None, 0.5])
+def test_neighbouring_circles_do_not_overlap(share):
+    square = np.array([[1, 1], [1, 2], [2, 1], [2, 2]])
+    ax = plots.mixture(Empirical(square), Empirical(square + 3), share=share)
+    ax.figure.draw_without_rendering()
+    step = np.ptp(ax.transData.transform([[1, 1], [2, 2]]), axis=0).min() * 72 / ax.figure.dpi
+    assert 0.5 * step < np.sqrt(ax.collections[0].get_sizes().max()) <= step
