@@ -27,8 +27,8 @@ USUAL_WEIGHTS = {
     "the person's taste for extreme options": 0.6,
 }
 USUAL = np.array(list(USUAL_WEIGHTS.values()))
-STIFFNESS = 50.0  # the prior precision of each weight
-LAPSE = 0.01  # how often an honest answer is a slip, on any option
+STIFFNESS = 25.0  # the prior precision of each weight
+LAPSE = 0.004  # how often an honest answer is a slip, on any option
 PATIENCE = 6.0  # answers before a person's own style counts as much as everyone's
 
 

@@ -57,9 +57,8 @@ class Judge:
             honest = replace(honest, normals=Normal.cross_fit(layout, codes, folds, trust))
             if careful:
                 honest = honest.refitted(codes[few], folds[few], trust[few])
-        return cls(
-            replace(honest, least_steady=LENIENT), plain, Grid.draw(groups, permutations, rng)
-        )
+        honest = replace(honest, least_steady=LENIENT)
+        return cls(honest, plain, Grid.draw(groups, permutations, rng))
 
     def score(self, codes: Codes, folds: Ints, marks: Floats) -> tuple[Floats, Floats]:
         """Each row's p-value, and its scaled chances (rows, models); `marks` are uniform."""
