@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from mixbias.arrays import Floats
+from mixbias.arrays import Bools, Floats
 from mixbias.detect.bayes.kinds import DISTINCTIVE, HONEST, MODELS, NATURAL, SHUFFLED
 from mixbias.detect.bayes.mixture import DOUBT, Mixture
 from mixbias.detect.bayes.scenarios import ONLY_HONEST, Scenarios, hiding_room
@@ -53,7 +53,7 @@ class Verdict:
         if ordered and answers > SHORT and honest > FEWEST_HONEST and room.max() < MOST_ROOM:
             return cls("", ONLY_HONEST, best.shares, Scenarios.draw(best, room, answers, rng))
 
-        best, stand_in = _cautious(chances)
+        best, stand_in = _cautious(chances, DISTINCTIVE & (answers > SHORT))
         apart = best.gain_over(Mixture.fit(chances * DISTINCTIVE, DISTINCTIVE))
         minority = min(best.shares[HONEST], 1 - best.shares[HONEST]) * len(chances)
         if not ordered and apart < APART + APART_PER_ROW * minority:
@@ -73,11 +73,11 @@ def blend(chances: Floats, stand_in: Floats) -> Floats:
     return np.column_stack([chances @ stand_in, chances[:, SHUFFLED:]])
 
 
-def _cautious(chances: Floats) -> tuple[Mixture, Floats]:
+def _cautious(chances: Floats, suspects: Bools) -> tuple[Mixture, Floats]:
     """The mixture in which every natural way of answering counts as honest, and their blend."""
-    free = Mixture.fit(chances, NATURAL | DISTINCTIVE)
-    for kind in MODELS[DISTINCTIVE]:
+    free = Mixture.fit(chances, NATURAL | suspects)
+    for kind in MODELS[suspects]:
         free = free.simplified(kind, NATURAL)
     stand_in = free.shares * NATURAL / free.shares[NATURAL].sum()
-    found = DISTINCTIVE & free.admitted & (free.shares * len(chances) > DOUBT)
+    found = suspects & free.admitted & (free.shares * len(chances) > DOUBT)
     return Mixture.fit(blend(chances, stand_in), found | (MODELS == HONEST)), stand_in
