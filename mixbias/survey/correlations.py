@@ -4,15 +4,16 @@ import numpy as np
 
 from mixbias.arrays import Bools, Floats, Ints
 
-# More rows than this change no check's verdict.
-ROWS_SAMPLED = 10_000
+# More rows or answers than these change no check's verdict.
+ROWS_SAMPLED, ANSWERS_SAMPLED = 10_000, 3_000_000
 SAME_ANSWER_SHARE = 0.8
 LONGEST_CYCLE, FEWEST_REPEATS = 12, 4
 
 
-def sampled_rows(count: int) -> Ints:
-    """Return the indices of at most `ROWS_SAMPLED` rows, spread evenly."""
-    return np.linspace(0, count - 1, min(count, ROWS_SAMPLED)).astype(np.intp)
+def sampled_rows(count: int, items: int = 1) -> Ints:
+    """Return the indices of enough rows for the checks, spread evenly."""
+    size = min(count, ROWS_SAMPLED, ANSWERS_SAMPLED // items)
+    return np.linspace(0, count - 1, size).astype(np.intp)
 
 
 def without_straight_lines(answers: Floats, points: Ints) -> Floats:

@@ -120,7 +120,7 @@ def read_survey(source: Source, codebook: CodebookSource) -> Survey:
     for group in book.groups:
         for item in group.items:
             check_value_labels(item, group, table.codings.get(positions[item], Coding()))
-    sample = without_patterns(answers[sampled_rows(len(answers))])
+    sample = without_patterns(answers[sampled_rows(*answers.shape)])
     notes += _unanswered(counts, table)
     notes += check_keying(sample, points, items, book)
     notes += check_categories(sample, counts, items, book)

@@ -309,3 +309,13 @@ def test_init_says_when_it_found_no_items(tmp_path, run):
 def test_a_few_straight_liners_make_no_hole():
     frame = pd.DataFrame(np.repeat([[1], [1], [3], [3], [4], [5]], 12, 1), columns=honest().columns)
     np.testing.assert_array_equal(read_survey(frame, book()).answers, frame)
+
+
+@pytest.mark.parametrize("run_of", ["9", " ", "[", "_", "a", "1."])
+def test_a_very_long_cell_or_name_is_no_burden(run_of):
+    long = f"x{run_of * 120_000}x"[run_of == "9" :]
+    frame = honest(30).astype(str).assign(**{long: ["1", "2"] * 15})
+    frame.iloc[:6, :2] = long
+    assert "draft = true" in draft_codebook(frame)
+    with pytest.raises(InputError, match="does not explain"):
+        read_survey(frame, book())

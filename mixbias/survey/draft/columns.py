@@ -16,6 +16,8 @@ from mixbias.survey.table import Coding, Table
 from mixbias.survey.vocabulary import is_no_answer
 
 MOST_SLIDER_VALUES = 210
+# The patterns below take a time that grows with the square of a name's length.
+LONGEST_NAME = 2_000
 NEVER_ITEMS = re.compile(
     r"\b(click|page submit|duration|seconds|latency|timing|timer|elapsed?|rt|text|comments?"
     r"|e ?mail|name|complete$)\b"
@@ -96,8 +98,9 @@ def stems(table: Table) -> dict[tuple[str, str], list[Column]]:
     rows = sampled_rows(len(table))
     found = defaultdict(list)
     for position, name in enumerate(table.columns):
-        usable = name and table.positions(name) == [position] and not _named(NEVER_ITEMS, name)
-        if usable and not TICK_BOX.search(name) and (column := _column(table, position, rows)):
+        usable = 0 < len(name) <= LONGEST_NAME and table.positions(name) == [position]
+        usable = usable and not _named(NEVER_ITEMS, name) and not TICK_BOX.search(name)
+        if usable and (column := _column(table, position, rows)):
             found[_stem(table, position)].append(column)
     result = defaultdict(list)
     for stem, columns in found.items():
