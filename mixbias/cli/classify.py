@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
+from mixbias.atomic import check_output
 from mixbias.cli.terminal import (
     EXISTING_FILE,
     NEW_FILE,
     ROWS_SHOWN,
-    check_output,
     deliver,
     force_option,
     print_notes,

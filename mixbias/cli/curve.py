@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mixbias.cli.terminal import NEW_FILE, check_output, force_option, print_table, seed_option
+from mixbias.atomic import check_output
+from mixbias.cli.terminal import NEW_FILE, force_option, print_table, seed_option
 from mixbias.errors import InputError
 from mixbias.plots.explorer.choices import FIGURE_FORMATS, RESPONDERS, STATISTICS
 

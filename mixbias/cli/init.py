@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from mixbias.cli.terminal import EXISTING_FILE, NEW_FILE, check_output, force_option
+from mixbias.atomic import check_output
+from mixbias.cli.terminal import EXISTING_FILE, NEW_FILE, force_option
 
 
 @click.command()

@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from mixbias.atomic import check_output as check_output
-
 if TYPE_CHECKING:
     from pandas import DataFrame
 

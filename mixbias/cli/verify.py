@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from mixbias.cli.terminal import check_output, force_option
+from mixbias.atomic import check_output
+from mixbias.cli.terminal import force_option
 
 
 @click.command(short_help="Check the theorems and errata, or a claim of your own.")
