@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import PercentFormatter
 from pandas import DataFrame
 
 from mixbias.plots import style
@@ -15,7 +14,7 @@ COMPARED = ("pwp", "mcp", "fiaf", "sias")
 
 def decision_regions(fiaf_threshold: float, sias_threshold: float) -> Figure:
     """Where two p-values flag a row under FIAF and under SIAS."""
-    figure = Figure(figsize=(8, 4.2), layout="constrained")
+    figure = Figure(figsize=(8, 4.7), layout="constrained")
     panels = (
         ("Flag if all flag", fiaf_threshold, (fiaf_threshold, 1), style.HONEST, style.RANDOM),
         ("Spare if all spare", sias_threshold, (0, sias_threshold), style.RANDOM, style.HONEST),
@@ -45,7 +44,7 @@ def performance(lines: Mapping[str, DataFrame], title: str) -> Figure:
                 shown = cells[cells["rows"] == size]
                 ax.plot(shown["share"], shown[measure], marker=marker, markersize=5, label=label)
             style.share_axis(ax)
-            ax.yaxis.set_major_formatter(PercentFormatter(xmax=1))
+            ax.yaxis.set_major_formatter(lambda share, _: f"{round(100 * share, 6):g}%")
         panels[0].axhline(0.95, color=style.MUTED, linestyle="--", linewidth=1)
     figure.suptitle(title, fontweight="bold")
     grid[-1, 1].set_xlabel("Share of random responders")
