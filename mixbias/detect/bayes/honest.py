@@ -29,7 +29,7 @@ USUAL_WEIGHTS = {
 USUAL = np.array(list(USUAL_WEIGHTS.values()))
 STIFFNESS = 25.0  # the prior precision of each weight
 LAPSE = 0.004  # how often an honest answer is a slip, on any option
-PATIENCE = 6.0  # answers before a person's own style counts as much as everyone's
+PATIENCE = 10.0  # answers before a person's own style counts as much as everyone's
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ ROUGH_ROUNDS, CAREFUL_ROUNDS = 3, 2
 PRACTICE_PERMUTATIONS = 35
 RIVALS = 3
 # While it learns, a lenient model would pass shuffled rows off as erratic people.
-STRICT, LENIENT = 0.8, 0.5
+STRICT, LENIENT = 0.7, 0.3
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from mixbias.detect.bayes.layout import GAP, Codes, Layout, batches
 
 PRIOR_ROWS = 4.0  # of unrelated answers, added to every mean, variance and option count
 PRIOR_VARIANCE = 0.4
-SHRINKAGE = 5.0  # the factor model counts as this many rows per item
+SHRINKAGE = 6.0  # the factor model counts as this many rows per item
 LEAST_NOISE = 0.05  # the share of an item's variance that no factor explains
 
 

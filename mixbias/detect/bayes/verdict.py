@@ -7,7 +7,7 @@ import numpy as np
 
 from mixbias.arrays import Bools, Floats
 from mixbias.detect.bayes.kinds import DISTINCTIVE, HONEST, MODELS, NATURAL, SHUFFLED
-from mixbias.detect.bayes.mixture import DOUBT, Mixture
+from mixbias.detect.bayes.mixture import DOUBT, Mixture, fit_shares
 from mixbias.detect.bayes.scenarios import ONLY_HONEST, Scenarios, hiding_room
 
 FEWEST_ROWS = 10
@@ -17,6 +17,10 @@ SHORT = 9.5
 MOST_ROOM = 0.4  # the most of the honest rows that a conclusive sample lets a kind hide among
 PATTERN, PATTERN_PER_ROW = 8.0, 0.5  # the gain in log likelihood that shows an honest order
 APART, APART_PER_ROW = 3.0, 1.5  # and that shows two groups where order shows nothing
+# The honest model takes in a little of the random rows, which flatters doubtful ones. This factor
+# on its chances undoes that, as measured on real and simulated populations. The scenarios do
+# without it, because they allow for the same thing in their own way.
+CALIBRATION = 0.8
 
 FEW_ROWS = "The sample is too short to tell: too few rows have enough answers."
 TOO_UNIFORM = (
@@ -51,7 +55,8 @@ class Verdict:
         orderless = Mixture.fit(chances * (MODELS != HONEST))
         ordered = best.gain_over(orderless) > PATTERN + PATTERN_PER_ROW * honest
         if ordered and answers > SHORT and honest > FEWEST_HONEST and room.max() < MOST_ROOM:
-            return cls("", ONLY_HONEST, best.shares, Scenarios.draw(best, room, answers, rng))
+            shares = fit_shares(chances, best.admitted, tilts=CALIBRATION**ONLY_HONEST)
+            return cls("", ONLY_HONEST, shares, Scenarios.draw(best, room, answers, rng))
 
         best, stand_in = _cautious(chances, DISTINCTIVE & (answers > SHORT))
         apart = best.gain_over(Mixture.fit(chances * DISTINCTIVE, DISTINCTIVE))
