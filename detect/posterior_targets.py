@@ -205,17 +205,19 @@ def tables(means: pd.DataFrame) -> dict[str, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=2029)
     parser.add_argument("--replicates", type=int, default=20)
     parser.add_argument("--out", type=Path, default=Path(__file__).parent)
     options = parser.parse_args()
 
     means, rows = measure(options.data, options.seed, options.replicates)
     page = Path(__file__).with_name("posterior_template.md").read_text(encoding="utf-8")
+    fewer = -(-options.replicates // 4)
     page = page.format(
         seed=options.seed,
         replicates=options.replicates,
-        fewer=-(-options.replicates // 4),
+        fewer=fewer,
+        rare=4 * 75 * fewer,
         calibration=calibration(rows),
         floor=floor_rows(options.data, options.seed),
         **tables(means),
