@@ -1,5 +1,6 @@
 """The error that bad input raises, and the checks of plain options."""
 
+from math import floor
 from numbers import Integral, Real
 
 
@@ -7,13 +8,16 @@ class InputError(ValueError):
     """Input that cannot be used. The message names the place, the value and the fix."""
 
 
-def check_count(name: str, value: object, least: int = 1) -> None:
-    """Refuse an option that is not a whole number of at least `least`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"`{name}` must be a whole number of at least {least}, not {value!r}.")
+def checked_count(value: object, name: str, *, least: int = 1) -> int:
+    """Return a whole number of at least `least`, which may come as a float such as 1e4."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        whole = isinstance(value, Integral) or float(value).is_integer()
+        if whole and (count := floor(value)) >= least:
+            return count
+    raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
 
 
-def check_share(name: str, value: object) -> None:
+def check_share(value: object, name: str) -> None:
     """Refuse an option that is not strictly between 0 and 1."""
     if not isinstance(value, Real) or not 0 < float(value) < 1:
-        raise InputError(f"`{name}` must be a number between 0 and 1, not {value!r}.")
+        raise InputError(f"{name} must be a number between 0 and 1, not {value!r}.")

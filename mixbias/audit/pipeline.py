@@ -6,7 +6,7 @@ from mixbias.arrays import Progress
 from mixbias.audit.correction import effects
 from mixbias.audit.results import Audit
 from mixbias.detect import posterior
-from mixbias.errors import check_count
+from mixbias.errors import checked_count
 from mixbias.survey import CodebookSource, Source, read_survey
 
 
@@ -33,7 +33,7 @@ def audit(
     >>> result.alphas["verdict"].to_dict()
     {'worry': 'inflated', 'fatigue': 'deflated', 'sociability': 'deflated'}
     """
-    check_count("seed", seed, least=0)
+    seed = checked_count(seed, "seed", least=0)
     survey = read_survey(source, codebook)
     detection = posterior(
         survey.answers,
@@ -44,4 +44,4 @@ def audit(
         progress=progress,
     )
     found = effects(survey, detection, np.random.default_rng([seed, 1]), progress)
-    return Audit(survey, detection, found, int(seed))
+    return Audit(survey, detection, found, seed)

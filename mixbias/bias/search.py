@@ -8,8 +8,7 @@ from mixbias.arrays import Floats, Seed
 from mixbias.bias.batch import ROWS_PER_BATCH, Column
 from mixbias.bias.spearman_sets import classify_sets
 from mixbias.bias.thesis import SPEARMAN_SETS, SpearmanSet
-from mixbias.errors import InputError
-from mixbias.populations.checks import checked_count
+from mixbias.errors import InputError, checked_count
 
 
 class Found(NamedTuple):

@@ -11,8 +11,8 @@ from mixbias.arrays import Floats, Progress, Seed
 from mixbias.bias.curve import BiasCurve
 from mixbias.bias.sample import cronbach_alpha, kendall_tau, pearson_r, spearman_rho
 from mixbias.bias.statistics import ALPHA, KENDALL, PEARSON, SPEARMAN
-from mixbias.errors import InputError
-from mixbias.populations.checks import checked_count, checked_share, checked_shares
+from mixbias.errors import InputError, checked_count
+from mixbias.populations.checks import checked_share, checked_shares
 from mixbias.populations.population import UndefinedError
 
 STATISTICS: dict[str, Callable[[Floats], float]] = {

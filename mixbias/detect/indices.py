@@ -96,7 +96,7 @@ def person_total(answers: ArrayLike) -> Floats:
 
 
 def _pair_consistency(answers: ArrayLike, cutoff: float, sign: int) -> Floats:
-    check_share("cutoff", cutoff)
+    check_share(cutoff, "cutoff")
     table = checked_rows(answers)
     later, earlier = np.nonzero(np.tril(sign * _pairwise(table)[1] > cutoff, k=-1))
     parts = np.array_split(table, len(table) * len(later) // PAIR_CELLS_PER_BLOCK + 1)

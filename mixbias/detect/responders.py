@@ -5,8 +5,9 @@ from numpy.typing import ArrayLike
 
 from mixbias.arrays import Floats, Seed
 from mixbias.detect.answers import checked_answers, point_scales
+from mixbias.errors import checked_count
 from mixbias.populations import Binomial, Uniform
-from mixbias.populations.checks import checked_count, checked_points
+from mixbias.populations.checks import checked_points
 
 
 def uniform_responders(count: int, points: ArrayLike, *, rng: Seed = None) -> Floats:

@@ -1,7 +1,7 @@
 """Running batches of array work side by side."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -28,11 +28,14 @@ def one_blas_thread() -> Iterator[int]:
 
 
 def in_threads(
-    work: Callable[[Task], Result], tasks: Sequence[Task], workers: int
+    work: Callable[[Task], Result], tasks: Iterable[Task], workers: int
 ) -> Iterator[Result]:
     """Yield `work(task)` for each task, in order."""
-    if min(workers, len(tasks)) <= 1:
+    if workers == 1:
         yield from map(work, tasks)
         return
-    with ThreadPoolExecutor(workers) as pool:
+    pool = ThreadPoolExecutor(workers)
+    try:
         yield from pool.map(work, tasks)
+    finally:
+        pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for every task

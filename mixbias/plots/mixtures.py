@@ -38,7 +38,7 @@ def mixture(
     check_population(valid, "valid")
     check_population(contaminant, "contaminant")
     if share is not None:
-        check_share("share", share)
+        check_share(share, "share")
     pooled = Mixture([valid, contaminant], [1, 1] if share is None else [1 - share, share])
     label = f"Pooled, {100 * (share or 0):g}% contaminant"
     if items is None and valid.items != 2:

@@ -7,7 +7,7 @@ from math import ceil
 from typing import TYPE_CHECKING
 
 from mixbias.bias import BiasCurve, Simulation
-from mixbias.errors import InputError, check_count
+from mixbias.errors import InputError, checked_count
 from mixbias.plots import style
 from mixbias.plots.curves import bias_curve, sign_polynomial
 from mixbias.plots.mixtures import item_profile, mixture
@@ -34,7 +34,7 @@ def gallery(
         raise InputError("A gallery needs at least one case.")
     if columns is None:
         columns = min(4, ceil(len(cases) ** 0.5)) if len(cases) > 3 else len(cases)
-    check_count("columns", columns)
+    columns = checked_count(columns, "columns")
     rows = ceil(len(cases) / columns)
     figure = _sized(figure, max(3 * columns, 6), 2.2 * rows + 0.8)
     panels: dict[str, Axes] = {}

@@ -1,12 +1,10 @@
 """The checks on what a population is built from. Each returns a read-only result."""
 
-from numbers import Integral
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mixbias.arrays import Floats, Ints
-from mixbias.errors import InputError
+from mixbias.errors import InputError, checked_count
 from mixbias.limits import check_limit
 from mixbias.populations.numbers import Array, Number, fraction
 
@@ -73,14 +71,6 @@ def cell_name(rows: object, row: int, column: int) -> str:
     return f"Row {row + 1}, column {name!r} (counting from 1)"
 
 
-def checked_count(value: object, name: str, *, least: int = 1) -> int:
-    """A whole number of at least `least`."""
-    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
-    if not whole or fraction(value) < least:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
-    return int(fraction(value))
-
-
 def checked_share(value: Number, name: str) -> Number:
     """One number from 0 to 1, as a Fraction."""
     if not 0 <= fraction(value) <= 1:
@@ -106,9 +96,9 @@ def checked_points(points: ArrayLike, items: int | None) -> Ints:
     check_limit("items", items)
     if given.shape not in ((), (items,)):
         raise InputError(f"Give points as one number or one per item ({items}), not {given.size}.")
-    counts = [checked_count(count, "points", least=2) for count in given.ravel().tolist()]
-    check_limit("scale points", max(counts))
-    return np.broadcast_to(np.array(counts, dtype=np.intp), items)
+    for count in dict.fromkeys(given.ravel().tolist()):
+        check_limit("scale points", checked_count(count, "points", least=2))
+    return np.broadcast_to(given.astype(np.intp), items)
 
 
 def checked_positions(positions: ArrayLike, items: int) -> list[int]:

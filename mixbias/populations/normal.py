@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 
 from mixbias.arrays import Floats
-from mixbias.errors import InputError
+from mixbias.errors import InputError, checked_count
 from mixbias.limits import check_limit
-from mixbias.populations.checks import check_covariance, checked_count, checked_numbers
+from mixbias.populations.checks import check_covariance, checked_numbers
 from mixbias.populations.numbers import Ball, Number, fraction
 from mixbias.populations.pieces import Bell, Pieces
 from mixbias.populations.population import RationalPopulation, UndefinedError

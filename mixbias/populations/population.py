@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mixbias.arrays import Floats, Seed
-from mixbias.errors import InputError
+from mixbias.errors import InputError, checked_count
 from mixbias.limits import check_limit
-from mixbias.populations.checks import checked_count, checked_positions, checked_shares
+from mixbias.populations.checks import checked_positions, checked_shares
 from mixbias.populations.numbers import Ball
 from mixbias.populations.pieces import Pieces, blended, quantiles
 

@@ -11,7 +11,7 @@ from mixbias import detect
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.permutation.methods import most_common_scale
 from mixbias.detect.permutation.rules import decide
-from mixbias.errors import InputError, check_count, check_share
+from mixbias.errors import InputError, check_share, checked_count
 
 RESPONDERS = {"uniform": detect.uniform_responders, "binomial": detect.binomial_responders}
 ITEM_SETS = {"all": slice(None), "even": slice(1, None, 2)}
@@ -47,12 +47,12 @@ class Design:
     posterior_replicates: int = 0
 
     def __post_init__(self) -> None:
-        check_count("replicates", self.replicates)
-        check_count("posterior_replicates", self.posterior_replicates, least=0)
+        checked_count(self.replicates, "replicates")
+        checked_count(self.posterior_replicates, "posterior_replicates", least=0)
         for size in self.sizes:
-            check_count("sizes", size, least=3)
+            checked_count(size, "sizes", least=3)
         for share in self.shares:
-            check_share("shares", share)
+            check_share(share, "shares")
         if not self.cells:
             raise InputError("Give at least one sample size and one share.")
         for cell in self.cells:

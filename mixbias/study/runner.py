@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from mixbias.arrays import Progress
 from mixbias.detect.answers import checked_answers
-from mixbias.errors import InputError, check_count
+from mixbias.errors import InputError, checked_count
 from mixbias.study.design import PUBLISHED, Cell, Design, Task, run_task
 from mixbias.study.results import StudyResult
 from mixbias.study.store import Store, open_store
@@ -39,8 +39,8 @@ def run_study(
     `scheduler`, the address of a Dask scheduler, nor on interruptions.
     """
     design = design or Design()
-    check_count("seed", seed, least=0)
-    check_count("jobs", 1 if jobs is None else jobs)
+    seed = checked_count(seed, "seed", least=0)
+    jobs = -1 if jobs is None else checked_count(jobs, "jobs")
     table, scale = checked_answers(answers, points)
     table = table[~np.isnan(table).all(axis=1)]
     needed = max(cell.rows - cell.random_rows for cell in design.cells)
@@ -55,7 +55,7 @@ def run_study(
 
     with _backend(scheduler), open_store(Path(folder) / STORE_NAME, fingerprint) as store:
         tasks = list(_missing_tasks(store, design.cells, wanted))
-        parallel = Parallel(jobs or -1, return_as="generator_unordered", batch_size=1)
+        parallel = Parallel(jobs, return_as="generator_unordered", batch_size=1)
         results = parallel(delayed(run_task)(task, table, scale, seed) for task in tasks)
         for done, (cell, scores) in enumerate(results, start=1):
             store.add(cell, scores)
@@ -73,7 +73,7 @@ def _missing_tasks(
 ) -> Iterator[Task]:
     for methods, count in wanted.items():
         for cell in cells:
-            missing = sorted(set(range(count)) - store.finished(cell, methods[0]))
+            missing = sorted(set(range(int(count))) - store.finished(cell, methods[0]))
             for start in range(0, len(missing), REPLICATES_PER_TASK):
                 yield Task(cell, methods, missing[start : start + REPLICATES_PER_TASK])
 

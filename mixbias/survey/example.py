@@ -11,7 +11,7 @@ import pandas as pd
 
 from mixbias.arrays import Bools, Seed
 from mixbias.atomic import atomic_folder
-from mixbias.errors import check_count
+from mixbias.errors import checked_count
 from mixbias.populations import Normal, Reversed, Rounded, Uniform
 from mixbias.populations.checks import checked_share
 
@@ -65,7 +65,7 @@ def example_survey(rows: int = 600, share: float = 0.15, *, rng: Seed = 0) -> Ex
     >>> example_survey()
     ExampleSurvey(600 respondents, 90 random)
     """
-    check_count("rows", rows)
+    rows = checked_count(rows, "rows")
     rng = np.random.default_rng(rng)
     random = rng.permutation(rows) < round(rows * checked_share(share, "share"))
     points = np.repeat([scale.points for scale in SCALES.values()], ITEMS)

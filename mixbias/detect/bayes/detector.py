@@ -14,7 +14,7 @@ from mixbias.detect.bayes.results import PosteriorResult
 from mixbias.detect.bayes.rules import Rule
 from mixbias.detect.bayes.verdict import Verdict, blend
 from mixbias.detect.threads import in_threads, one_blas_thread
-from mixbias.errors import check_count
+from mixbias.errors import checked_count
 from mixbias.limits import check_limit
 
 # Larger samples are fitted on this many random rows, and all of their rows are scored.
@@ -65,7 +65,7 @@ def posterior(
     (array([95, 96, 97, 98, 99]), 0.05)
     """
     rule = Rule(false_flags, sensitivity)
-    check_count("permutations", permutations)
+    permutations = checked_count(permutations, "permutations")
     check_limit("permutations", permutations)
     table, scale = checked_answers(answers, points)
     rng = np.random.default_rng(rng)

@@ -11,7 +11,7 @@ from mixbias.detect import responders
 from mixbias.detect.answers import checked_answers
 from mixbias.detect.bayes.detector import posterior
 from mixbias.detect.scoring import metrics
-from mixbias.errors import InputError, check_count, check_share
+from mixbias.errors import InputError, check_share, checked_count
 
 FEWEST_ROWS = 20
 MOST_ROWS = 3_000  # detection hardly improves beyond this
@@ -75,8 +75,8 @@ def plan_detection(
         Trials with each kind of responder.
     rng : seed or Generator, optional
     """
-    check_share("share", share)
-    check_count("replicates", replicates)
+    check_share(share, "share")
+    replicates = checked_count(replicates, "replicates")
     table, scale = checked_answers(pilot, points)
     rng = np.random.default_rng(rng)
     first = posterior(table, scale, rng=rng)
@@ -85,7 +85,7 @@ def plan_detection(
         raise InputError(f"A plan needs {FEWEST_ROWS} usable pilot rows, not {len(honest)}.")
     size = min(int(len(honest) / (1 - share)), MOST_ROWS)
     if rows is not None:
-        check_count("rows", rows, least=FEWEST_ROWS)
+        rows = checked_count(rows, "rows", least=FEWEST_ROWS)
         size = min(size, rows)
     count = min(max(1, round(share * size)), size - 1)
 

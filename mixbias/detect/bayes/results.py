@@ -11,7 +11,7 @@ from mixbias.arrays import Bools, Floats, Seed
 from mixbias.detect.bayes.evidence import FEWEST_ANSWERS, Evidence
 from mixbias.detect.bayes.kinds import HABITS
 from mixbias.detect.bayes.rules import Rule
-from mixbias.errors import check_count
+from mixbias.errors import checked_count
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -89,7 +89,7 @@ class PosteriorResult:
         They vary with the shares, the honest model's misfit and each row's own doubt.
         `share_interval` is the middle 95% of their shares.
         """
-        check_count("count", count)
+        count = checked_count(count, "count")
         truths = self._evidence.truths(count, np.random.default_rng(rng))
         return np.fromiter(truths, np.dtype((float, self.judged.shape)), count)
 

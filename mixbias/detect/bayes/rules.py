@@ -20,7 +20,7 @@ class Rule:
             raise InputError("Give `false_flags` or `sensitivity`, not both: each is a rule.")
         for name, value in vars(self).items():
             if value is not None:
-                check_share(name, value)
+                check_share(value, name)
 
     def __str__(self) -> str:
         if self.sensitivity is not None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -22,7 +23,8 @@ from mixbias.detect.threads import in_threads
 
 TIE = 1e-10  # equal arrangements are summed in different orders, so their last digits differ
 CELLS_PER_BATCH = 2**19
-IMPLIED_ROWS_PER_BATCH = 160
+FEWEST_THREADED_CELLS = 2**21  # below this, starting threads costs more than they save
+IMPLIED_ROWS_PER_BATCH = 224
 MOST_FORM_CELLS = 2**23  # the table of permuted forms grows with the square of the items
 
 
@@ -98,13 +100,12 @@ class Engine:
                 outcome.arrangements[cloud.rows] = cloud.statistic.shape[1]
             return len(batch.rows)
 
-        batches = list(self.batches(batch_size))
-        done, total = 0, sum(len(batch.rows) for batch in batches)
         # A user's feature may not be safe to call from two threads.
-        for count in in_threads(test, batches, 1 if self.measures.custom else workers):
-            done += count
+        if self.measures.custom or self.answers.size * self.grid.size < FEWEST_THREADED_CELLS:
+            workers = 1
+        for done in accumulate(in_threads(test, self.batches(batch_size), workers)):
             if progress:
-                progress(done, total)
+                progress(done, len(self.answers))
         return outcome
 
     def batches(self, batch_size: int | None) -> Iterator[Batch]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from mixbias.arrays import Ints
 from mixbias.detect.permutation.results import PermutationCloud, PermutationResult
 from mixbias.detect.permutation.tester import Options, Tester
-from mixbias.errors import InputError, check_count
+from mixbias.errors import InputError, checked_count
 
 
 def pwp(answers: ArrayLike, points: ArrayLike, **options: Unpack[Options]) -> PermutationResult:
@@ -89,7 +89,7 @@ def permutation_cloud(
 ) -> PermutationCloud:
     """The features behind `pwp`'s p-value for one row, counted from 0."""
     tester = Tester(answers, points, **options)
-    check_count("row", row, least=0)
+    row = checked_count(row, "row", least=0)
     engine = tester.engine(tester.points)
     batches = [batch for batch in engine.batches(None) if row in batch.rows] if engine else []
     if not (engine and batches):

@@ -14,7 +14,7 @@ from mixbias.detect.permutation.features import Feature, FeatureSet
 from mixbias.detect.permutation.results import PermutationResult
 from mixbias.detect.permutation.rules import decide, explain
 from mixbias.detect.threads import one_blas_thread
-from mixbias.errors import InputError, check_count, check_share
+from mixbias.errors import InputError, check_share, checked_count
 from mixbias.limits import check_limit
 
 
@@ -46,12 +46,11 @@ class Tester:
         batch_size: int | None = None,
         progress: Progress | None = None,
     ) -> None:
-        check_count("permutations", permutations)
+        permutations = checked_count(permutations, "permutations")
         check_limit("permutations", permutations)
-        check_share("sensitivity", sensitivity)
-        for name, count in (("workers", workers), ("batch_size", batch_size)):
-            if count is not None:
-                check_count(name, count)
+        check_share(sensitivity, "sensitivity")
+        self.workers = None if workers is None else checked_count(workers, "workers")
+        self.batch_size = None if batch_size is None else checked_count(batch_size, "batch_size")
         self.measures = FeatureSet.checked(features, ideal)
         self.answers, self.points = checked_answers(answers, points)
         if len(self.answers) < 3:
@@ -59,8 +58,8 @@ class Tester:
                 f"Each row is compared with the others, so 3 rows are the least; got "
                 f"{len(self.answers)}."
             )
-        self.permutations, self.sensitivity = int(permutations), float(sensitivity)
-        self.workers, self.batch_size, self.progress = workers, batch_size, progress
+        self.permutations, self.sensitivity = permutations, float(sensitivity)
+        self.progress = progress
         self.varying = varying_items(self.answers)
         self.entropy = int(np.random.default_rng(rng).integers(2**63))
 

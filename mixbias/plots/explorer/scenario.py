@@ -12,7 +12,7 @@ import numpy as np
 
 from mixbias import bias, populations
 from mixbias.bias import BiasCurve
-from mixbias.errors import InputError, check_count
+from mixbias.errors import InputError, checked_count
 from mixbias.limits import check_limit
 from mixbias.plots.explorer.choices import RESPONDERS, STATISTICS
 from mixbias.populations import Normal, Population
@@ -102,10 +102,10 @@ class Scenario:
         for name, choices in (("statistic", STATISTICS), ("responders", RESPONDERS)):
             if (chosen := getattr(self, name)) not in choices:
                 raise InputError(f"`{name}` must be one of {', '.join(choices)}, not {chosen!r}.")
-        check_count("items", self.items, least=2)
+        object.__setattr__(self, "items", checked_count(self.items, "items", least=2))
         check_limit("items", self.items)
         if self.points is not None:
-            check_count("points", self.points, least=2)
+            object.__setattr__(self, "points", checked_count(self.points, "points", least=2))
             check_limit("scale points", self.points)
         for name in (*LISTS, "reverse"):
             object.__setattr__(self, name, tuple(np.ravel(getattr(self, name)).tolist()))

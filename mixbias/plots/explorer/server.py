@@ -14,7 +14,7 @@ from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 from tornado.platform.asyncio import AsyncIOLoop
 
-from mixbias.errors import InputError, check_count
+from mixbias.errors import InputError, checked_count
 from mixbias.plots.explorer.page import Page
 from mixbias.plots.explorer.presets import preset
 from mixbias.plots.explorer.scenario import Scenario
@@ -66,7 +66,7 @@ def explore(scenario: Scenario | str = "uniform", *, port: int = 0) -> Explorer:
     >>> explorer.stop()
     """
     start = scenario if isinstance(scenario, Scenario) else preset(scenario)
-    check_count("port", port, least=0)
+    port = checked_count(port, "port", least=0)
     if port > HIGHEST_PORT:
         raise InputError(f"`port` must be at most {HIGHEST_PORT}, not {port}.")
     try:
