@@ -14,10 +14,10 @@ def checked_count(value: object, name: str, *, least: int = 1) -> int:
         whole = isinstance(value, Integral) or float(value).is_integer()
         if whole and (count := floor(value)) >= least:
             return count
-    raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    raise InputError(f"`{name}` must be a whole number of at least {least}, not {value!r}.")
 
 
 def check_share(value: object, name: str) -> None:
     """Refuse an option that is not strictly between 0 and 1."""
     if not isinstance(value, Real) or not 0 < float(value) < 1:
-        raise InputError(f"{name} must be a number between 0 and 1, not {value!r}.")
+        raise InputError(f"`{name}` must be a number between 0 and 1, not {value!r}.")

@@ -6,12 +6,16 @@ Shapes use r for rows, m for items, k for a row's arrangements and w for weight 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isqrt
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.shuffling import draw_permutations, skip_gaps
+
+Entry = TypeVar("Entry", bound=np.generic)
 
 
 @dataclass(frozen=True)
@@ -94,23 +98,26 @@ class Implied:
 
     def squared_norms(self, whitening: Floats, mean: Floats) -> Floats:
         """(r, k) squared lengths, by one product. `forms` already holds both arguments."""
-        columns = np.vstack([self.rows.T, np.ones(len(self.rows))])
-        products = np.empty((self.forms.shape[1], len(self.rows)))
-        start = 0
-        for item, column in enumerate(columns):
-            stop = start + len(columns) - item
-            np.multiply(column, columns[item:], out=products[start:stop])
-            start = stop
-        return products.T @ self.forms.T
+        extended = np.column_stack([self.rows, np.ones(len(self.rows))])
+        products = extended[:, None] * _partners(extended)
+        norms: Floats = products.reshape(len(products), -1) @ self.forms.T
+        return norms
 
 
 def permuted_forms(grid: Grid, whitening: Floats, mean: Floats) -> Floats:
-    """(k, pairs) coefficients of x_i x_j, i <= j, in each cell's squared length; x ends in 1."""
+    """(k, pairs) coefficient of each product x_i x_j in each cell's squared length; x ends in 1."""
     affine = np.column_stack([whitening, -whitening @ mean])
     form = affine.T @ affine
-    form *= 2 - np.eye(len(form))
-    places = np.column_stack([np.argsort(grid.sources(), axis=1), np.full(grid.size, len(mean))])
-    left, right = np.triu_indices(len(form))
-    cells = (places * len(form)).take(left, axis=1) + places.take(right, axis=1)
-    forms: Floats = form.take(cells)
-    return forms
+    size = len(form)
+    form *= 2 - np.eye(size)
+    places = np.column_stack([np.argsort(grid.sources(), axis=1), np.full(grid.size, size - 1)])
+    forms: Floats = form.take(places[:, None] * size + _partners(places))
+    if size % 2 == 0:
+        forms[:, -1] /= 2  # half a turn meets each pair from both ends
+    return forms.reshape(grid.size, -1)
+
+
+def _partners(rows: NDArray[Entry]) -> NDArray[Entry]:
+    """A view (r, turns, m) of each row rotated by up to half a turn, to pair every two items."""
+    size = rows.shape[1]
+    return sliding_window_view(np.hstack([rows, rows[:, : size // 2]]), size, axis=1)
