@@ -17,7 +17,7 @@ from mixbias.arrays import Bools, Floats, Ints
 from mixbias.bias.cases import IN_DOUBT, NO_RULE, Table, crossings, cubic_polynomials
 from mixbias.populations.numbers import Array, Ball, fractions, integers, nearest_float
 
-ROWS_PER_BATCH = 12_000  # Small enough that a batch's arrays stay in the processor's cache.
+ROWS_PER_BATCH = 40_000  # With fewer, threads wait on each other; more overflow the cache.
 UNDERFLOW = 1e-290
 
 

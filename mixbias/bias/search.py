@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbias.arrays import Floats, Seed
-from mixbias.bias.batch import ROWS_PER_BATCH, Column
+from mixbias.bias.batch import Column
 from mixbias.bias.spearman_sets import classify_sets
 from mixbias.bias.thesis import SPEARMAN_SETS, SpearmanSet
 from mixbias.errors import InputError, checked_count
+
+DRAWS_PER_BATCH = 12_000
 
 
 class Found(NamedTuple):
@@ -41,8 +43,8 @@ def find_case(case: str, *, max_draws: int = 10_000_000, rng: Seed = None) -> Fo
     if name not in SPEARMAN_SETS:
         raise InputError(f"There is no case {case!r}. Choose from {', '.join(SPEARMAN_SETS)}.")
     max_draws, generator = checked_count(max_draws, "max_draws"), np.random.default_rng(rng)
-    for start in range(0, max_draws, ROWS_PER_BATCH):
-        sets = random_sets(ROWS_PER_BATCH, generator)[:, : max_draws - start]
+    for start in range(0, max_draws, DRAWS_PER_BATCH):
+        sets = random_sets(DRAWS_PER_BATCH, generator)[:, : max_draws - start]
         hits = np.flatnonzero(classify_sets(list(map(Column, sets))).cases == name)
         if hits.size:
             return Found(SpearmanSet(*sets[:, hits[0]].tolist()), start + int(hits[0]) + 1)

@@ -17,6 +17,7 @@ from mixbias.bias.thesis import AlphaSet, SpearmanSet
 from mixbias.errors import InputError
 from mixbias.limits import check_limit
 from mixbias.populations.numbers import Number
+from mixbias.threads import in_threads, one_blas_thread
 
 if TYPE_CHECKING:
     from mixbias.arrays import Bools, Progress
@@ -78,12 +79,19 @@ def results(sets: pd.DataFrame, *, progress: Progress | None = None) -> dict[str
     degree = 2 if "items" in sets else 3
     coefficients, roots = np.empty((degree, len(sets))), np.empty((degree - 1, len(sets)))
     labels = np.empty((2, len(sets)), dtype=object)
-    for start, batch in _batches(sets):
+    whole = [column for _, column in sets.items()]
+
+    def work(start: int) -> int:
+        batch, some = _batch(whole, start), slice(start, start + ROWS_PER_BATCH)
         _check(batch, sets, start)
-        some = slice(start, start + ROWS_PER_BATCH)
         coefficients[:, some], labels[0, some], labels[1, some], roots[:, some] = _classify(batch)
-        if progress:
-            progress(min(some.stop, len(sets)), len(sets))
+        return min(some.stop, len(sets))
+
+    starts = range(0, len(sets), ROWS_PER_BATCH)
+    with one_blas_thread() as threads:
+        for done in in_threads(work, starts, threads if len(starts) > 1 else 1):
+            if progress:
+                progress(done, len(sets))
     names = [*"abc"[:degree], "case", "pattern", *("root1", "root2")[: degree - 1]]
     return dict(zip(names, (*coefficients, *labels, *roots), strict=True))
 
@@ -105,9 +113,9 @@ def with_results(table: pd.DataFrame, found: dict[str, Number]) -> pd.DataFrame:
 
 def usable(sets: pd.DataFrame) -> Bools:
     """Which rows of a table of `parameter_columns` describe two populations."""
-    return np.concatenate(
-        [~np.any([fault.rows for fault in _faults(batch)], axis=0) for _, batch in _batches(sets)]
-    )
+    whole = [column for _, column in sets.items()]
+    batches = (_batch(whole, start) for start in range(0, len(sets), ROWS_PER_BATCH))
+    return np.concatenate([~np.any([fault.rows for fault in _faults(b)], axis=0) for b in batches])
 
 
 def _faults(batch: AlphaColumns | list[Column]) -> Iterator[Fault]:
@@ -128,8 +136,6 @@ def _check(batch: AlphaColumns | list[Column], sets: pd.DataFrame, start: int) -
         raise refusal(sets[column], start + int(rows.argmax()), advice)
 
 
-def _batches(sets: pd.DataFrame) -> Iterator[tuple[int, AlphaColumns | list[Column]]]:
-    whole = [column for _, column in sets.items()]
-    for start in range(0, len(sets), ROWS_PER_BATCH):
-        columns: list[Number] = [read_cells(x, slice(start, start + ROWS_PER_BATCH)) for x in whole]
-        yield start, AlphaColumns(*columns) if "items" in sets else columns
+def _batch(whole: list[pd.Series[Number]], start: int) -> AlphaColumns | list[Column]:
+    columns: list[Number] = [read_cells(x, slice(start, start + ROWS_PER_BATCH)) for x in whole]
+    return AlphaColumns(*columns) if whole[0].name == "items" else columns

@@ -7,6 +7,7 @@ density at (h, k) over correlations from 0 to r.
 import math
 from fractions import Fraction
 from functools import lru_cache
+from threading import Lock
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +22,7 @@ GAUSS_RULE = np.polynomial.legendre.leggauss(9)
 EVEN_RULE = np.array(np.polynomial.legendre.leggauss(16))[:, 8:]  # For even integrands.
 GAUSS_RULE_REACH = 0.6  # Up to this |r| the rules are as exact as floats are.
 PERFECT = 1 - 2.0**-51  # A computed correlation this close to 1 is 1.
+MPMATH = Lock()  # Its working precision is global, and batches run in threads.
 
 
 def normal_cdf(h: ArrayLike, k: ArrayLike, r: ArrayLike) -> Floats:
@@ -120,8 +122,9 @@ def precise_cdf(h: SignedSquare, k: SignedSquare, r: SignedSquare, digits: int) 
     """`normal_cdf` to `digits`. Arguments that are equal by symmetry give exactly equal terms."""
     low, high = sorted((abs(h.square), abs(k.square)))
     turn = sign(h.square) * sign(k.square) or sign(r.square) or 1
-    product = _precise_margin(h.square, digits) * _precise_margin(k.square, digits)
-    return product + turn * _precise_excess(low, high, turn * r.square, digits)
+    with MPMATH:
+        product = _precise_margin(h.square, digits) * _precise_margin(k.square, digits)
+        return product + turn * _precise_excess(low, high, turn * r.square, digits)
 
 
 def _precise_margin(square: Fraction, digits: int) -> Fraction:

@@ -13,9 +13,9 @@ from mixbias.detect.bayes.learning import Judge
 from mixbias.detect.bayes.results import PosteriorResult
 from mixbias.detect.bayes.rules import Rule
 from mixbias.detect.bayes.verdict import Verdict, blend
-from mixbias.detect.threads import in_threads, one_blas_thread
 from mixbias.errors import checked_count
 from mixbias.limits import check_limit
+from mixbias.threads import in_threads, one_blas_thread
 
 # Larger samples are fitted on this many random rows, and all of their rows are scored.
 LEARNING_ROWS = 3_000

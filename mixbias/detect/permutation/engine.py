@@ -19,7 +19,7 @@ from mixbias.detect.permutation.features import (
     named_features,
 )
 from mixbias.detect.permutation.reference import Reference, blocks, fill_gaps
-from mixbias.detect.threads import in_threads
+from mixbias.threads import in_threads
 
 TIE = 1e-10  # equal arrangements are summed in different orders, so their last digits differ
 CELLS_PER_BATCH = 2**19

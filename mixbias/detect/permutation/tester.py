@@ -13,9 +13,9 @@ from mixbias.detect.permutation.engine import Engine, Outcome, varying_items
 from mixbias.detect.permutation.features import Feature, FeatureSet
 from mixbias.detect.permutation.results import PermutationResult
 from mixbias.detect.permutation.rules import decide, explain
-from mixbias.detect.threads import one_blas_thread
 from mixbias.errors import InputError, check_share, checked_count
 from mixbias.limits import check_limit
+from mixbias.threads import one_blas_thread
 
 
 class Options(TypedDict, total=False):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import dataclass
-from socket import socket
+from socket import IPPROTO_TCP, TCP_NODELAY, socket
 from threading import Thread
 
 from bokeh.document import Document
@@ -73,6 +73,8 @@ def explore(scenario: Scenario | str = "uniform", *, port: int = 0) -> Explorer:
         sockets = bind_sockets(port, LOOPBACK)
     except OSError as error:
         raise InputError(f"Port {port} cannot be used ({error.strerror}). Try another.") from error
+    # Bokeh sends a message in pieces, and TCP would hold the later ones back for 40 ms.
+    sockets[0].setsockopt(IPPROTO_TCP, TCP_NODELAY, 1)
     # The server has a thread and a loop of its own, so that a busy notebook does not stall it.
     loop = AsyncIOLoop(make_current=False)
     thread = Thread(target=_serve, args=(start, sockets, loop), daemon=True)
