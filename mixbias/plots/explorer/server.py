@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import dataclass
-from socket import IPPROTO_TCP, TCP_NODELAY, socket
+from socket import socket
 from threading import Thread
 
 from bokeh.document import Document
 from bokeh.server.server import BaseServer
 from bokeh.server.tornado import BokehTornado
 from tornado.httpserver import HTTPServer
+from tornado.iostream import IOStream
 from tornado.netutil import bind_sockets
 from tornado.platform.asyncio import AsyncIOLoop
 
@@ -73,13 +74,21 @@ def explore(scenario: Scenario | str = "uniform", *, port: int = 0) -> Explorer:
         sockets = bind_sockets(port, LOOPBACK)
     except OSError as error:
         raise InputError(f"Port {port} cannot be used ({error.strerror}). Try another.") from error
-    # Bokeh sends a message in pieces, and TCP would hold the later ones back for 40 ms.
-    sockets[0].setsockopt(IPPROTO_TCP, TCP_NODELAY, 1)
     # The server has a thread and a loop of its own, so that a busy notebook does not stall it.
     loop = AsyncIOLoop(make_current=False)
     thread = Thread(target=_serve, args=(start, sockets, loop), daemon=True)
     thread.start()
     return Explorer(f"http://{LOOPBACK}:{sockets[0].getsockname()[1]}/", loop, thread)
+
+
+class _PromptServer(HTTPServer):
+    """Bokeh sends a message in pieces, and by default TCP holds the later ones back for 40 ms."""
+
+    def handle_stream(self, stream: IOStream, address: tuple[str, int]) -> None:
+        stream.set_nodelay(True)
+        # Tornado would restore the delay after the handshake's response.
+        stream.set_nodelay = lambda value: None  # type: ignore[method-assign]
+        super().handle_stream(stream, address)
 
 
 def _serve(start: Scenario, sockets: list[socket], loop: AsyncIOLoop) -> None:
@@ -91,7 +100,7 @@ def _serve(start: Scenario, sockets: list[socket], loop: AsyncIOLoop) -> None:
         Page(start, document)
 
     application = BokehTornado(open_page, extra_websocket_origins=origins)
-    listener = HTTPServer(application)
+    listener = _PromptServer(application)
     listener.add_sockets(sockets)
     server = BaseServer(loop, application, listener)
     server.start()
