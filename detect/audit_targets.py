@@ -67,7 +67,9 @@ def main(folder, replicates=10, seed=0):
     print(
         f"# The audit's accuracy\n\n{ROWS} rows, of which 0, 5, 15 or 25% are uniform or binomial "
         f"responders; {replicates} samples a cell, seed {seed}.\nErrors are root mean square "
-        "errors of alpha. Coverage is of the 95% interval, over all statistics with rows added.\n\n"
+        "errors of alpha. Coverage is of the 95% interval, over all statistics with rows added.\n"
+        "The real rows count as the truth although about 1% of them look random, so part of the "
+        "corrected\nerror is the audit rightly discounting those.\n\n"
         "| Data | Error, observed | Error, PWP's flags dropped | Error, corrected | Ratio (target "
         "0.5) | Alphas called changed, nothing added (target 10%) | All statistics, likewise "
         f"| Coverage |\n|{'---|' * 8}"

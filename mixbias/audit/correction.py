@@ -14,7 +14,7 @@ RESAMPLES = 400
 CELLS_PER_BLOCK = 2**24
 CURVE_POINTS = 21
 LEVEL = 0.95
-NEGLIGIBLE = 0.01  # less than one step of the two decimals that a statistic is reported to
+NEGLIGIBLE = 0.005  # less than this is lost in a statistic's usual two decimals
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Effect:
     def verdict(self) -> str:
         if np.isnan(self.observed):
             return "undefined"
-        if not (self.low * self.high > 0 and abs(self.bias) >= NEGLIGIBLE):
+        if not (self.low > NEGLIGIBLE or self.high < -NEGLIGIBLE):
             return "no clear change"
         # A negative correlation is inflated when it looks stronger than it is.
         stronger = -1 if self.between_scales and self.observed < 0 else 1

@@ -150,7 +150,7 @@ def methods_paragraph(audit: Audit) -> str:
         "Alphas used pairwise covariances, and a scale score was the mean of a respondent's keyed "
         "answers if at least half were present. The 95% interval of each bias came from "
         f"{RESAMPLES} bootstrap samples, each with a fresh draw of who was random. We called a "
-        f"change clear if its interval excluded zero and it was at least {decimal(NEGLIGIBLE, 2)}."
+        f"change clear if its whole interval lay more than {decimal(NEGLIGIBLE)} from zero."
     )
 
 

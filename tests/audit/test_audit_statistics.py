@@ -106,6 +106,7 @@ def test_clean_data_shows_no_change():
         (0.85, 0.01, 0.09, "inflated"),
         (0.75, -0.09, -0.01, "deflated"),
         (0.85, -0.01, 0.09, "no clear change"),
+        (0.82, 0.003, 0.04, "no clear change"),
         (0.801, 0.0005, 0.002, "no clear change"),
         (0.85, np.nan, np.nan, "no clear change"),
         (np.nan, np.nan, np.nan, "undefined"),
