@@ -6,6 +6,7 @@ LIMITS = {
     "rows": 10_000_000,
     "items": 2_000,
     "scale points": 1_001,
+    "scales in an audit": 200,
     "permutations": 100_000,
     "bytes in a file": 2**31,
 }

@@ -1,9 +1,10 @@
-"""Redraw the pictures in this folder from the examples in ../figures.md, and the live explorer."""
+"""Redraw the pictures in this folder from the examples in ../figures.md, and from the product."""
 
 import doctest
 import re
 import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from matplotlib import pyplot
 from playwright.sync_api import sync_playwright
@@ -24,20 +25,28 @@ def draw_examples():
         figure.savefig(HERE / name, dpi=100)
 
 
-def photograph_explorer():
-    explorer = mb.explore("alpha-5")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.goto(explorer.url)
-        page.get_by_role("status").wait_for()
-        page.get_by_label("Simulation").select_option(label="Samples of 200")
-        page.get_by_text("Simulated").wait_for()
-        page.wait_for_timeout(500)
-        page.screenshot(path=HERE / "explorer.png")
+def photograph_explorer(browser):
+    explorer = mb.explore("alpha-4")
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page.goto(explorer.url)
+    page.get_by_role("status").wait_for()
+    page.get_by_label("Simulation").select_option(label="Samples of 200")
+    page.get_by_text("Simulated").wait_for()
+    page.wait_for_timeout(500)
+    page.screenshot(path=HERE / "explorer.png")
     explorer.stop()
+
+
+def photograph_report(browser):
+    page = browser.new_page(viewport={"width": 960, "height": 1380})
+    with TemporaryDirectory() as folder:
+        page.goto(mb.audit(*mb.example_survey().save(folder)).save(folder).as_uri())
+    page.screenshot(path=HERE / "report.png")
 
 
 if __name__ == "__main__":
     draw_examples()
-    photograph_explorer()
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        photograph_explorer(chromium)
+        photograph_report(chromium)

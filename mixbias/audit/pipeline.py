@@ -7,6 +7,7 @@ from mixbias.audit.correction import effects
 from mixbias.audit.results import Audit
 from mixbias.detect import posterior
 from mixbias.errors import checked_count
+from mixbias.limits import check_limit
 from mixbias.survey import CodebookSource, Source, read_survey
 
 
@@ -35,6 +36,7 @@ def audit(
     """
     seed = checked_count(seed, "seed", least=0)
     survey = read_survey(source, codebook)
+    check_limit("scales in an audit", len(survey.scales))
     detection = posterior(
         survey.answers,
         survey.points,

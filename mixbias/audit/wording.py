@@ -80,8 +80,12 @@ def _changes(audit: Audit, statistic: str, noun: str) -> str:
         if label.statistic == statistic and effect.verdict != "undefined"
     }
     changed = [(name, effect) for name, effect in effects.items() if effect.verdict in CHANGES]
+    if not effects:
+        return ""
+    if not changed and not audit.detection.conclusive:
+        return f"The data cannot show whether random responding changed any {noun}."
     if not changed:
-        return f"No {noun} clearly changed, of {len(effects):,} checked." if effects else ""
+        return f"No {noun} clearly changed, of {len(effects):,} checked."
     changed.sort(key=lambda named: -abs(named[1].bias))
     examples = "; ".join(
         f"{_verb(effect)} {name} from {decimal(effect.corrected)} to {decimal(effect.observed)}"
@@ -104,13 +108,11 @@ def limits(audit: Audit) -> Iterator[str]:
     """What a reader should weigh, for this questionnaire first."""
     survey, detection = audit.survey, audit.detection
     probability = detection.probability
-    if detection.caveat:
-        yield detection.caveat
+    doubtful = counted(int(((probability > 0.2) & (probability < 0.8)).sum()), "row")
+    doubt = f"For {doubtful} it leaves real doubt: a probability between 20% and 80%."
     yield (
-        f"The evidence is {_layout(audit)}. For "
-        f"{counted(int(((probability > 0.2) & (probability < 0.8)).sum()), 'row')} it leaves real "
-        "doubt: a probability between 20% and 80%. More items, and items of opposite meaning, "
-        "would settle more rows."
+        f"The evidence is {_layout(audit)}. {detection.caveat or doubt} More items, and items of "
+        "opposite meaning, would settle more rows."
     )
     if unjudged := int((~detection.judged).sum()):
         yield f"Kept without a judgement, for too few answers: {counted(unjudged, 'row')}."

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from mixbias.detect import PosteriorResult
 
 LONGEST_LABEL = 44
+NARROWEST_AXIS = 0.1  # so that a negligible bias looks it
 TITLES = {"alpha": "Cronbach's alpha", "spearman": "Spearman's rho", "pearson": "Pearson's r"}
 
 
@@ -44,6 +45,8 @@ def corrections(statistics: DataFrame, *, ax: Axes | None = None) -> Axes:
     places, observed = np.arange(len(statistics)), statistics["observed"]
     left, right = (observed - statistics[end] for end in ("high", "low"))
     ax.hlines(places, left, right, color=style.HONEST, linewidth=2)
+    for place in places[left.isna()]:  # an unbounded interval
+        ax.axhline(place, color=style.HONEST, linestyle=":")
     ax.plot(statistics["corrected"], places, "o", color=style.HONEST, label="corrected")
     ax.plot(observed, places, "D", color=style.RANDOM, markersize=5, label="observed")
     names = (
@@ -51,6 +54,9 @@ def corrections(statistics: DataFrame, *, ax: Axes | None = None) -> Axes:
     )
     labels = [name if len(name) <= LONGEST_LABEL else f"{name[:LONGEST_LABEL]}…" for name in names]
     ax.set_yticks(places, labels, parse_math=False)
+    low, high = ax.get_xlim()
+    spare = max(0, NARROWEST_AXIS - (high - low)) / 2
+    ax.set_xlim(low - spare, high + spare)
     ax.set_ylim(len(places) - 0.5, -0.5)
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, fontsize="small", frameon=False)
     return ax

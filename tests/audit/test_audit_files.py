@@ -136,8 +136,16 @@ def test_thin_surveys_still_get_a_report(codebook, tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (30, 3)), columns=list("xyz"))
     audit = mb.audit(table.assign(constant=3, empty=np.nan), codebook)
     assert "nan" not in repr(audit) + audit.methods
+    assert "clearly changed" not in repr(audit), "a sample that cannot tell must not reassure"
     assert not audit.detection.flagged.any()
     assert "Limits" in audit.save(tmp_path).read_text()
+
+
+def test_too_many_scales_are_refused():
+    table = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (20, 201))).add_prefix("q")
+    scales = {name: {"items": [name], "range": [1, 5]} for name in table}
+    with pytest.raises(ValueError, match="201 scales in an audit is over the limit"):
+        mb.audit(table, {"scales": scales})
 
 
 def test_the_package_and_the_function_share_their_name():

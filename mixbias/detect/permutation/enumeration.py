@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import combinations, product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mixbias.arrays import Floats, Ints
 from mixbias.detect.permutation.arrangements import Listed
@@ -46,13 +47,14 @@ def enumerate_rows(rows: Floats, group_of: Ints) -> Iterator[tuple[Ints, Listed]
 
 
 @lru_cache(maxsize=64)
-def _arrangements(pattern: bytes) -> Ints:
+def _arrangements(pattern: bytes) -> NDArray[np.int16]:
     """(items, k) source positions. In `pattern`, 2 opens a group and 1 a run of equal answers."""
     marks = np.frombuffer(pattern, dtype=np.uint8)
     run_start = np.maximum.accumulate(np.where(marks > 0, np.arange(len(marks)), 0))
     groups = np.split(run_start, np.flatnonzero(marks == 2)[1:])
     choices = product(*(_distinct_orders(group.tolist()) for group in groups))
-    return np.array([[source for part in choice for source in part] for choice in choices]).T
+    sources = [[source for part in choice for source in part] for choice in choices]
+    return np.array(sources, dtype=np.int16).T
 
 
 def _distinct_orders(labels: list[int]) -> list[list[int]]:
