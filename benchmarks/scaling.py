@@ -1,10 +1,8 @@
-"""How time and memory grow, on generated answers of many shapes, and the cost of starting up.
+"""How time and memory grow, on generated answers of many shapes.
 
 python benchmarks/scaling.py
 """
 
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -71,22 +69,7 @@ def memory(method, rows, permutations):
     return method, f"{rows:,}", f"{permutations:,}", f"{after:.0f}", f"{after - before:.0f}"
 
 
-def start_up():
-    commands = {
-        "import numpy": [sys.executable, "-c", "import numpy"],
-        "import mixbias": [sys.executable, "-c", "import mixbias"],
-        "mixbias --help": [Path(sys.executable).with_name("mixbias"), "--help"],
-        "mixbias verify": [Path(sys.executable).with_name("mixbias"), "verify"],
-    }
-    taken = {
-        name: seconds(lambda words=words: subprocess.run(words, check=True, capture_output=True))
-        for name, words in commands.items()
-    }
-    return [(f"`{k}`", f"{v:.3f}", f"{v / taken['import numpy']:.1f}") for k, v in taken.items()]
-
-
 if __name__ == "__main__":
-    print_table(["Command", "Seconds", "x import numpy"], start_up())
     header = ["Rows", "Items", "Points", "Missing", "PWP, s", "Posterior, s", "Audit, s"]
     print_table(header, map(times, SHAPES))
     sizes = [("pwp", 40_000, 1_000), ("pwp", 10**6, 200), ("posterior", 40_000, 200)]

@@ -95,8 +95,11 @@ class PosteriorResult:
 
     def __repr__(self) -> str:
         low, high = self.share_interval
+        share = f"About {self.share:.1%} answered at random (95% interval {low:.1%} to {high:.1%})."
+        if self.caveat:
+            share = f"The random share may be anywhere from {low:.0%} to {high:.0%}."
         lines = [
-            f"About {self.share:.1%} answered at random (95% interval {low:.1%} to {high:.1%}).",
+            share,
             f"Flagged: {self.flagged.sum():,} of {len(self.flagged):,} rows, for {self.rule}.",
             f"Expected errors: {self.expected_honest_flagged:,.1f} honest rows flagged, "
             f"{self.expected_random_missed:,.1f} random rows missed.",
