@@ -1,6 +1,5 @@
 """The error that bad input raises, and the checks of plain options."""
 
-from math import floor
 from numbers import Integral, Real
 
 
@@ -10,10 +9,10 @@ class InputError(ValueError):
 
 def checked_count(value: object, name: str, *, least: int = 1) -> int:
     """Return a whole number of at least `least`, which may come as a float such as 1e4."""
-    if isinstance(value, Real) and not isinstance(value, bool):
-        whole = isinstance(value, Integral) or float(value).is_integer()
-        if whole and (count := floor(value)) >= least:
-            return count
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least:
+        return int(value)
     raise InputError(f"`{name}` must be a whole number of at least {least}, not {value!r}.")
 
 

@@ -10,6 +10,7 @@ from scipy.linalg import solve_triangular
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.bayes.copies import FOLDS
 from mixbias.detect.bayes.layout import GAP, Codes, Layout, batches
+from mixbias.detect.submatrices import Submatrices
 
 PRIOR_ROWS = 4.0  # of unrelated answers, added to every mean, variance and option count
 PRIOR_VARIANCE = 0.4
@@ -58,39 +59,40 @@ class Normal:
         surprises = centred @ self.whitening.T
         spreads = np.tile(1 / self.whitening.diagonal(), (len(rows), 1))
         incomplete = np.flatnonzero(gaps.any(axis=1))
-        items, size = gaps.shape[1], gaps.shape[1] + rows.shape[1]
-        for batch in batches(len(incomplete), size**2):
+        most = (~gaps[incomplete]).sum(axis=1).max(initial=0)
+        for batch in batches(len(incomplete), (most + rows.shape[1]) ** 2):
             # Rows bordering a covariance come out of its Cholesky factor whitened.
             gapped = incomplete[batch]
-            bordered = np.zeros((len(gapped), size, size))
-            answered = ~gaps[gapped]
-            bordered[:, :items, :items] = self.covariance * (
-                answered[:, None] & answered[..., None]
-            )
-            bordered[:, items:, :items] = centred[gapped]
-            diagonal = np.einsum("rii->ri", bordered)
-            diagonal[:, :items], diagonal[:, items:] = self.covariance.diagonal(), 1e30
+            answered = Submatrices.of(~gaps[gapped])
+            width = answered.items.shape[1]
+            bordered = np.tile(1e30 * np.eye(width + rows.shape[1]), (len(gapped), 1, 1))
+            bordered[:, :width, :width] = answered.cut(self.covariance)
+            bordered[:, width:, :width] = answered.pick(centred[gapped].mT).mT
             roots = np.linalg.cholesky(bordered)
-            surprises[gapped] = roots[:, items:, :items]
-            spreads[gapped] = roots.diagonal(axis1=1, axis2=2)[:, :items]
+            surprises[gapped] = 0
+            surprises[gapped[:, None], :, answered.items] = roots[:, width:, :width].mT
+            spreads[gapped[:, None], answered.items] = roots.diagonal(axis1=1, axis2=2)[:, :width]
         return rows - surprises * spreads[:, None], spreads**2
 
     def distances(self, arrangements: Floats, gaps: Bools) -> Floats:
         """Squared Mahalanobis distances (rows, k) over the answered items of (rows, items, k)."""
         centred = arrangements - self.mean[:, None]
+        if gaps.mean() > 0.5:
+            # With few answers, their own covariance is the smaller matrix to invert.
+            white = Submatrices.of(~gaps).whiten(self.covariance, centred)
+            return _products(white, white)
         pulls = self.precision @ centred
-        distances: Floats = np.einsum("rik,rik->rk", centred, pulls)
-        gapped = np.flatnonzero(gaps.any(axis=1))
-        if len(gapped):
-            # A Schur complement takes the gaps out; rows with fewer of them are padded.
-            width = gaps.sum(axis=1).max()
-            places = np.argsort(~gaps[gapped], axis=1)[:, :width]
-            real = gaps[gapped[:, None], places][..., None]
-            block = self.precision[places[..., None], places[:, None]]
-            inverse = np.linalg.inv(np.where(real & real.mT, block, np.eye(width)))
-            missed = pulls[gapped[:, None], places] * real
-            distances[gapped] -= np.einsum("rik,rik->rk", missed, inverse @ missed)
+        distances = _products(centred, pulls)
+        if (gapped := gaps.any(axis=1)).any():
+            # A Schur complement takes the gaps out.
+            white = Submatrices.of(gaps[gapped]).whiten(self.precision, pulls[gapped])
+            distances[gapped] -= _products(white, white)
         return distances
+
+
+def _products(first: Floats, second: Floats) -> Floats:
+    products: Floats = np.einsum("rik,rik->rk", first, second)
+    return products
 
 
 def _moments(positions: Floats, answered: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from mixbias.arrays import Bools, Floats, Ints
+from mixbias.detect.submatrices import Submatrices
 
 CELLS_PER_BLOCK = 2**19
 SINGULAR = 1e-7  # a variance below this share of its usual size is rounding noise
@@ -79,12 +80,7 @@ class Reference:
 
         This is the Schur complement of the precision's block for the gaps.
         """
-        most = int(gaps.sum(axis=1).max())
-        if not most:
+        if not gaps.any():
             return np.empty((len(gaps), 0, gaps.shape[1]))
-        columns = np.argsort(~gaps, axis=1, kind="stable")[:, :most]
-        real = np.take_along_axis(gaps, columns, axis=1)[..., None]
-        block = self.precision[columns[..., None], columns[:, None]]
-        factor = np.linalg.cholesky(np.where(real & real.mT, block, np.eye(most)))
-        directions: Floats = np.linalg.inv(factor) @ (self.precision[columns] * real)
-        return directions
+        for_each_row = np.broadcast_to(self.precision, (len(gaps), *self.precision.shape))
+        return Submatrices.of(gaps).whiten(self.precision, for_each_row)
