@@ -33,7 +33,7 @@ def decimals(text: str) -> tuple[float, ...]:
     """The same, where a lone comma could also be a decimal mark."""
     if re.fullmatch(r"\s*-?\d+,\d+\s*", text):
         one, two = text.replace(",", "."), text.replace(",", " ")
-        raise ValueError(f'{text} may be one number or two. Write {one} or "{two}".')
+        raise click.BadParameter(f'{text} may be one number or two. Write {one} or "{two}".')
     return numbers(text)
 
 

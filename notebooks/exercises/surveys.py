@@ -55,7 +55,7 @@ def codebook_of_words(codebook: dict[str, object], export: pd.DataFrame) -> Hint
     if len(scale.items) != 2:
         yield "The scale has two items."
     keyed = pd.DataFrame(survey.keyed("grit"), columns=list(scale.items))
-    if scale.points != 3 or keyed.isna().sum(axis=None) != 1:
+    if scale.points != 3 or keyed.isna().to_numpy().sum() != 1:
         yield "There are three options, and one word that means no answer."
     if keyed.iloc[:2].sum(axis=1).tolist() != [6, 2] or keyed["persist"].iloc[2] != 2:
         yield "The first person should score highest on both items, and the second lowest."

@@ -158,3 +158,26 @@ def test_demo_ends_with_a_report_and_can_be_run_again(run, tmp_path, monkeypatch
     for folder in ("mixbias-demo", "mixbias-demo-2"):
         assert run("demo").output.strip().endswith(f"{folder}/report.html")
         assert set(contents(tmp_path / folder)) == FILES | {"survey.csv", "survey.toml"}
+
+
+def test_both_qualtrics_forms_give_one_result(shared):
+    labels = [
+        "stronlgy disagree",
+        "somewhat disagree",
+        "neutral",
+        "somewhat agree",
+        "strongly agree",
+    ]
+    summaries = []
+    for form, levels in (("numeric", [1, 6, 2, 3, 4]), ("text", labels)):
+        scales = {
+            f"part{part}": {
+                "items": [f"legitimacy_{part}_{k}" for k in range(1, 5)],
+                "levels": levels,
+            }
+            for part in (1, 2)
+        }
+        audit = mb.audit(shared(f"exports/qualtrics-{form}.csv"), {"scales": scales})
+        summaries.append(audit.summary)
+    assert summaries[0] == summaries[1]
+    assert summaries[0]["respondents"] == 156
