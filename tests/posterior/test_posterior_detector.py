@@ -88,7 +88,9 @@ def test_pvalues_are_exact_where_a_leak_would_show(kind):
     assert np.mean(np.array(pvalues) <= 0.05) == pytest.approx(0.05, abs=0.02)
 
 
-def test_probabilities_and_intervals_are_calibrated():
+@pytest.fixture(scope="module")
+def light_tailed():
+    """Stated probabilities, the truth, and each interval's coverage, over 30 samples."""
     stated, truth, covered = [], [], []
     for seed in range(30):
         answers, random = mixed(honest(200, 20, seed=seed), 50, seed=seed)
@@ -96,12 +98,31 @@ def test_probabilities_and_intervals_are_calibrated():
         stated, truth = np.r_[stated, result.probability], np.r_[truth, random]
         covered.append(result.share_interval[0] <= 0.25 <= result.share_interval[1])
         assert np.ptp(result.share_interval) < 0.25
-    assert sum(covered) >= 26
-    # The honest model allows for real people's heavy tails. These rows have none, so the doubtful
-    # ones are random more often than stated.
-    for low, high, slack in [(0, 0.1, 0.02), (0.1, 0.5, 0.15), (0.5, 0.9, 0.15), (0.9, 1, 0.02)]:
-        chosen = (low < stated) & (stated <= high)
-        assert truth[chosen].mean() == pytest.approx(stated[chosen].mean(), abs=slack)
+    return stated, truth, covered
+
+
+def test_intervals_cover_the_share(light_tailed):
+    assert sum(light_tailed[2]) >= 26
+
+
+def calibration_error(light_tailed, bins):
+    stated, truth, _ = light_tailed
+    chosen = [(low < stated) & (stated <= high) for low, high in bins]
+    return max(abs(truth[rows].mean() - stated[rows].mean()) for rows in chosen)
+
+
+def test_probabilities_are_calibrated(light_tailed):
+    assert calibration_error(light_tailed, [(0, 0.1), (0.9, 1)]) < 0.02
+    assert calibration_error(light_tailed, [(0.1, 0.5), (0.5, 0.9)]) < 0.15
+
+
+@pytest.mark.xfail(
+    strict=True,
+    reason="The honest model allows for real people's heavy tails. These rows have none, so the "
+    "doubtful ones are random more often than stated.",
+)
+def test_doubtful_rows_are_closely_calibrated_without_heavy_tails(light_tailed):
+    assert calibration_error(light_tailed, [(0.1, 0.5), (0.5, 0.9)]) < 0.08
 
 
 def test_a_pasted_random_row_is_flagged_and_teaches_nothing():
