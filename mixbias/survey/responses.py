@@ -8,7 +8,11 @@ import numpy as np
 
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.errors import InputError
-from mixbias.survey.checks.categories import check_categories, check_value_labels
+from mixbias.survey.checks.categories import (
+    check_categories,
+    check_drafted_order,
+    check_value_labels,
+)
 from mixbias.survey.checks.keying import check_keying
 from mixbias.survey.codebook import Codebook, Scale
 from mixbias.survey.codebook_file import CodebookSource, read_codebook
@@ -119,7 +123,10 @@ def read_survey(source: Source, codebook: CodebookSource) -> Survey:
     points = np.array([len(counts[item]) for item in items])
     for group in book.groups:
         for item in group.items:
-            check_value_labels(item, group, table.codings.get(positions[item], Coding()))
+            declared = table.codings.get(positions[item], Coding())
+            check_value_labels(item, group, declared)
+            if book.draft:
+                check_drafted_order(item, group, declared)
     sample = without_patterns(answers[sampled_rows(*answers.shape)])
     notes += _unanswered(counts, table)
     notes += check_keying(sample, points, items, book)

@@ -170,3 +170,11 @@ def test_any_codebook_gives_valid_answers_or_a_message(top, changes):
     except InputError:
         return
     assert not ((survey.answers < 1) | (survey.answers > survey.points)).any()
+
+
+def test_a_drafts_guessed_order_of_codes_must_be_confirmed():
+    frame = pd.DataFrame({"q1": [1, 6, 2, 3, 4], "q2": [6, 1, 3, 2, 4]})
+    book = {"scales": {"trust": {"items": ["q1", "q2"], "levels": [1, 2, 6, 3, 4]}}}
+    with pytest.raises(ValueError, match="1, 2, 6, 3, 4, is a guess"):
+        read_survey(frame, book | {"draft": True})
+    assert read_survey(frame, book).answers[:, 0].tolist() == [1, 3, 2, 4, 5]

@@ -163,7 +163,8 @@ def test_draft_guesses_missing_codes(gap):
 )
 def test_drafted_codes_restore_the_answers(codes):
     frame = recoded(honest(), codes)
-    np.testing.assert_array_equal(read_survey(frame, drafted(frame)).answers, honest())
+    confirmed = drafted(frame) | {"draft": False}
+    np.testing.assert_array_equal(read_survey(frame, confirmed).answers, honest())
 
 
 def test_draft_orders_unknown_labels_by_the_answers():

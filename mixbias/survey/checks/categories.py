@@ -55,6 +55,18 @@ def check_categories(
     return notes
 
 
+def check_drafted_order(item: str, scale: Scale, declared: Coding) -> None:
+    """Stop a draft whose order of codes is a best fit to the answers, which can be wrong."""
+    codes = [level[0] for level in scale.levels if isinstance(level[0], int | float)]
+    steps = {round(later - earlier, 9) for earlier, later in pairwise(codes)}
+    if len(codes) == scale.points and len(steps) > 1 and not declared.labels:
+        raise InputError(
+            f"The codebook is a draft, and its order of the codes of {shown(item)}, "
+            f"{', '.join(map(shown, codes))}, is a guess that the answers cannot settle. Take the "
+            "order from the questionnaire or an export with labels, then delete the `draft` line."
+        )
+
+
 def check_value_labels(item: str, scale: Scale, declared: Coding) -> None:
     """Stop if an SPSS or Stata file's own labels contradict a range."""
     if scale.origin is None:
