@@ -41,23 +41,26 @@ def what_if(survey: Survey, honest: Floats, observed: dict[Label, float]) -> lis
     """Both shares for each alpha and Pearson correlation, which follow exactly from moments."""
     keyed = {name: survey.keyed(name) for name in survey.scales}
     scores = {name: scale_score(answers) for name, answers in keyed.items()}
-    responders = {name: make(survey.points) for name, make in RESPONDERS.items()}
+    keyings = {name: _keying(survey, name) for name in survey.scales}
+    responders = [make(survey.points) for make in RESPONDERS.values()]
+    raw_moments = [(raw.mean, raw.cov) for raw in responders]
     rows = []
     for label, value in observed.items():
         if label.statistic not in ("alpha", "pearson") or np.isnan(value):
             continue
         if label.statistic == "alpha":
-            answers, (slope, offset) = keyed[label.scale], _keying(survey, label.scale)
+            answers, (slope, offset) = keyed[label.scale], keyings[label.scale]
         else:
             answers = np.column_stack([scores[name] for name in label[1:]])
-            parts = zip(*(_keying(survey, name) for name in label[1:]), strict=True)
+            parts = zip(*(keyings[name] for name in label[1:]), strict=True)
             slope, offset = (np.array([each.mean(axis=0) for each in part]) for part in parts)
-        for name, raw in responders.items():
-            cov = slope @ raw.cov @ slope.T
+        valid = Empirical(answers, honest)
+        for name, (raw_mean, raw_cov) in zip(RESPONDERS, raw_moments, strict=True):
+            cov = slope @ raw_cov @ slope.T
             cov[np.abs(cov) < NO_VARIANCE] = 0  # a straight-liner's score on a balanced scale
-            contaminant = Moments(slope @ raw.mean + offset, cov)
+            contaminant = Moments(slope @ raw_mean + offset, cov)
             try:
-                shares = _shares(label.statistic, answers, honest, contaminant, value)
+                shares = _shares(label.statistic, valid, contaminant, value)
             except UndefinedError:
                 continue
             rows.append(WhatIf(*label, name, *shares))
@@ -72,11 +75,10 @@ def _keying(survey: Survey, scale: str) -> tuple[Floats, Floats]:
 
 
 def _shares(
-    statistic: str, answers: Floats, honest: Floats, contaminant: Population, observed: float
+    statistic: str, valid: Population, contaminant: Population, observed: float
 ) -> tuple[float, float]:
     bias: Callable[[Population, Population], BiasCurve]
     bias, floor = (alpha_bias, ACCEPTABLE_ALPHA) if statistic == "alpha" else (pearson_bias, 0)
-    valid = Empirical(answers, honest)
     unrelated = Moments(valid.mean, np.diag(np.diag(valid.cov)))
     curve = bias(valid, contaminant)
     to_produce = bias(unrelated, contaminant).share_reaching(observed)
