@@ -8,9 +8,9 @@ Needs Playwright, and `chromium` on the PATH.
 import argparse
 import shutil
 from statistics import median, quantiles
-from time import perf_counter
 
 from playwright.sync_api import sync_playwright
+from timing import seconds
 
 from mixbias.plots.explorer import PRESETS, Scenario, explore
 from mixbias.plots.explorer.view import View
@@ -53,20 +53,10 @@ def redraw_times(browser, scenario, moves):
     return times[2:]
 
 
-def milliseconds(job, repeats):
-    job()
-    times = []
-    for _ in range(repeats):
-        start = perf_counter()
-        job()
-        times.append(1000 * (perf_counter() - start))
-    return median(times)
-
-
 def row(browser, name, scenario, moves):
     times = redraw_times(browser, scenario, moves)
-    curves = milliseconds(lambda: View.of(scenario).curve.description, moves)
-    picture = milliseconds(lambda: View.of(scenario).picture("png"), max(1, moves // 10))
+    curves = 1000 * seconds(lambda: View.of(scenario).curve.description, moves)
+    picture = 1000 * seconds(lambda: View.of(scenario).picture("png"), max(1, moves // 10))
     cells = (median(times), quantiles(times, n=20, method="inclusive")[-1], curves, picture)
     figures = " | ".join(f"{each:.0f} ms" for each in cells)
     return f"| {name} | {figures} | {picture / median(times):.1f}x |"

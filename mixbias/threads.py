@@ -1,4 +1,4 @@
-"""Running batches of array work side by side."""
+"""Cutting array work into batches, and running them side by side."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +13,12 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _controller = cache(ThreadpoolController)  # finding the loaded libraries takes milliseconds
+
+
+def batches(rows: int, cells_per_row: int, cells: int = 2**17) -> Iterator[slice]:
+    """Cut rows into runs of about `cells` numbers; by default, what stays in the cache."""
+    step = max(1, cells // cells_per_row)
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from mixbias.arrays import Floats, Progress
 from mixbias.audit.estimators import Label, weighted_statistics
 from mixbias.detect import PosteriorResult
 from mixbias.survey import Survey
+from mixbias.threads import batches
 
 RESAMPLES = 400
 CELLS_PER_BLOCK = 2**24
@@ -25,7 +26,7 @@ class Effect:
     corrected: float
     low: float
     high: float
-    curve: Floats  # the statistic at each of the audit's `shares`
+    curve: Floats  # the statistic at each of `curve_shares`
     between_scales: bool = False
 
     @property
@@ -90,9 +91,8 @@ def _resamples(detection: PosteriorResult, rng: np.random.Generator) -> Iterator
     Who is honest is drawn afresh each time, so that the doubt of detection is included.
     """
     rows = len(detection.probability)
-    step = max(1, CELLS_PER_BLOCK // (2 * rows))
-    for start in range(0, RESAMPLES, step):
-        count = min(step, RESAMPLES - start)
+    for batch in batches(RESAMPLES, 2 * rows, CELLS_PER_BLOCK):
+        count = batch.stop - batch.start
         weights = np.empty((rows, 2, count))
         picks = rng.integers(rows, size=(rows, count)) * count + np.arange(count)
         weights[:, 0] = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)

@@ -28,13 +28,13 @@ REFERENCES = (
 )
 
 
-def decimal(value: float, digits: int = 3, *, signed: bool = False) -> str:
+def decimal(value: float, *, signed: bool = False) -> str:
     """A statistic as journals print it, without the leading zero."""
     if not isfinite(value):
         return "n/a"
-    rounded = round(value, digits)
+    rounded = round(value, 3)
     sign = "\N{MINUS SIGN}" if rounded < 0 else "+" if signed and rounded else ""
-    return sign + f"{abs(rounded):.{digits}f}".removeprefix("0")
+    return sign + f"{abs(rounded):.3f}".removeprefix("0")
 
 
 def findings(audit: Audit) -> list[str]:

@@ -6,8 +6,7 @@ from numpy.typing import ArrayLike
 from mixbias.arrays import Floats, Ints
 from mixbias.errors import InputError
 from mixbias.populations.checks import cell_name, checked_points, checked_rows
-
-CELLS_PER_CHECK = 2**20
+from mixbias.threads import batches
 
 
 def checked_answers(answers: ArrayLike, points: ArrayLike) -> tuple[Floats, Ints]:
@@ -17,14 +16,13 @@ def checked_answers(answers: ArrayLike, points: ArrayLike) -> tuple[Floats, Ints
     """
     table = checked_rows(answers)
     scale = checked_points(points, table.shape[1])
-    step = max(1, CELLS_PER_CHECK // table.shape[1])
-    for start in range(0, len(table), step):
-        block = table[start : start + step]
+    for rows in batches(len(table), len(scale)):
+        block = table[rows]
         wrong = (block < 1) | (block > scale) | (np.floor(block) < block)
         if wrong.any():
             row, column = np.argwhere(wrong)[0]
             raise InputError(
-                f"{cell_name(answers, start + row, column)}: the answer "
+                f"{cell_name(answers, rows.start + row, column)}: the answer "
                 f"{block[row, column]:g} is not a whole number from 1 to {scale[column]}. "
                 "Code answers 1..points, and missing answers as NaN."
             )

@@ -7,7 +7,8 @@ import numpy as np
 
 from mixbias.arrays import Ints
 from mixbias.detect.bayes.kinds import Block, favourites
-from mixbias.detect.bayes.layout import Codes, Layout, batches
+from mixbias.detect.bayes.layout import Codes, Layout
+from mixbias.threads import batches
 
 FOLDS = 10
 # Honest answers are more concentrated than the random ones that set the chance of a coincidence.

@@ -8,14 +8,14 @@ from mixbias.detect.answers import checked_answers
 from mixbias.detect.bayes.copies import Copies
 from mixbias.detect.bayes.evidence import FEWEST_ANSWERS, Evidence
 from mixbias.detect.bayes.kinds import MODELS
-from mixbias.detect.bayes.layout import GAP, Layout, batches
+from mixbias.detect.bayes.layout import GAP, Layout
 from mixbias.detect.bayes.learning import Judge
 from mixbias.detect.bayes.results import PosteriorResult
 from mixbias.detect.bayes.rules import Rule
 from mixbias.detect.bayes.verdict import Verdict, blend
 from mixbias.errors import checked_count
 from mixbias.limits import check_limit
-from mixbias.threads import in_threads, one_blas_thread
+from mixbias.threads import batches, in_threads, one_blas_thread
 
 # Larger samples are fitted on this many random rows, and all of their rows are scored.
 LEARNING_ROWS = 3_000
@@ -109,9 +109,9 @@ def _score(
         pvalues[rows], chances[rows] = judge.score(
             copies.codes[rows], copies.folds[rows], marks[rows]
         )
-        return min(batch.stop, count)
+        return int(batch.stop)
 
-    tasks = list(batches(count, max(permutations, int(layout.options.sum()))))
+    tasks = batches(count, max(permutations, int(layout.options.sum())))
     for done in in_threads(score, tasks, workers):
         if progress:
             progress(done, count)

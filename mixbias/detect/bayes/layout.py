@@ -1,6 +1,5 @@
 """A questionnaire's point-scales, and the compact codes that the models read."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
@@ -9,11 +8,11 @@ from numpy.typing import NDArray
 
 from mixbias.arrays import Floats, Ints
 from mixbias.detect.answers import point_scales
+from mixbias.threads import batches
 
 Codes: TypeAlias = NDArray[np.int8]  # options counted from 0
 Singles: TypeAlias = NDArray[np.float32]
 
-BATCH_CELLS = 2**17
 GAP = -1
 MOST_OPTIONS = 11  # finer scales, such as sliders, are read in this many steps
 
@@ -66,9 +65,3 @@ class Layout:
         """Answers (..., items) from -1 to 1, with 0 in the gaps."""
         positions: Floats = (codes * (2 / (self.options - 1)) - 1) * (codes != GAP)
         return positions
-
-
-def batches(rows: int, cells_per_row: int) -> Iterator[slice]:
-    """Cut rows into runs of about `BATCH_CELLS` numbers, which stay in the processor's cache."""
-    step = max(1, BATCH_CELLS // cells_per_row)
-    return (slice(start, start + step) for start in range(0, rows, step))

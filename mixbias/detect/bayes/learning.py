@@ -9,11 +9,12 @@ from scipy.special import expit
 from mixbias.arrays import Floats, Ints
 from mixbias.detect.bayes.honest import Honest
 from mixbias.detect.bayes.kinds import HONEST, SHUFFLED, log_kinds
-from mixbias.detect.bayes.layout import Codes, Layout, batches
+from mixbias.detect.bayes.layout import Codes, Layout
 from mixbias.detect.bayes.mixture import Mixture, scaled
 from mixbias.detect.bayes.normal import Normal
 from mixbias.detect.bayes.order import Order
 from mixbias.detect.permutation.arrangements import Grid
+from mixbias.threads import batches
 
 ROUGH_ROUNDS, CAREFUL_ROUNDS = 3, 2
 PRACTICE_PERMUTATIONS = 35

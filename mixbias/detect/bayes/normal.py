@@ -9,8 +9,9 @@ from scipy.linalg import solve_triangular
 
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.bayes.copies import FOLDS
-from mixbias.detect.bayes.layout import GAP, Codes, Layout, batches
+from mixbias.detect.bayes.layout import GAP, Codes, Layout
 from mixbias.detect.submatrices import Submatrices
+from mixbias.threads import batches
 
 PRIOR_ROWS = 4.0  # of unrelated answers, added to every mean, variance and option count
 PRIOR_VARIANCE = 0.4

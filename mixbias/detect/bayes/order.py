@@ -6,10 +6,11 @@ from typing import Self
 import numpy as np
 
 from mixbias.arrays import Floats, Ints
-from mixbias.detect.bayes.layout import GAP, Codes, Layout, batches
+from mixbias.detect.bayes.layout import GAP, Codes, Layout
 from mixbias.detect.bayes.normal import Normal
 from mixbias.detect.permutation.arrangements import Grid
 from mixbias.detect.shuffling import skip_gaps
+from mixbias.threads import batches
 
 TAIL = 20.0  # degrees of freedom: some honest people stray much further than others
 TEMPER = 0.8  # a t density overstates what order shows, because answers are discrete

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mixbias.arrays import Bools, Floats
+from mixbias.detect.permutation.rules import decide
 from mixbias.errors import InputError, check_share
 
 
@@ -36,7 +37,7 @@ class Rule:
         array([ True, False,  True, False])
         """
         if self.sensitivity is not None:
-            return pvalues + self.sensitivity >= 1 - 1e-12  # 1 - 0.95 is just over 0.05
+            return decide(pvalues[:, None], self.sensitivity, any_flags=False)[0]
         if self.false_flags is None:
             return probability > 0.5
         # Equal rows go together, and room under the cap is not spent on rows likelier honest.

@@ -9,6 +9,7 @@ import numpy as np
 
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.submatrices import Submatrices
+from mixbias.threads import batches
 
 CELLS_PER_BLOCK = 2**19
 SINGULAR = 1e-7  # a variance below this share of its usual size is rounding noise
@@ -21,8 +22,7 @@ def fill_gaps(answers: Floats, points: Ints) -> Floats:
 
 def blocks(answers: Floats) -> Iterator[Floats]:
     """Slices of rows small enough to copy freely."""
-    step = max(1, CELLS_PER_BLOCK // answers.shape[1])
-    return (answers[start : start + step] for start in range(0, len(answers), step))
+    return (answers[rows] for rows in batches(len(answers), answers.shape[1], CELLS_PER_BLOCK))
 
 
 @dataclass(frozen=True)
