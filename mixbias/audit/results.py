@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mixbias.atomic import atomic_folder, check_output
 from mixbias.audit.correction import Effect
 from mixbias.audit.estimators import Label, scale_score
 from mixbias.audit.respondents import respondent_table
+from mixbias.audit.saving import save_results
 from mixbias.audit.summary import summary
 from mixbias.audit.whatif import WhatIf, what_if
 from mixbias.audit.wording import findings, methods_paragraph
@@ -21,9 +21,7 @@ from mixbias.bias import BiasCurve, alpha_bias, pearson_bias, spearman_bias
 from mixbias.detect import PosteriorResult
 from mixbias.errors import InputError
 from mixbias.populations import Empirical
-from mixbias.survey import Survey, write_table
-
-RESULT_FILES = ("report.html", "respondents.csv", "summary.json")
+from mixbias.survey import Survey
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,17 +101,12 @@ class Audit:
         """
         from mixbias.audit.report import report
 
-        table, target = self.survey.table, Path(folder)
-        cleaned = f"cleaned{table.suffix}"
-        for name in (*RESULT_FILES, cleaned):
-            check_output(target / name, *filter(None, [table.path]), force=force)
-        with atomic_folder(target) as draft:
-            table.write_rows(~self.detection.flagged, draft / cleaned)
-            write_table(self.respondents, draft / "respondents.csv")
-            text = json.dumps(self.summary, indent=2, allow_nan=False)
-            (draft / "summary.json").write_text(text + "\n")
-            (draft / "report.html").write_text(report(self), encoding="utf-8")
-        return target / "report.html"
+        files: dict[str, str | pd.DataFrame] = {
+            "report.html": report(self),
+            "respondents.csv": self.respondents,
+            "summary.json": json.dumps(self.summary, indent=2, allow_nan=False) + "\n",
+        }
+        return save_results(folder, self.survey.table, ~self.detection.flagged, files, force=force)
 
     def __repr__(self) -> str:
         return "\n".join(findings(self))
