@@ -46,7 +46,7 @@ FORMULAS = {
     name: function
     for module in (population_formulas, bias_formulas, detect_formulas)
     for name, function in inspect.getmembers(module, inspect.isfunction)
-    if function.__module__ == module.__name__
+    if function.__module__.endswith(".formulas")
 } | {name: getattr(cases, name) for name in ("quadratic_polynomials", "cubic_polynomials")}
 
 
