@@ -37,8 +37,35 @@ class Scale:
 
 
 @dataclass(frozen=True)
+class Screening:
+    """The columns that tell how people answered, and the user's own rules for excluding them.
+
+    `checks` holds each attention check's passing answers. `exclude` holds the rules that are
+    switched on, in the order in which they were written.
+    """
+
+    seconds: tuple[str, ...]
+    order: tuple[str, ...]
+    group: str | None
+    checks: Mapping[str, tuple[Code, ...]]
+    exclude: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Analyses:
+    """The user's own models and comparisons, and the missing codes of their other columns."""
+
+    models: tuple[str, ...]
+    compare: tuple[str, ...]
+    missing: Mapping[str, tuple[Code, ...]]
+
+
+@dataclass(frozen=True)
 class Codebook:
-    """A checked codebook. `unscored` holds the groups of items that belong to no scale."""
+    """A checked codebook. `unscored` holds the groups of items that belong to no scale.
+
+    `confirm` holds a draft's open questions.
+    """
 
     scales: Mapping[str, Scale]
     unscored: Mapping[str, Scale]
@@ -49,6 +76,10 @@ class Codebook:
     header_rows: int | None
     sheet: str | None
     encoding: str | None
+    missing: tuple[Code, ...]
+    confirm: tuple[str, ...]
+    screening: Screening
+    analyses: Analyses
 
     @property
     def groups(self) -> list[Scale]:

@@ -4,19 +4,20 @@ import tomllib
 from collections import Counter
 from collections.abc import Mapping
 from os import PathLike
-from typing import Annotated, TypeAlias, TypeVar
+from typing import Annotated, TypeAlias, TypeVar, cast
 
 import msgspec
 
 from mixbias.errors import InputError
 from mixbias.limits import check_limit
-from mixbias.survey.codebook import Code, Codebook, Scale
+from mixbias.survey.codebook import Analyses, Code, Codebook, Scale, Screening
 from mixbias.survey.decoding import decode
 from mixbias.survey.reading import existing_file
 from mixbias.survey.spelling import folded, listed, shown, suggestion, value_key
 
 CodebookSource: TypeAlias = "str | PathLike[str] | Mapping[str, object] | Codebook"
-FORMAT_VERSION = 1
+# Version 2 only adds keys, so one reader serves both.
+FORMAT_VERSION = 2
 LARGEST_FILE = 2**22
 
 
@@ -40,9 +41,42 @@ class _Top(msgspec.Struct):
     header_rows: Annotated[int, msgspec.Meta(ge=1, le=10)] | None = None
     sheet: str | None = None
     encoding: str | None = None
+    confirm: list[str] | str = []
+    screening: dict[str, object] = {}
+    analyses: dict[str, object] = {}
 
 
-Section = TypeVar("Section", _Group, _Top)
+class _Screening(msgspec.Struct):
+    seconds: list[str] | str = []
+    order: list[str] | str = []
+    group: str | None = None
+    checks: dict[str, object] = {}
+    exclude: dict[str, object] = {}
+
+
+class _Exclude(msgspec.Struct):
+    duplicate_ids: bool = False
+    unfinished: bool = False
+    seconds_below: Annotated[float, msgspec.Meta(gt=0)] | None = None
+    failed_checks: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    longstring: Annotated[int, msgspec.Meta(ge=2)] | None = None
+
+
+class _Analyses(msgspec.Struct):
+    models: list[str] | str = []
+    compare: list[str] | str = []
+    missing: dict[str, object] = {}
+
+
+PLACES: dict[type[msgspec.Struct], str] = {
+    _Top: "at the top of the file, above the first [table]",
+    _Group: "under [scales.NAME]",
+    _Screening: "under [screening]",
+    _Exclude: "under [screening.exclude]",
+    _Analyses: "under [analyses]",
+}
+Section = TypeVar("Section", bound=msgspec.Struct)
+Value = TypeVar("Value")
 
 
 def read_codebook(source: CodebookSource) -> Codebook:
@@ -56,7 +90,7 @@ def read_codebook(source: CodebookSource) -> Codebook:
         return source
     content = _load(source) if isinstance(source, str | PathLike) else source
     top = _section(content, _Top, "The codebook")
-    if not top.scales and not top.unscored:
+    if not top.scales and not top.unscored and not top.confirm:
         raise InputError(
             "The codebook names no items. Add a [scales.NAME] table with items and range, "
             "or draft a codebook with `mixbias init FILE`."
@@ -73,6 +107,10 @@ def read_codebook(source: CodebookSource) -> Codebook:
         top.header_rows,
         top.sheet,
         top.encoding,
+        _as_tuple(top.missing),
+        _as_tuple(top.confirm),
+        _screening(top),
+        _analyses(top),
     )
     check_limit("items", len(book.items))
     _check_shared_items(book.groups)
@@ -99,17 +137,17 @@ def _section(content: object, kind: type[Section], place: str) -> Section:
     fields = {folded(str(key)): value for key, value in content.items()}
     if len(fields) < len(content):
         raise InputError(f"{place} has one key twice, in different letter cases. Keep one.")
-    if kind is _Top and fields.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+    if kind is _Top and fields.get("format_version", 1) not in (1, FORMAT_VERSION):
         raise InputError(
             f"{place} has format_version {fields['format_version']!r}, and this release reads "
-            f"version {FORMAT_VERSION}. Upgrade mixbias."
+            f"versions 1 to {FORMAT_VERSION}. Upgrade mixbias."
         )
     known = kind.__struct_fields__
     for key in fields:
         if key not in known:
             hint = suggestion(key, known) or f" Its keys are {', '.join(known)}."
-            if key in _Top.__struct_fields__:
-                hint = " That key belongs at the top of the file, above the first [table]."
+            if homes := [home for other, home in PLACES.items() if key in other.__struct_fields__]:
+                hint = f" That key belongs {homes[0]}."
             raise InputError(f"{place} has an unknown key {shown(key)}.{hint}")
     try:
         return msgspec.convert(msgspec.to_builtins(fields, enc_hook=_plain), kind, strict=False)
@@ -143,7 +181,8 @@ def _scale(table: str, name: str, content: object, top: _Top) -> Scale:
             f"{place} reverses {shown(strays[0])}, which is not among its items."
             + (suggestion(strays[0], items) or " Add it there, or remove it from reverse.")
         )
-    missing = (*_as_tuple(top.missing), *_as_tuple(group.missing))
+    missing: tuple[Code, ...] = _as_tuple(top.missing)
+    missing += _as_tuple(group.missing)
     scale = Scale(name, items, levels, group.range[0] if group.range else None, reverse, missing)
     coding = scale.coding
     if "" in coding:
@@ -174,11 +213,56 @@ def _levels(group: _Group, place: str) -> tuple[tuple[Code, ...], ...]:
     if len(group.levels) < 2:
         raise InputError(f"{place} needs at least two levels.")
     check_limit("scale points", len(group.levels))
-    return tuple(map(_as_tuple, group.levels))
+    return tuple(_as_tuple(level) for level in group.levels)
 
 
-def _as_tuple(codes: list[Code] | Code) -> tuple[Code, ...]:
-    return tuple(codes) if isinstance(codes, list) else (codes,)
+def _as_tuple(values: list[Value] | Value) -> tuple[Value, ...]:
+    return tuple(values) if isinstance(values, list) else (values,)
+
+
+def _screening(top: _Top) -> Screening:
+    stated = _section(top.screening, _Screening, "The codebook's [screening]")
+    place = "The codebook's [screening.exclude]"
+    rules = _section(stated.exclude, _Exclude, place)
+    exclude = {rule: it for rule in map(folded, stated.exclude) if (it := getattr(rules, rule))}
+    checks = _codes_by_column(stated.checks, "The codebook's [screening.checks]")
+    if empty := [name for name, passing in checks.items() if not passing]:
+        raise InputError(f"List the answers that pass the check {shown(empty[0])}, as in [3].")
+    if rules.duplicate_ids and top.id is None:
+        raise InputError(f'{place} has duplicate_ids. Add id = "COLUMN" at the top of the file.')
+    if rules.seconds_below and not stated.seconds:
+        raise InputError(f"{place} has seconds_below. Name the seconds under [screening].")
+    if rules.failed_checks and rules.failed_checks > len(checks):
+        raise InputError(
+            f"{place} has failed_checks = {rules.failed_checks}, but [screening.checks] lists "
+            f"{len(checks)}. Add the checks, or lower the number."
+        )
+    seconds, order = _as_tuple(stated.seconds), _as_tuple(stated.order)
+    return Screening(seconds, order, stated.group, checks, exclude)
+
+
+def _analyses(top: _Top) -> Analyses:
+    stated = _section(top.analyses, _Analyses, "The codebook's [analyses]")
+    for model in _as_tuple(stated.models):
+        sides = model.split("~")
+        if len(sides) != 2 or not all(map(str.strip, sides)):
+            raise InputError(
+                f"The codebook's model {shown(model)} needs an outcome, a ~ and its predictors, "
+                'as in "accuracy ~ mania + age".'
+            )
+    missing = _codes_by_column(stated.missing, "The codebook's [analyses.missing]")
+    return Analyses(_as_tuple(stated.models), _as_tuple(stated.compare), missing)
+
+
+def _codes_by_column(content: dict[str, object], place: str) -> dict[str, tuple[Code, ...]]:
+    codes = {name: _as_tuple(value) for name, value in content.items()}
+    for name, values in codes.items():
+        if not all(isinstance(value, Code) for value in values):
+            raise InputError(
+                f'{place}: give {shown(name)} a list of codes or labels, as in [3] or ["Agree"]. '
+                "A column's name needs quotation marks if it holds a dot."
+            )
+    return cast(dict[str, tuple[Code, ...]], codes)
 
 
 def _already_reversed(stated: bool | list[str], groups: list[Scale]) -> tuple[str, ...]:

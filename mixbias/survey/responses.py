@@ -1,10 +1,12 @@
 """A survey: a table read through its codebook."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.errors import InputError
@@ -18,9 +20,12 @@ from mixbias.survey.codebook import Codebook, Scale
 from mixbias.survey.codebook_file import CodebookSource, read_codebook
 from mixbias.survey.coding import code_answers
 from mixbias.survey.correlations import sampled_rows, without_patterns
+from mixbias.survey.display_order import read_positions
 from mixbias.survey.reading import Source, read_table
+from mixbias.survey.screening import read_checks, read_group, read_seconds, read_unfinished
 from mixbias.survey.spelling import counted, listed, shown, suggestion
 from mixbias.survey.table import Coding, Table
+from mixbias.survey.variables import holds_numbers, missing_codes, read_labels, read_numbers
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,7 +33,18 @@ class Survey:
     """Raw answers (respondents, items), coded 1..points with NaN gaps, and what they mean.
 
     Items are in the file's column order, under the codebook's names. `notes` holds plain
-    sentences on anything that the reader should check.
+    sentences on anything that the reader should check. These are None where there are none:
+
+    checks : (respondents, checks), named by `check_names`
+        1 for a failed attention check, 0 for a passed one, NaN if it was not answered.
+    seconds : (respondents, pages), named by `page_names`
+        The time spent, with NaN gaps.
+    positions : (respondents, items)
+        Each item's place among the items that the person was shown, from 1, or NaN.
+    group : (respondents,)
+        Each person's arm, site or wave, with "" for a gap.
+    unfinished : (respondents,)
+        Whether the export says that the person stopped before the end.
     """
 
     answers: Floats
@@ -37,6 +53,13 @@ class Survey:
     codebook: Codebook
     table: Table
     notes: tuple[str, ...]
+    checks: Floats | None = None
+    check_names: tuple[str, ...] = ()
+    seconds: Floats | None = None
+    page_names: tuple[str, ...] = ()
+    positions: Floats | None = None
+    group: NDArray[np.str_] | None = None
+    unfinished: Bools | None = None
 
     def __len__(self) -> int:
         return len(self.answers)
@@ -61,6 +84,29 @@ class Survey:
         """The cells of the codebook's `id` column, as typed, or None if it names none."""
         name = self.codebook.id
         return None if name is None else list(self.table.text(name).to_pylist())
+
+    @property
+    def side_evidence(self) -> dict[str, Any]:
+        """The `checks`, `seconds`, `order` and `group` that there are, for `detect.posterior`."""
+        named = {
+            "checks": self.checks,
+            "seconds": self.seconds,
+            "order": self.positions,
+            "group": self.group,
+        }
+        return {name: values for name, values in named.items() if values is not None}
+
+    def numbers(self, column: str) -> Floats:
+        """Return any column of the file as numbers, with NaN gaps. Text in it is an error."""
+        return read_numbers(self.table, column, missing_codes(self.table, self.codebook, column))
+
+    def labels(self, column: str) -> NDArray[np.str_]:
+        """Return any column of the file as text, or its value labels, with "" for a gap."""
+        return read_labels(self.table, column, missing_codes(self.table, self.codebook, column))
+
+    def variable(self, column: str) -> Floats | NDArray[np.str_]:
+        """Return a column's `numbers` if most of its cells are numbers, or else its `labels`."""
+        return self.numbers(column) if holds_numbers(self.table, column) else self.labels(column)
 
     def columns(self, scale: str) -> Ints:
         """Return the columns of `answers` that hold a scale's items, in the codebook's order."""
@@ -99,6 +145,12 @@ def read_survey(source: Source, codebook: CodebookSource) -> Survey:
     array([1., 1.])
     """
     book = read_codebook(codebook)
+    if book.confirm:
+        questions = "".join(f"\n- {question}" for question in book.confirm)
+        raise InputError(
+            f"The codebook has {counted(len(book.confirm), 'open question')}. Check each against "
+            f"the questionnaire, correct the codebook, and delete it from `confirm`.{questions}"
+        )
     table = read_table(
         source,
         expected=book.items,
@@ -131,7 +183,24 @@ def read_survey(source: Source, codebook: CodebookSource) -> Survey:
     notes += _unanswered(counts, table)
     notes += check_keying(sample, points, items, book)
     notes += check_categories(sample, counts, items, book)
-    return Survey(answers, points, tuple(items), book, table, (*table.notes, *notes))
+    for column in book.analyses.compare:
+        table.find(column)
+    page_names, seconds = read_seconds(table, book, items)
+    return Survey(
+        answers,
+        points,
+        tuple(items),
+        book,
+        table,
+        (*table.notes, *notes),
+        checks=read_checks(table, book),
+        check_names=tuple(book.screening.checks),
+        seconds=seconds,
+        page_names=page_names,
+        positions=read_positions(table, book, items),
+        group=read_group(table, book),
+        unfinished=read_unfinished(table, book),
+    )
 
 
 def _unanswered(counts: Mapping[str, Ints], table: Table) -> list[str]:
@@ -159,6 +228,17 @@ def _positions(table: Table, book: Codebook) -> dict[str, int]:
                 f"The codebook's {shown(other)} and {shown(item)} are the same column. "
                 "Spell it one way throughout."
             )
-    if book.id is not None and table.find(book.id) in names:
-        raise InputError(f"The codebook's id column, {shown(book.id)}, is also an item.")
+    screening = book.screening
+    roles: dict[str, Sequence[str | None]] = {
+        "id": [book.id],
+        "group": [screening.group],
+        "check": list(screening.checks),
+    }
+    for role, columns in roles.items():
+        for column in filter(None, columns):
+            if table.find(column) in names:
+                raise InputError(
+                    f"The codebook's {role} column, {shown(column)}, is also an item. "
+                    "Keep it in one place."
+                )
     return {names[position]: position for position in sorted(names)}

@@ -81,6 +81,15 @@ class Table:
         """The columns' names, in the file's order. They may repeat, or be empty."""
         return self.header.names
 
+    @property
+    def rows(self) -> NDArray[np.intp]:
+        """Each row's number, from 1."""
+        return np.arange(1, self.size + 1)
+
+    def wording(self, position: int) -> str:
+        """Return a column's question or variable label, if the file has one."""
+        return self.header.aliases[position][0] if self.header.aliases else ""
+
     def __contains__(self, name: str) -> bool:
         return bool(self.positions(name))
 

@@ -93,7 +93,7 @@ def test_empty_items_are_reported():
         ({"scale": {}}, 'Did you mean "scales"'),
         (book(reversed=["a"]), r'\[scales.s\] has an unknown key "reversed". Did you mean'),
         (book(already_reversed=True), "belongs at the top"),
-        (book({"format_version": 2, "new": 1}), "Upgrade"),
+        (book({"format_version": 3, "new": 1}), "Upgrade"),
         (book(items=None), "missing required field `items`"),
         (book(items="a b"), "`array`, got `str` - at `items`"),
         (book(items=["a", "a"]), '"a" twice in items'),
