@@ -1,16 +1,17 @@
 from . import detect as detect
 from . import plots as plots
 from . import proofs as proofs
+from . import statistics as statistics
 from . import study as study
 from .audit import Audit as Audit
 from .audit import audit as audit
 from .bias import BiasCurve as BiasCurve
 from .bias import alpha_bias as alpha_bias
+from .bias import bias_of as bias_of
 from .bias import case_map as case_map
 from .bias import classify as classify
 from .bias import classify_cubic as classify_cubic
 from .bias import classify_quadratic as classify_quadratic
-from .bias import cronbach_alpha as cronbach_alpha
 from .bias import find_case as find_case
 from .bias import kendall_bias as kendall_bias
 from .bias import pearson_bias as pearson_bias
@@ -35,6 +36,7 @@ from .populations import Rounded as Rounded
 from .populations import StraightLining as StraightLining
 from .populations import UndefinedError as UndefinedError
 from .populations import Uniform as Uniform
+from .statistics import cronbach_alpha as cronbach_alpha
 from .survey import draft_codebook as draft_codebook
 from .survey import read_survey as read_survey
 from .survey.example import example_survey as example_survey

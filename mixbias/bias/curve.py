@@ -12,23 +12,26 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mixbias.arrays import Floats
+from mixbias.bias import wording
 from mixbias.bias.cases import INSIDE
 from mixbias.bias.shape import Shape
 from mixbias.errors import InputError
-from mixbias.populations.checks import checked_shares
+from mixbias.populations.checks import checked_share, checked_shares
 from mixbias.populations.numbers import fraction
-from mixbias.populations.population import Population, UndefinedError
+from mixbias.populations.population import Population
+from mixbias.statistics import Statistic
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # A statistic this near to a threshold has reached it: the rest is rounding.
 TOUCHING = 2e-15
-VERBS = {"+": "raises", "-": "lowers"}
+# Sentences speak of shares up to this one. Few real samples are more contaminated.
+REALISTIC = 0.3
 
 
 class Extreme(NamedTuple):
-    """The bias that is largest in size, and the share at which it occurs."""
+    """A largest bias, and the share at which it occurs."""
 
     p: float
     bias: float
@@ -38,8 +41,18 @@ class Extreme(NamedTuple):
 class BiasCurve:
     """A statistic of the mixture less that of the valid population, for any share `p`.
 
-    `pattern` lists the signs of the bias from p = 0 to 1, and `roots` where they change. `case`
-    and `coefficients` are the thesis's, or None where it has none.
+    Attributes
+    ----------
+    valid, contaminant : Population
+        Cut to the items that the statistic reads.
+    pattern : str
+        The signs of the bias from p = 0 to 1. "?" is where it is undefined or jumps across zero.
+    edges : tuple of float
+        Where one sign of the pattern gives way to the next. Those between + and - are the `roots`.
+    case : str or None
+        The thesis's, if it has one for this sign polynomial.
+    coefficients : tuple of float or None
+        Of the polynomial that has the sign of the bias, from its highest power of p down to p.
 
     >>> from mixbias.bias import alpha_bias, thesis
     >>> curve = alpha_bias(*thesis.TABLE_2_1["4"].normals())
@@ -49,14 +62,31 @@ class BiasCurve:
     (0.0196, 0.9738)
     """
 
-    statistic: str
+    statistic: Statistic
     valid: Population
     contaminant: Population
     case: str | None
     pattern: str
-    roots: tuple[float, ...]
+    edges: tuple[float, ...]
     coefficients: tuple[float, ...] | None
     _shape: Shape = field(compare=False)
+
+    @property
+    def exact(self) -> bool:
+        """Whether algebra decided the pattern. Otherwise it was read from the curve's values."""
+        return self._shape.exact
+
+    @property
+    def roots(self) -> tuple[float, ...]:
+        """The shares at which the bias passes through zero to the other sign."""
+        signs = zip(self.edges, pairwise(self.pattern), strict=True)
+        return tuple(edge for edge, pair in signs if set(pair) == {"+", "-"})
+
+    @property
+    def undefined(self) -> tuple[tuple[float, float], ...]:
+        """The (start, end) of each "?" in the pattern."""
+        stretches = zip(self.pattern, pairwise((0.0, *self.edges, 1.0)), strict=True)
+        return tuple(stretch for sign, stretch in stretches if sign == "?")
 
     @overload
     def __call__(self, p: float) -> float: ...
@@ -78,7 +108,7 @@ class BiasCurve:
         if values.ndim:
             return values
         if np.isnan(values):
-            raise UndefinedError(self._undefined_at_one)
+            raise self.statistic.undefined(f"at p = {p!s}")
         return float(values)
 
     @cached_property
@@ -86,24 +116,43 @@ class BiasCurve:
         """The statistic of the valid population."""
         return float(self._shape(np.array(0.0)))
 
-    @property
+    @cached_property
     def defined_at_one(self) -> bool:
-        """Whether the contaminant has the statistic too. Below p = 1 the mixture always does."""
-        return bool(self._shape.terms.bottom[-1].settled)
+        """Whether the contaminant has the statistic too."""
+        return bool(np.isfinite(self._shape(np.array(1.0))))
 
     @cached_property
     def error(self) -> float:
-        """A bound on the numerical error of the bias; after cubature, from its error estimate."""
+        """The numerical error of the bias: a bound if the curve is exact, or else an estimate."""
         errors = self._shape.error(np.linspace(0, 1 if self.defined_at_one else 0.99, 101))
-        return float(errors.max() + errors[0] + TOUCHING)
+        return float(np.nanmax(errors) + errors[0] + TOUCHING)
 
     @cached_property
     def largest(self) -> Extreme:
         """The largest bias in size. At p = 1 it is a limit, unless `defined_at_one`."""
-        if self.pattern == "0":
-            return Extreme(0.0, 0.0)
-        end = Extreme(1.0, self._shape.limit_at_one() - self.baseline)
-        return max(*(Extreme(p, self(p)) for p in self._knots[:-1]), end, key=lambda e: abs(e.bias))
+        found = filter(None, self.extremes(up_to=1))
+        return max(found, key=lambda each: abs(each.bias), default=Extreme(0.0, 0.0))
+
+    def extremes(self, *, up_to: float = REALISTIC) -> tuple[Extreme | None, Extreme | None]:
+        """The largest rise and the largest fall at shares `up_to`, or None for either."""
+        last = float(checked_share(up_to, "up_to"))
+        shares, values = (each[self._knots[0] < last] for each in self._knots)
+        end = self._shape(np.array(last)) if last < 1 else self._shape.limit_at_one()
+        if last == 1 and not self.defined_at_one:
+            shares, values = shares[:-1], values[:-1]
+        shares, biases = np.append(shares, last), np.append(values, end) - self.baseline
+        for pole in self._shape.poles:
+            beside = (np.abs(shares - pole) < 1e-9) & (biases != 0)
+            shares[beside], biases[beside] = pole, biases[beside] * np.inf
+        stretches = list(zip(self.pattern, (0, *self.edges), strict=True))
+
+        def extreme(sign: str, way: int) -> Extreme | None:
+            if not any(each == sign and start < last for each, start in stretches):
+                return None
+            at = np.nanargmax(way * biases)
+            return Extreme(float(shares[at]), float(biases[at]))
+
+        return extreme("+", 1), extreme("-", -1)
 
     def share_reaching(self, threshold: float) -> float | None:
         """The smallest share at which the statistic reaches `threshold`, or None if none does.
@@ -111,17 +160,24 @@ class BiasCurve:
         A threshold of 0 finds where a correlation changes sign.
         """
         level = float(fraction(threshold))
-        gaps = self.value(self._knots) - level
-        side = np.sign(gaps[0])
-        for index, gap in enumerate(gaps):
+        shares, values = self._knots
+        gaps = (values if self.pattern != "0" else 0 * values + self.baseline) - level
+        for at, gap in enumerate(gaps):
+            if at and np.sign(gap) * gaps[at - 1] < 0 and abs(gap) > TOUCHING:
+                low, high = shares[at - 1 : at + 1]
+                if not any(low <= start <= high for start, _ in self.undefined):
+                    return self._crossing(level, low, high)
             if abs(gap) <= TOUCHING:
-                return self._knots[index]
-            if gap * side < 0:
-                from scipy.optimize import brentq
-
-                ends = self._knots[index - 1], self._knots[index]
-                return float(brentq(lambda p: self.value(p) - level, *ends, xtol=1e-17))
+                return float(shares[at])
         return None
+
+    def _crossing(self, level: float, low: float, high: float) -> float:
+        for _ in range(10):
+            shares = np.linspace(low, high, 65)
+            sides = np.sign(self._shape(shares) - level)
+            after = int((sides != sides[0]).argmax()) or len(shares) - 1
+            low, high = shares[after - 1 : after + 1]
+        return float(high)
 
     def smallest_share(
         self, change: float, *, direction: Literal["either", "up", "down"] = "either"
@@ -140,29 +196,21 @@ class BiasCurve:
     @cached_property
     def description(self) -> str:
         """The curve in plain sentences."""
-        start = f"{self.statistic} is {self.baseline:z.3f} in the valid population."
-        if self.pattern == "0":
-            course = "No share of the contaminant changes it"
-        elif not self.roots:
-            course = f"Any share of the contaminant {VERBS[self.pattern]} it"
-        else:
-            edges = list(map(_percent, self.roots))
-            spans = [f"from {low} to {high}" for low, high in pairwise(edges)]
-            spans = [f"at shares below {edges[0]}", *spans, "above that"]
-            *early, last = (
-                f"{VERBS[way]} it {x}" for way, x in zip(self.pattern, spans, strict=True)
-            )
-            course = f"The contaminant {', '.join(early)}, and {last}"
-        sentences = [start, f"{course} (case {self.case})." if self.case else f"{course}."]
-        p, bias = self.largest
-        if np.isinf(bias):
-            sentences.append("The bias grows without limit as the share nears 100%.")
-        elif bias:
-            where = f"at {_percent(p)}" if p < 1 or self.defined_at_one else "just short of 100%"
-            sentences.append(f"The largest bias is {bias:+.3g}, {where}.")
-        if not self.defined_at_one:
-            sentences.append(self._undefined_at_one)
-        return " ".join(sentences)
+        subject = self.statistic.subject
+        tiny = abs(self.baseline) < 1e-3 and abs(self.baseline) > self.error
+        baseline = format(self.baseline, ".3g" if tiny else "z.3f")
+        sentences = [
+            f"{subject} is {baseline} in the valid population.",
+            wording.course(self.pattern, self.edges, self.case),
+            wording.reach(REALISTIC, *self.extremes()),
+        ]
+        if self.undefined:
+            sentences.append(f"It is undefined when {self.statistic.undefined_when}.")
+        elif not self.defined_at_one:
+            sentences.append(f"{subject} is undefined at p = 1.")
+        if not self.exact:
+            sentences.append("The curve is numerical: its signs were read from its values.")
+        return " ".join(filter(None, [*sentences, self.statistic.caveat(self.valid.items)]))
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the curve with its inflating and deflating regions."""
@@ -172,8 +220,8 @@ class BiasCurve:
     def __repr__(self) -> str:
         roots = tuple(float(f"{root:.6g}") for root in self.roots)
         return (
-            f"BiasCurve({self.statistic!r}, case={self.case!r}, pattern={self.pattern!r}, "
-            f"roots={roots})"
+            f"BiasCurve({self.statistic.title!r}, case={self.case!r}, pattern={self.pattern!r}, "
+            f"roots={roots}{'' if self.exact else ', exact=False'})"
         )
 
     def __str__(self) -> str:
@@ -183,17 +231,7 @@ class BiasCurve:
         return self.description
 
     @cached_property
-    def _knots(self) -> list[float]:
-        """Shares between which the statistic only rises or only falls."""
-        return [0.0, *self._shape.turning_points(), 1.0 if self.defined_at_one else INSIDE[1]]
-
-    @property
-    def _undefined_at_one(self) -> str:
-        return f"{self.statistic} is undefined at p = 1, where a variance is zero."
-
-
-def _percent(share: float) -> str:
-    """A share as a percentage that reads 0% or 100% only if it is."""
-    if 0 < share < 0.001 or 0.999 < share < 1:
-        return "almost 100%" if share > 0.5 else f"{100 * share:.2g}%"
-    return f"{100 * share:.3g}%"
+    def _knots(self) -> tuple[Floats, Floats]:
+        """Shares between which the statistic only rises or only falls, and its values there."""
+        shares = np.array([*self._shape.knots(), 1.0 if self.defined_at_one else INSIDE[1]])
+        return shares, self._shape(shares)

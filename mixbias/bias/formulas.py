@@ -13,15 +13,11 @@ import numpy as np
 
 from mixbias.populations.formulas import mixed_covariance, mixed_mean
 from mixbias.populations.numbers import Number
+from mixbias.statistics.formulas import Ratio as Ratio
+from mixbias.statistics.formulas import alpha_from_averages as alpha_from_averages
+from mixbias.statistics.formulas import averages as averages
 
 Root = Callable[[Number], Number]
-
-
-class Ratio(NamedTuple):
-    """The statistic `top / bottom`, or `top / sqrt(bottom)` for a correlation."""
-
-    top: Number
-    bottom: Number
 
 
 class Summaries(NamedTuple):
@@ -38,16 +34,6 @@ class Summaries(NamedTuple):
 def alpha_from_totals(items: Number, variance_sum: Number, total_variance: Number) -> Number:
     """Cronbach's alpha from the items' summed variances and the total score's variance (2.1)."""
     return items * (total_variance - variance_sum) / ((items - 1) * total_variance)
-
-
-def alpha_from_averages(items: Number, var: Number, cov: Number) -> Ratio:
-    """Cronbach's alpha from the average variance and the average covariance (2.2)."""
-    return Ratio(items * cov, (items - 1) * cov + var)
-
-
-def averages(items: Number, diagonal_sum: Number, whole_sum: Number) -> tuple[Number, Number]:
-    """The average entry on, and off, the diagonal of an items-by-items matrix."""
-    return diagonal_sum / items, (whole_sum - diagonal_sum) / (items * (items - 1))
 
 
 def gap_averages(items: Number, gap_sum: Number, square_sum: Number) -> tuple[Number, Number]:

@@ -11,12 +11,13 @@ import numpy as np
 
 from mixbias.arrays import Floats
 from mixbias.bias import formulas
-from mixbias.bias.tallies import concordance, mass_above, tie_chance
+from mixbias.bias.ties import concordance, tie_chance
 from mixbias.errors import InputError
 from mixbias.populations.cubature import check_mass, integrate
 from mixbias.populations.gaussian import SignedSquare, cdf_error, normal_cdf, precise_cdf
 from mixbias.populations.numbers import Ball, Number
 from mixbias.populations.pieces import Atoms, Bell, Piece, Pieces, smooth
+from mixbias.statistics.tallies import doubled_midranks
 
 DIGITS = 40
 CELLS_PER_STEP = 2**15
@@ -107,11 +108,13 @@ def _from_atoms(own: Atoms, first: Piece, second: Piece) -> Ball:
         values, _, places = own.margins[axis]
         if not isinstance(other, Atoms):
             above = 1 - smooth(other).margin_cdfs[axis](values)
-        elif tied:
-            above, total = mass_above(other.margins[axis], values), total * 2 * other.total
         else:
-            twice = mass_above(other.margins[axis], values)
-            above = (twice / (2 * other.weights.sum())).astype(float)
+            whole = 2 * other.weights.sum()
+            above = whole - doubled_midranks(other.margins[axis], values)
+            if tied:
+                total *= Fraction(whole)
+            else:
+                above = (above / whole).astype(float)
         product = product * above[places]
     return _ball(Fraction(product.sum()) / total, (own, first, second), 0 if tied else 1e-14)
 

@@ -1,7 +1,6 @@
 """The bias in samples of a given size."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,18 +8,11 @@ from numpy.typing import ArrayLike
 
 from mixbias.arrays import Floats, Progress, Seed
 from mixbias.bias.curve import BiasCurve
-from mixbias.bias.sample import cronbach_alpha, kendall_tau, pearson_r, spearman_rho
-from mixbias.bias.statistics import ALPHA, KENDALL, PEARSON, SPEARMAN
 from mixbias.errors import InputError, checked_count
 from mixbias.populations.checks import checked_share, checked_shares
-from mixbias.populations.population import UndefinedError
+from mixbias.threads import batches
 
-STATISTICS: dict[str, Callable[[Floats], float]] = {
-    ALPHA: cronbach_alpha,
-    PEARSON: pearson_r,
-    SPEARMAN: spearman_rho,
-    KENDALL: kendall_tau,
-}
+CELLS_PER_BATCH = 2**22
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,16 +96,18 @@ def simulate(
     n, repeats = checked_count(n, "n", least=2), checked_count(repeats, "repeats")
     level = float(checked_share(level, "level"))
     grid = np.arange(21) / 20 if shares is None else checked_shares(shares, "shares").ravel()
-    statistic, generator = STATISTICS[curve.statistic], np.random.default_rng(rng)
+    generator = np.random.default_rng(rng)
     biases = np.full((len(grid), repeats), np.nan)
     for repeat in range(repeats):
         valid = curve.valid.sample(n, rng=generator)
         contaminant = curve.contaminant.sample(n, rng=generator)
-        luck = generator.random(n)
-        for index, count in enumerate(np.searchsorted(np.sort(luck), grid)):
-            with suppress(UndefinedError):
-                rows = np.concatenate([contaminant[:count], valid[count:]])
-                biases[index, repeat] = statistic(rows) - curve.baseline
+        rows = np.concatenate([valid, contaminant])
+        counts = np.searchsorted(np.sort(generator.random(n)), grid)
+        # Each share's sample is one weighting, by 0 or 1, of the rows of both populations.
+        for some in batches(len(grid), len(rows), CELLS_PER_BATCH):
+            replaced = np.arange(n)[:, None] < counts[some]
+            weights = np.concatenate([~replaced, replaced], dtype=float)
+            biases[some, repeat] = curve.statistic.of_rows(rows, weights) - curve.baseline
         if progress:
             progress(repeat + 1, repeats)
     return Simulation(curve, n, grid, biases, level)

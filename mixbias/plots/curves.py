@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from mixbias.bias import BiasCurve, Simulation
 from mixbias.plots import style, traces
 
@@ -34,7 +36,7 @@ def bias_curve(
         ax.plot(before.shares, before.values, "--", color=style.MUTED, label="Before rounding")
     if polynomial:
         signs = traces.polynomial_trace(exact)
-        height = abs(trace.values.clip(traces.LOWEST_BIAS)).max()
+        height = np.nanmax(abs(trace.values.clip(traces.lowest_bias(exact))))
         rescaled = signs.values * height / (abs(signs.values).max() or 1)
         ax.plot(signs.shares, rescaled, "-.", color=style.POLYNOMIAL, label="f(p), rescaled")
     if isinstance(curve, Simulation):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ SHARES = (1 - np.cos(np.linspace(0, np.pi, 301))) / 2
 # No correlation falls further. Alpha has no floor, and following it would flatten the rest.
 LOWEST_BIAS = -2.0
 REGIONS = {"+": ("Inflated", style.INFLATING), "-": ("Deflated", style.DEFLATING)}
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 SHARE_LABEL = "Contaminant's share, p"
 
 
@@ -41,16 +43,16 @@ class Crossing(NamedTuple):
 
 @dataclass(frozen=True)
 class Trace:
-    """A function's `values` at `shares`, with its exact signs and the roots between them."""
+    """A function's `values` at `shares`, with its exact signs and the edges between them."""
 
     shares: Floats
     values: Floats
     pattern: str
-    roots: tuple[float, ...]
+    edges: tuple[float, ...]
 
     def regions(self) -> Iterator[tuple[str, Floats, Floats]]:
         """The sign, shares and values of each stretch between two crossings."""
-        edges = (0, *self.roots, 1)
+        edges = (0, *self.edges, 1)
         for sign, start, end in zip(self.pattern, edges, edges[1:], strict=False):
             if sign in REGIONS:
                 inside = (self.shares >= start) & (self.shares <= end)
@@ -60,7 +62,8 @@ class Trace:
         """Each root, with the free corner on its roomier side."""
         return [
             Crossing(root, share_text(root), root < 0.5, (sign == "+") == (root < 0.5))
-            for root, sign in zip(self.roots, self.pattern, strict=False)
+            for root, (sign, following) in zip(self.edges, pairwise(self.pattern), strict=True)
+            if {sign, following} == {"+", "-"}
         ]
 
 
@@ -68,12 +71,14 @@ NOTHING = Trace(np.empty(0), np.empty(0), "0", ())
 
 
 def bias_trace(curve: BiasCurve) -> Trace:
-    """The bias wherever it is defined."""
-    shares = np.union1d(SHARES, curve.roots)
+    """The bias, with NaN where the curve is broken."""
+    shares = np.union1d(SHARES, curve.edges)
     # Rounding noise would otherwise be magnified to fill the axes.
     values = np.zeros_like(shares) if curve.pattern == "0" else np.asarray(curve(shares))
-    defined = np.isfinite(values)
-    return Trace(shares[defined], values[defined], curve.pattern, tuple(curve.roots))
+    for start, end in curve.undefined:
+        values[(start <= shares) & (shares <= end)] = np.nan  # Lifts the pen.
+    last = None if curve.defined_at_one else -1
+    return Trace(shares[:last], values[:last], curve.pattern, curve.edges)
 
 
 def polynomial_trace(source: BiasCurve | Sequence[float]) -> Trace:
@@ -114,7 +119,7 @@ def polynomial_text(coefficients: Sequence[float]) -> str:
     >>> polynomial_text([-4, 0, 1.23456]), polynomial_text([1, -1])
     ('f(p) = -4p³ + 1.23p', 'f(p) = p² - p')
     """
-    powers = ("p³", "p²", "p")[-len(coefficients) :]
+    powers = [f"p{n}".translate(RAISED) for n in range(len(coefficients), 1, -1)] + ["p"]
     terms = [f"{each:.3g}{power}" for each, power in zip(coefficients, powers, strict=True) if each]
     text = " + ".join(re.sub(r"^(-?)1p", r"\1p", term) for term in terms)
     return "f(p) = " + (text.replace("+ -", "- ") or "0")
@@ -132,7 +137,12 @@ def view(*values: Floats, floor: float = -np.inf) -> tuple[float, float]:
 def bias_view(curve: BiasCurve, *values: Floats) -> tuple[float, float]:
     """`view` for a bias. Where there is none, sampling noise is not magnified to look like one."""
     least = np.array([-0.05, 0.05] if curve.pattern == "0" else [])
-    return view(least, *values, floor=LOWEST_BIAS)
+    return view(least, *values, floor=lowest_bias(curve))
+
+
+def lowest_bias(curve: BiasCurve) -> float:
+    """Where to stop following a statistic that has a ceiling but no floor, as alpha does."""
+    return LOWEST_BIAS if np.isfinite(curve.statistic.highest) else -np.inf
 
 
 def course(pattern: str) -> str:
@@ -141,7 +151,7 @@ def course(pattern: str) -> str:
     >>> course("-+-")
     'Deflates, then inflates, then deflates'
     """
-    verbs = {"+": "inflates", "-": "deflates", "0": "no bias"}
+    verbs = {"+": "inflates", "-": "deflates", "0": "no bias", "?": "undefined"}
     return ", then ".join(verbs[sign] for sign in pattern).capitalize()
 
 

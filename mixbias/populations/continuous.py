@@ -139,13 +139,35 @@ class Continuous(Population):
 
         return np.column_stack([x, bisect(conditional, v, *whole.knots[1][[0, -1]])])
 
-    def _pair(self, both: list[int]) -> Continuous:
-        if both == [0, 1]:
-            return self
+    def _select(self, chosen: list[int]) -> Population:
+        if len(chosen) == 1:
+            return OneItem(self, *chosen)
         cdf, pdfs, pdf = self._given
         swapped = None if pdf is None else lambda x, y: pdf(y, x)
         support = self._box[::-1].tolist()
         return Continuous(lambda x, y: cdf(y, x), pdfs[::-1], support=support, pdf=swapped)
+
+
+class OneItem(Population):
+    """One item of a `Continuous` population."""
+
+    items = 1
+
+    def __init__(self, whole: Continuous, item: int) -> None:
+        self._whole, self._item = whole, slice(item, item + 1)
+
+    def _float_moments(self) -> tuple[Ball, Ball]:
+        mean, cov = self._whole.float_moments
+        return mean[self._item], cov[self._item, self._item]
+
+    def _draw(self, n: int, rng: np.random.Generator) -> Floats:
+        return self._whole.sample(n, rng=rng)[:, self._item]
+
+    def _select(self, chosen: list[int]) -> Population:
+        return self
+
+    def pieces(self) -> Pieces:
+        raise InputError("A rank correlation needs two items.")
 
 
 def _confined(

@@ -67,8 +67,14 @@ class Mixture(RationalPopulation):
             rows[chosen] = part.sample(len(chosen), rng=rng)
         return rows
 
-    def _pair(self, both: list[int]) -> Mixture:
-        return Mixture([part.pair(*both) for _, part in self._parts], [w for w, _ in self._parts])
+    def _select(self, chosen: list[int]) -> Mixture:
+        shares, parts = zip(*self._parts, strict=True)
+        return Mixture([part.select(chosen) for part in parts], shares)
+
+    def complete(self) -> Mixture:
+        shares, parts = zip(*self._parts, strict=True)
+        whole = tuple(part.complete() for part in parts)
+        return self if whole == parts else Mixture(whole, shares)
 
     def _details(self) -> str:
         return f"{list(self.components)}, weights={self.weights.round(6).tolist()}"
@@ -112,10 +118,14 @@ class Reversed(RationalPopulation):
         rows = self.population.sample(n, rng=rng)
         return np.asarray(self._pivots.astype(float) + self._signs * rows)
 
-    def _pair(self, both: list[int]) -> Reversed:
-        flipped = [at for at, item in enumerate(both) if item in self.reversed]
-        pair = self.population.pair(*both)
-        return Reversed(pair, flipped, points=self.points[both], low=float(self.low))
+    def _select(self, chosen: list[int]) -> Reversed:
+        flipped = [at for at, item in enumerate(chosen) if item in self.reversed]
+        some = self.population.select(chosen)
+        return Reversed(some, flipped, points=self.points[chosen], low=float(self.low))
+
+    def complete(self) -> Reversed:
+        whole = self.population.complete()
+        return Reversed(whole, self.reversed, points=self.points, low=float(self.low))
 
     def _details(self) -> str:
         return f"{self.population}, items={self.reversed}"

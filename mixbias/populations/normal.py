@@ -56,8 +56,8 @@ class Moments(RationalPopulation):
     def _draw(self, n: int, rng: np.random.Generator) -> Floats:
         raise self._lacks("Sampling")
 
-    def _pair(self, both: list[int]) -> Self:
-        return type(self)(self._mean[both], self._cov[np.ix_(both, both)])
+    def _select(self, chosen: list[int]) -> Self:
+        return type(self)(self._mean[chosen], self._cov[np.ix_(chosen, chosen)])
 
     def _lacks(self, job: str) -> InputError:
         return InputError(

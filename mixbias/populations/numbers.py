@@ -132,8 +132,15 @@ class Ball:
         """One ball's middle, or zero if it cannot be told from zero."""
         return 0 * self.middle if self.straddles else self.middle
 
-    def sum(self) -> Ball:
-        return Ball(self.middle.sum(), self.radius.sum())
+    def sum(self, axis: tuple[int, ...] | None = None) -> Ball:
+        """In Fractions, as is `trace`, so that the formula that follows adds no error."""
+        return Ball(self.middle.sum(axis), self.radius.sum(axis)).rational()
+
+    def trace(self) -> Ball:
+        return self[np.diag_indices(len(self))].sum()
+
+    def __len__(self) -> int:
+        return len(self.middle)
 
     def __getitem__(self, index: Any) -> Ball:
         return Ball(self.middle[index], self.radius[index])

@@ -29,11 +29,16 @@ class Margin(NamedTuple):
 
     @classmethod
     def of(cls, values: Number, weights: Array) -> Margin:
-        """Tally `weights` (n, ...) by `values` (n,)."""
+        """Tally `weights`, (n,) or floats (n, weightings), by `values` (n,)."""
         distinct, places = np.unique(values, return_inverse=True)
-        tally = np.zeros((len(distinct), *weights.shape[1:]), dtype=weights.dtype)
-        np.add.at(tally, places, weights)
-        return cls(distinct, tally, places)
+        if weights.ndim == 1:
+            tally = np.zeros(len(distinct), dtype=weights.dtype)
+            np.add.at(tally, places, weights)
+            return cls(distinct, tally, places)
+        # One count over (value, weighting) is several times quicker than adding rows.
+        count = weights.shape[1]
+        cells = (places[:, None] * count + np.arange(count)).ravel()
+        return cls(distinct, np.bincount(cells, weights.ravel()).reshape(-1, count), places)
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,7 +43,18 @@ class Population(ABC):
 
     def pair(self, first: int, second: int) -> Population:
         """The joint distribution of two items, among those who answered both."""
-        return self._pair(checked_positions([first, second], self.items))
+        return self.select([first, second]).complete()
+
+    def select(self, items: ArrayLike) -> Population:
+        """The joint distribution of the items at some positions, in that order."""
+        chosen = checked_positions(items, self.items)
+        if not chosen:
+            raise InputError("Select at least one item.")
+        return self if chosen == list(range(self.items)) else self._select(chosen)
+
+    def complete(self) -> Population:
+        """Those who answer every item."""
+        return self
 
     def copula(self, u: ArrayLike, v: ArrayLike) -> Floats:
         """The copula of two continuous items (Lemma 3.2.1, for a mixture). Takes arrays."""
@@ -84,7 +95,7 @@ class Population(ABC):
     def _draw(self, n: int, rng: np.random.Generator) -> Floats: ...
 
     @abstractmethod
-    def _pair(self, both: list[int]) -> Population: ...
+    def _select(self, chosen: list[int]) -> Population: ...
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._details()})"

@@ -66,8 +66,8 @@ class Uniform(Independent):
     def _draw(self, n: int, rng: np.random.Generator) -> Floats:
         return np.floor(rng.random((n, self.items)) * self.points) + 1
 
-    def _pair(self, both: list[int]) -> Uniform:
-        return Uniform(self.points[both])
+    def _select(self, chosen: list[int]) -> Uniform:
+        return Uniform(self.points[chosen])
 
 
 class Binomial(Independent):
@@ -91,8 +91,8 @@ class Binomial(Independent):
         heads = rng.binomial(self.points - 1, float(self.chance), (n, self.items))
         return np.asarray(heads + 1, dtype=float)
 
-    def _pair(self, both: list[int]) -> Binomial:
-        return Binomial(self.points[both], chance=self.chance)
+    def _select(self, chosen: list[int]) -> Binomial:
+        return Binomial(self.points[chosen], chance=self.chance)
 
 
 class StraightLining(Empirical):
@@ -103,6 +103,8 @@ class StraightLining(Empirical):
     >>> StraightLining(5, items=3, weights=[0, 0, 0, 1, 0]).sample(1)
     array([[4., 4., 4.]])
     """
+
+    is_sample = False
 
     def __init__(self, points: ArrayLike, items: int | None = None, *, weights: Number = None):
         counts = checked_points(points, items)
@@ -122,6 +124,8 @@ class Alternating(Empirical):
     >>> Alternating(5, items=4).mean
     array([1., 5., 1., 5.])
     """
+
+    is_sample = False
 
     def __init__(self, points: ArrayLike, items: int | None = None, *, start_high: Number = 0):
         counts = checked_points(points, items)

@@ -49,7 +49,7 @@ class Rounded(Population):
 
     def probabilities(self, first: int = 0, second: int = 1) -> Floats:
         """The chance of each pair of answers to two items, shape (points, points)."""
-        pair = self._pair(checked_positions([first, second], self.items))
+        pair = self._select(checked_positions([first, second], self.items))
         h, k = pair._cuts
         extra = np.pad(excess(h[:, None], k, pair._correlations[0, 1]), 1)
         cells = np.outer(*pair._chances()) + np.diff(np.diff(extra, axis=0), axis=1)
@@ -122,8 +122,8 @@ class Rounded(Population):
         steps = np.floor(self.normal.sample(n, rng=rng) - self.low + 0.5)
         return np.asarray(np.clip(steps, 0, self.points - 1) + self.low)
 
-    def _pair(self, both: list[int]) -> Rounded:
-        return Rounded(self.normal._pair(both), self.points[both], low=self.low)
+    def _select(self, chosen: list[int]) -> Rounded:
+        return Rounded(self.normal._select(chosen), self.points[chosen], low=self.low)
 
     def _details(self) -> str:
         return f"{self.normal}, points={sorted(set(self.points.tolist()))}, low={self.low:g}"

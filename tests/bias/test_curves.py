@@ -135,7 +135,7 @@ def test_units_do_not_matter(bias, unit):
 @every_curve
 def test_zero_variance_is_reported(bias):
     constant, varied = Empirical([[0.1, 0.7]] * 3), StraightLining(5, 2)
-    with pytest.raises(UndefinedError, match=r"undefined.*valid population is zero"):
+    with pytest.raises(UndefinedError, match=r"undefined in the valid population.*is zero"):
         bias(constant, varied)
     curve = bias(varied, constant)
     assert not curve.defined_at_one

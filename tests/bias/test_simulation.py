@@ -4,7 +4,6 @@ import pytest
 
 from mixbias.bias import (
     alpha_bias,
-    cronbach_alpha,
     kendall_bias,
     pearson_bias,
     simulate,
@@ -12,6 +11,7 @@ from mixbias.bias import (
     thesis,
 )
 from mixbias.populations import Binomial, Empirical, Rounded, UndefinedError, Uniform
+from mixbias.statistics import cronbach_alpha
 
 ALPHA_SETS = [(row, 5, 1) for row in thesis.TABLE_2_1.values()]
 ALPHA_SETS += [(row, 2, 0) for row in thesis.TABLE_2_2.values()]

@@ -73,7 +73,7 @@ def test_gaps_give_pairwise_covariances():
     rng = np.random.default_rng(0)
     rows = np.where(rng.random((60, 4)) < 0.3, np.nan, rng.integers(1, 6, (60, 4)))
     population, frame = Empirical(rows), pd.DataFrame(rows)
-    assert population.sample_covariance() == pytest.approx(frame.cov().to_numpy(), abs=1e-13)
+    assert population.cov * 60 / 59 == pytest.approx(frame.cov().to_numpy(), abs=1e-13)
     assert population.mean == pytest.approx(frame.mean().to_numpy())
     assert population.moments(exact=True)[1].middle.astype(float) == pytest.approx(population.cov)
 

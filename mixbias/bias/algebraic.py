@@ -1,0 +1,147 @@
+"""A statistic of the mixture that is a ratio of polynomials in p: its values, signs and turns."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from mixbias.arrays import Floats
+from mixbias.bias import formulas
+from mixbias.bias.cases import INSIDE, Classification
+from mixbias.bias.polynomial import Polynomial, Runs, bounded_runs, evaluated, merged, term_balls
+from mixbias.populations.numbers import Ball, Number, nearest_float, sign
+from mixbias.statistics.formulas import Ratio
+
+WIDEST_RATIO = 1e300
+BESIDE_A_POLE = 1e-13
+
+
+@dataclass(frozen=True)
+class AlgebraicShape:
+    """`top / bottom`, or `top / sqrt(bottom)` if `rooted`, for Balls of exact polynomials.
+
+    The bottom is positive at p = 0, and stays so short of p = 1 unless there are `poles`.
+    """
+
+    ratio: Ratio
+    rooted: bool
+    poles: tuple[float, ...] = ()
+    exact = True
+
+    @cached_property
+    def terms(self) -> Ratio:
+        return Ratio(*map(term_balls, self.ratio))
+
+    @cached_property
+    def _settled(self) -> Ratio:
+        """The polynomials, with the terms that cannot be told from zero set to zero."""
+        return Ratio(*(Polynomial.of(t.settled for t in terms) for terms in self.terms))
+
+    @cached_property
+    def _floats(self) -> Ratio:
+        # A bottom that vanishes at p = 1 would magnify the noise in the top's last terms.
+        vanishes = not self.terms.bottom[-1].settled
+        return self._scaled(lambda term: term.settled if vanishes else term.middle)
+
+    @property
+    def fits_floats(self) -> bool:
+        """Whether no term overflows, and the bottom does not underflow at p = 1."""
+        top, bottom = self._floats
+        last = abs(bottom[-1]) > 1 / WIDEST_RATIO or not self.terms.bottom[-1].settled
+        return bool(last) and max(map(abs, top + bottom)) < WIDEST_RATIO
+
+    def _scaled(self, part: Callable[[Ball], Fraction]) -> Ratio:
+        """A part of each term in floats, with a bottom of 1 at p = 0 so that no units overflow."""
+        unit = self.terms.bottom[0].middle
+        top = [self._quotient(part(term), unit) for term in self.terms.top]
+        return Ratio(top, [nearest_float(part(term) / unit) for term in self.terms.bottom])
+
+    def _quotient(self, top: Number, bottom: Number) -> float:
+        if self.rooted:
+            return sign(top) * math.sqrt(nearest_float(Fraction(top * top) / bottom))
+        return nearest_float(Fraction(top) / bottom)
+
+    def _bottom(self, p: Floats) -> Floats:
+        bottom = evaluated(self._floats.bottom, p)
+        defined = bottom != 0 if self.poles else bottom > 0
+        for pole in self.poles:
+            defined = defined & (np.abs(p - pole) > pole * BESIDE_A_POLE / 2)
+        return np.where(defined, bottom, np.nan)
+
+    def __call__(self, p: Floats) -> Floats:
+        bottom = self._bottom(p)
+        return np.asarray(
+            evaluated(self._floats.top, p) / (np.sqrt(bottom) if self.rooted else bottom)
+        )
+
+    def error(self, p: Floats) -> Floats:
+        """A first-order bound."""
+        top, bottom = (evaluated(radii, p) for radii in self._scaled(lambda term: term.radius))
+        size = np.abs(self._bottom(p))
+        return np.asarray(
+            top / (np.sqrt(size) if self.rooted else size) + np.abs(self(p)) * bottom / size
+        )
+
+    def limit_at_one(self) -> float:
+        top, bottom = self._settled
+        if bottom.numerators[-1]:
+            return self._quotient(top.terms[-1], bottom.terms[-1])
+        shares = (1 - Fraction(1, 2**bits) for bits in (128, 256))
+        near, nearer = (self._quotient(top(p), bottom(p)) for p in shares)
+        return nearer * math.inf if abs(nearer) > 2 * abs(near) else nearer
+
+    def knots(self) -> list[float]:
+        derivative = Ratio(*(part.derivative() for part in self._settled))
+        slope = formulas.slope_sign(self._settled, derivative, self.rooted)
+        beside = [pole * (1 + way * BESIDE_A_POLE) for pole in self.poles for way in (-1, 0, 1)]
+        turns = [float(start) for start, _ in slope.runs()]
+        return sorted(min(share, INSIDE[1]) for share in turns + beside)
+
+    def sign_polynomial(self) -> Ball:
+        """For a plain ratio, what has the sign of the bias wherever the bottom is positive."""
+        gap: Ball = formulas.level_gap(self.ratio, Ratio(self.terms.top[0], self.terms.bottom[0]))
+        return gap
+
+    def classification(self) -> tuple[Classification, bool]:
+        """The signs of the bias, and whether the error bounds leave no doubt of them."""
+        start = Ratio(self.terms.top[0], self.terms.bottom[0])
+        by_squares = self.rooted and bool(start.top.settled)
+        if by_squares:
+            gap = formulas.level_gap(formulas.squared(self.ratio), formulas.squared(start))
+        else:
+            gap = self.ratio.top if self.rooted else self.sign_polynomial()
+        runs, sure = bounded_runs([Ball(0), *term_balls(gap)[1:]])
+        if by_squares:
+            # A correlation that has grown in size may have done so with either sign.
+            ends = [at for at, _ in runs[1:]] + [Fraction(1)]
+            signs = [
+                sign(self._settled.top((at + end) / 2))
+                if grown > 0
+                else grown * sign(start.top.middle)
+                for (at, grown), end in zip(runs, ends, strict=True)
+            ]
+            runs = merged([[(at, each)] for (at, _), each in zip(runs, signs, strict=True)])
+        if self.poles:
+            runs = self._around_poles(runs)
+        pattern = "".join("0+?-"[each] for _, each in runs)
+        roots = np.clip([float(at) for at, _ in runs[1:]], *INSIDE)
+        found = Classification(None, pattern, tuple(roots.tolist()))
+        return found, sure and not (self.rooted and start.top.straddles)
+
+    def _around_poles(self, runs: Runs) -> Runs:
+        """The signs of the bias from those of the sign polynomial, with sign 2 at each pole."""
+        poles = list(map(Fraction, self.poles))
+        cuts = [at for at, _ in runs if all(abs(at - pole) > BESIDE_A_POLE for pole in poles)]
+        found: Runs = []
+        for start, end in pairwise(sorted({Fraction(0), *cuts, *poles, Fraction(1)})):
+            middle = (start + end) / 2
+            gap = next(each for at, each in reversed(runs) if at <= middle)
+            found += [(start, 2)] * (start in poles)
+            found.append((start, gap * sign(self._settled.bottom(middle))))
+        return merged([found])

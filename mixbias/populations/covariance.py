@@ -1,0 +1,108 @@
+"""The weighted covariance of a table with gaps, under many weightings at once.
+
+Weights are (rows, weightings), and every result has the weightings as its last axis.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mixbias.arrays import Bools, Floats
+from mixbias.populations.numbers import Array
+
+# A variance below this share of the mean square is the rounding noise of a constant item.
+NOISE = 1e-13
+
+
+class PairSums(NamedTuple):
+    """Sums over the rows that answer both of two items: of w, w^2, w x_i and w x_i x_j.
+
+    Each broadcasts to (items, items, weightings). They may be floats or exact numbers.
+    """
+
+    weight: Array
+    squared_weight: Array
+    values: Array
+    products: Array
+
+    @classmethod
+    def of(cls, values: Array, gaps: Bools, weights: Array) -> PairSums:
+        """`values` (rows, items) must be zero at the `gaps`."""
+        products, squares = _products(values, values, weights), weights * weights
+        weight, squared_weight = (each.sum(axis=0)[None, None] for each in (weights, squares))
+        if not gaps.any():
+            return cls(weight, squared_weight, (values.T @ weights)[:, None], products)
+        # Complete rows add the same to every pair, so only the others need a product of matrices.
+        partial = gaps.any(axis=1)
+        answered = (~gaps[partial]).astype(np.int8).astype(values.dtype)
+        whole = ~partial
+        weight, squared_weight = (
+            each[whole].sum(axis=0) + _products(answered, answered, each[partial])
+            for each in (weights, squares)
+        )
+        sums = _products(values[partial], answered, weights[partial])
+        return cls(
+            weight, squared_weight, sums + (values[whole].T @ weights[whole])[:, None], products
+        )
+
+    @property
+    def unbiased_share(self) -> Array:
+        """(n - 1) / n for each pair's effective number of rows, n = (sum w)^2 / sum w^2."""
+        return np.asarray(1 - self.squared_weight / (self.weight * self.weight))
+
+    def moments(self, overall_share: Array) -> tuple[Array, Array]:
+        """The means and covariances, given the `unbiased_share` of all the rows together."""
+        means = self.values / self.weight
+        cov = self.products / self.weight - means * means.swapaxes(0, 1)
+        if self.weight.size > self.weight.shape[-1]:
+            cov = cov * (overall_share / self.unbiased_share)
+        return np.broadcast_to(means, cov.shape).diagonal().T, cov
+
+
+def _products(first: Array, second: Array, weights: Array) -> Array:
+    """The sum over rows of weight * first[:, i] * second[:, j]: (items, items, weightings)."""
+    items, weightings = first.shape[1], weights.shape[1]
+    if weightings == 1 and (weights == 1).all():
+        return np.asarray(first.T @ second)[..., None]
+    if weightings < 4 or 16 * weightings < items:
+        return np.stack([(first.T * each) @ second for each in weights.T], axis=-1)
+    sums = np.empty((items, items, weightings), dtype=first.dtype)
+    left, right = np.ascontiguousarray(first.T), np.ascontiguousarray(second.T)
+    for item in range(items):
+        if first is second:
+            sums[item, item:] = sums[item:, item] = (left[item] * right[item:]) @ weights
+        else:
+            sums[item] = (left[item] * right) @ weights
+    return sums
+
+
+@np.errstate(all="ignore")
+def weighted_moments(rows: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Means (items, weightings) and covariances (items, items, weightings), NaN where undefined.
+
+    Only the ratios of the weights matter. For complete rows the divisor is n. With gaps (NaN),
+    each covariance is the unbiased one of the rows that answer both items, times (n - 1) / n for
+    all the rows. So the matrix is always in proportion to R's `cov(use = "pairwise")`.
+
+    >>> weighted_moments(np.array([[1.0, 2.0], [3.0, 6.0]]), np.ones((2, 1)))[1][..., 0]
+    array([[1., 2.],
+           [2., 4.]])
+    """
+    gaps, overall = np.isnan(rows), weights.sum(axis=1)
+    if gaps.any():
+        values = np.where(gaps, 0, rows)
+        centre = np.nan_to_num(overall @ values / (overall @ ~gaps))
+        values = np.where(gaps, 0, values - centre)
+    else:
+        centre = overall @ rows / overall.sum()
+        values = rows - centre
+    sums = PairSums.of(values, gaps, weights)
+    mean, cov = sums.moments(1 - (weights * weights).sum(axis=0) / weights.sum(axis=0) ** 2)
+    varies = NOISE * mean * mean < cov.diagonal().T
+    if not varies.all():
+        cov *= varies & varies[:, None]
+    if gaps.any():
+        cov[np.broadcast_to(~(sums.unbiased_share > NOISE), cov.shape)] = np.nan
+    return mean + centre[:, None], cov
