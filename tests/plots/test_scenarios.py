@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mixbias import InputError, plots
-from mixbias.bias import cronbach_alpha, thesis
+from mixbias import InputError, cronbach_alpha, plots
+from mixbias.bias import thesis
 from mixbias.plots.explorer import PRESETS, Scenario, edits
 from mixbias.plots.explorer.choices import RESPONDERS, STATISTICS
 from mixbias.plots.explorer.view import View
