@@ -4,6 +4,7 @@ from mixbias.errors import InputError
 
 LIMITS = {
     "rows": 10_000_000,
+    "columns": 50_000,
     "items": 2_000,
     "scale points": 1_001,
     "scales in an audit": 200,

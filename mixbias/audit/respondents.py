@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mixbias import detect
-from mixbias.survey import Survey
+from mixbias.survey import Survey, Table
 
 
 def respondent_table(
@@ -27,6 +27,20 @@ def respondent_table(
     return table.assign(flagged=result.flagged, reason=result.reasons)
 
 
+def with_empty_rows(results: pd.DataFrame, source: Table) -> pd.DataFrame:
+    """Give results without ids a line for each empty row of their file, as R and pandas do.
+
+    Such results can only be joined to the data by position.
+    """
+    if not source.empty or "row" not in results or "id" in results:
+        return results
+    rows = pd.Index(np.union1d(source.rows, source.empty), name="row")
+    whole = results.astype(object).set_index("row").reindex(rows)
+    whole.loc[list(source.empty), results.select_dtypes(bool).columns] = False
+    whole.loc[list(source.empty), "reason"] = "an empty row"
+    return whole.reset_index()[results.columns]
+
+
 def index_table(survey: Survey) -> pd.DataFrame:
     """The classic indices: even-odd from keyed answers, the others from raw ones."""
     raw = (detect.longstring, detect.irv, detect.synonyms, detect.antonyms)
@@ -40,3 +54,16 @@ def index_table(survey: Survey) -> pd.DataFrame:
             np.hstack(keyed), np.split(np.arange(ends[-1]), ends[:-1])
         )
     return table
+
+
+def blank_index_notes(indices: pd.DataFrame) -> list[str]:
+    """Say why an index is blank for everyone."""
+    needs = {
+        "synonyms": "three pairs of items that correlate above .6",
+        "antonyms": "three pairs of items that correlate below -.6",
+        "evenodd": "at least two scales, with two answers or more in each",
+    }
+    return [
+        f"The column {name} is blank: it needs {needs.get(name, 'more rows with varied answers')}."
+        for name in indices.columns[indices.isna().all()]
+    ]

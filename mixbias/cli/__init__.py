@@ -4,8 +4,10 @@ Each subcommand is the module of its name. They import the library inside their 
 `--help` starts without NumPy.
 """
 
+import codecs
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -13,6 +15,16 @@ import click
 from mixbias.errors import InputError
 
 COMMANDS = ("audit", "init", "detect", "classify", "curve", "verify", "study", "explore", "demo")
+
+
+def _plain(error: UnicodeError) -> tuple[str, int]:
+    """Spell what a stream's encoding lacks. A Windows pipe has no minus sign."""
+    assert isinstance(error, UnicodeEncodeError)
+    lacking = error.object[error.start : error.end].replace("\N{MINUS SIGN}", "-")
+    return lacking.encode("ascii", "backslashreplace").decode(), error.end
+
+
+codecs.register_error("mixbias.plain", _plain)
 
 
 class Commands(click.Group):
@@ -28,6 +40,9 @@ class Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, TextIOWrapper):
+                stream.reconfigure(errors="mixbias.plain")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -1,5 +1,6 @@
 """`mixbias audit`."""
 
+import warnings
 from pathlib import Path
 
 import click
@@ -34,8 +35,8 @@ def audit(
 ) -> None:
     """Find a survey's random responders and correct its statistics.
 
-    FILE is CSV, TSV, xlsx, SPSS, Stata or Parquet, as the survey platform exported it. Unless a
-    rule is chosen, rows are flagged so as to make the fewest errors.
+    FILE is CSV, TSV, xlsx, SPSS, Stata, rds or Parquet, as the survey platform exported it. Unless
+    a rule is chosen, rows are flagged so as to make the fewest errors.
 
     \b
     report.html      the findings, figures, limits and a methods paragraph
@@ -53,8 +54,9 @@ def audit(
             file, codebook,
             seed=seed, false_flags=false_flags, sensitivity=sensitivity, progress=progress,
         )  # fmt: skip
-        report = result.save(out, force=force)
-    print_notes(result.survey.notes)
+        with warnings.catch_warnings(record=True) as troubles:
+            report = result.save(out, force=force)
+    print_notes([*result.survey.notes, *(str(trouble.message) for trouble in troubles)])
     click.echo(f"{result}\n")
     if len(result.alphas):
         shown = result.alphas[["observed", "corrected", "bias"]].map(decimal)

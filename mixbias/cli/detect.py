@@ -10,6 +10,7 @@ from mixbias.cli.terminal import (
     deliver,
     force_option,
     load_survey,
+    print_notes,
     progress_bar,
     rule_options,
     seed_option,
@@ -65,7 +66,12 @@ def detect(
     check_output(out, file, codebook, force=force)
 
     import mixbias.detect
-    from mixbias.audit.respondents import index_table, respondent_table
+    from mixbias.audit.respondents import (
+        blank_index_notes,
+        index_table,
+        respondent_table,
+        with_empty_rows,
+    )
 
     survey = load_survey(file, codebook)
     given = {"false_flags": false_flags, "sensitivity": sensitivity, "features": similarity}
@@ -77,6 +83,8 @@ def detect(
         )  # fmt: skip
     table = respondent_table(survey, result)
     if indices:
-        table = table.join(index_table(survey))
-    deliver(table, out, glance=table[result.flagged].round(3), title="Flagged rows")
+        table = table.join(classic := index_table(survey))
+        print_notes(blank_index_notes(classic))
+    flagged = table[result.flagged].round(3)
+    deliver(with_empty_rows(table, survey.table), out, glance=flagged, title="Flagged rows")
     click.echo(result, err=True)

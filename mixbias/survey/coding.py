@@ -55,7 +55,7 @@ def code_answers(
                 marks[values[at].strip()] += counts[at]
                 answers[at] = GAP
         for at in np.flatnonzero(answers == UNKNOWN)[: 2 * VALUES_REPORTED]:
-            first = int(np.argmax(index == at)) + 1
+            first = table.rows[np.argmax(index == at)]
             strays.append(Stray(values[at], counts[at], first, item, scale))
         if item in book.already_reversed:
             answers = np.where(answers > GAP, scale.points + 1 - answers, answers)
@@ -122,7 +122,7 @@ def _stray_message(strays: list[Stray], table: Table) -> str:
         lines.append(line)
     if len(by_value) > VALUES_REPORTED:
         lines.append("There are more such values.")
-    return "\n".join([*lines, _fix(strays, len(table))])
+    return "\n".join([*lines, _fix(strays, table.rows[-1])])
 
 
 def _options(scale: Scale) -> str:

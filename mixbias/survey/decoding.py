@@ -1,35 +1,31 @@
 """Bytes to text."""
 
+from codecs import BOM_UTF8, lookup
 from pathlib import Path
 
-from charset_normalizer import CharsetMatch, from_bytes
+import chardet
 
 from mixbias.errors import InputError
 
-# What survey platforms and spreadsheets write, the likeliest first.
-USUAL = ["utf_32", "utf_16", "utf_8", "cp1252", "latin_1", "utf_16_le", "utf_16_be"]
+# What survey platforms and spreadsheets write.
+USUAL = ["ascii", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "latin-1"]
 
 
-def decode(path: Path, encoding: str | None = None) -> tuple[bytes, str, str]:
-    """Return a file's text as UTF-8, its encoding, and its byte-order mark ("" if it has none)."""
-    matches = from_bytes(
-        path.read_bytes(),
-        cp_isolation=[encoding] if encoding else USUAL,
-        preemptive_behaviour=False,
-        threshold=10,
-    )
-    if not matches:
+def decode(path: Path, encoding: str | None = None) -> tuple[str, str]:
+    """Return a file's text and its encoding."""
+    data = path.read_bytes()
+    if data.startswith(BOM_UTF8):
+        encoding = "utf-8-sig"
+    elif encoding is None:
+        found = chardet.detect(data, include_encodings=USUAL, max_bytes=len(data))
+        encoding = lookup(found["encoding"] or "latin-1").name
+    try:
+        return data.decode(encoding), encoding
+    except LookupError as error:
+        raise InputError(f'There is no encoding "{encoding}". Name one such as cp1250.') from error
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
         raise InputError(
-            f"{path.name} is not text in {encoding or 'a usual encoding'}. Save it as UTF-8."
-        )
-    match = matches[0] if encoding else min(matches, key=_rank)
-    # Naming the byte order lets a writer reproduce the file's own.
-    order = "_be" if match.raw[:2] in (b"\xfe\xff", b"\0\0") else "_le"
-    name = match.encoding + (order if match.encoding in ("utf_16", "utf_32") else "")
-    return str(match).removeprefix("\ufeff").encode(), name, "\ufeff" * match.bom
-
-
-def _rank(match: CharsetMatch) -> tuple[bool, bool, int]:
-    """The library's own ranking judges prose, and a table of numbers has too little of it."""
-    text = str(match)
-    return "\0" in text[:2], "\n" not in text and "\r" not in text, USUAL.index(match.encoding)
+            f"{path.name}, line {line:,}: a character is cut short, or is not {error.encoding}. "
+            "Retype it, or save the file again as UTF-8."
+        ) from error

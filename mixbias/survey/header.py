@@ -23,6 +23,8 @@ QUALTRICS = {
     ("progress", "progress"),
     ("v1", "responseid"),
 }
+# What files with a row for each answer call the answer.
+ANSWER = ("response", "responses", "answer", "value")
 # What SurveyMonkey writes beneath a question that has no parts.
 NO_PART = {"response", "open-ended response"}
 
@@ -52,17 +54,16 @@ class Header:
     notes: tuple[str, ...] = ()
 
 
-def is_blank(row: Row) -> bool:
-    """Whether a row holds nothing but spaces."""
-    return not "".join(row).strip()
-
-
 def find_header(rows: Sequence[Row], hints: Hints) -> Header:
     """Return the header of a table whose first rows, none of them blank, are `rows`."""
     rows = [[cell.strip() for cell in row] for row in rows]
     expected = set(map(name_key, hints.expected))
     matches = [len(expected.intersection(map(name_key, set(row)))) for row in rows]
-    start = matches.index(max(matches)) if any(matches) else _first_full_row(rows)
+    start = _first_full_row(rows)
+    # A file with a row for each answer names one item in every row.
+    is_long = any(name_key(cell) in ANSWER for cell in rows[start])
+    if max(matches) > is_long:
+        start = matches.index(max(matches))
     # The names may have been found in the lower row of a platform's header.
     for above in range(start):
         pair = rows[above], rows[above + 1]

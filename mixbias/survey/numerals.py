@@ -36,11 +36,11 @@ def read_numerals(
     else:
         doubtful = _first(columns, _thousands(","))
     if doubtful:
-        raise _refusal(columns, *doubtful, "thousands", "and with no thousands separator")
+        raise _refusal(table, columns, *doubtful, "thousands", "and with no thousands separator")
     plain = {name: text for name, text in columns.items() if name not in lists}
     unproven = (point or table.separator != ";") and not _first(plain, ",")
     if unproven and (pair := _first(columns, r"^[^\s,]+,[^\s,]+$")):
-        raise _refusal(columns, *pair, "two numbers", "and a list with spaces, as in 1 5")
+        raise _refusal(table, columns, *pair, "two numbers", "and a list with spaces, as in 1 5")
     # A comma beside a space or a point is left for the caller to refuse.
     decimal = r"(^|[\s+-])(\d*),(\d+)\b"
     return {
@@ -50,11 +50,11 @@ def read_numerals(
 
 
 def _refusal(
-    columns: dict[str, pa.ChunkedArray], name: str, row: int, other: str, fix: str
+    table: Table, columns: dict[str, pa.ChunkedArray], name: str, row: int, other: str, fix: str
 ) -> InputError:
     return InputError(
-        f'Column {shown(name)}, row {row + 1:,}: the mark in "{columns[name][row]}" may separate '
-        f"decimals or {other}. Write every number with the same decimal mark, {fix}."
+        f'Column {shown(name)}, row {table.rows[row]:,}: the mark in "{columns[name][row]}" may '
+        f"separate decimals or {other}. Write every number with the same decimal mark, {fix}."
     )
 
 

@@ -21,6 +21,7 @@ from mixbias.survey.codebook_file import CodebookSource, read_codebook
 from mixbias.survey.coding import code_answers
 from mixbias.survey.correlations import sampled_rows, without_patterns
 from mixbias.survey.display_order import read_positions
+from mixbias.survey.layouts import rectangular
 from mixbias.survey.reading import Source, read_table
 from mixbias.survey.screening import read_checks, read_group, read_seconds, read_unfinished
 from mixbias.survey.spelling import counted, listed, shown, suggestion
@@ -76,8 +77,8 @@ class Survey:
 
     @property
     def rows(self) -> Ints:
-        """Each respondent's number, from 1. Header rows and empty lines are not counted."""
-        return np.arange(1, len(self) + 1)
+        """Each respondent's row under the file's header, from 1, as R and pandas count them."""
+        return self.table.rows
 
     @cached_property
     def ids(self) -> list[str] | None:
@@ -158,6 +159,7 @@ def read_survey(source: Source, codebook: CodebookSource) -> Survey:
         sheet=book.sheet,
         encoding=book.encoding,
     )
+    table = rectangular(table, book.items, book.id)
     try:
         positions = _positions(table, book)
         answers, counts, notes = code_answers(table, book, positions)

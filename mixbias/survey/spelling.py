@@ -13,8 +13,9 @@ PLAIN = str.maketrans(
 
 
 def folded(text: str) -> str:
-    """Return text without its letter case, typography and spare spaces."""
-    return " ".join(unicodedata.normalize("NFKC", text).translate(PLAIN).casefold().split())
+    """Return text without its letter case, typography, outer quotes and spare spaces."""
+    plain = unicodedata.normalize("NFKC", text).translate(PLAIN).casefold()
+    return " ".join(plain.split()).strip('" ')
 
 
 def name_key(name: str) -> str:

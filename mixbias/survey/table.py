@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
-from mixbias.arrays import Bools
+from mixbias.arrays import Bools, Ints
 from mixbias.atomic import atomic_path, check_output
 from mixbias.errors import InputError
 from mixbias.limits import LIMITS, check_limit
@@ -47,6 +47,7 @@ class Table:
 
     `suffix` is the file type that `write_rows` writes, and `path` is None for a DataFrame.
     `guessed_encoding` is set for text that is not Unicode, whose letters may have been misread.
+    Once rows are left out, `numbers` holds the others' numbers, and `empty` the empty ones'.
     """
 
     path: Path | None
@@ -59,6 +60,8 @@ class Table:
     notes: tuple[str, ...] = ()
     separator: str | None = None
     guessed_encoding: str | None = None
+    numbers: Ints | None = None
+    empty: Sequence[int] = ()
 
     def __post_init__(self) -> None:
         check_limit("rows", self.size)
@@ -82,9 +85,9 @@ class Table:
         return self.header.names
 
     @property
-    def rows(self) -> NDArray[np.intp]:
-        """Each row's number, from 1."""
-        return np.arange(1, self.size + 1)
+    def rows(self) -> Ints:
+        """Each row's number under the header, from 1, as R and pandas count them."""
+        return np.arange(1, self.size + 1) if self.numbers is None else self.numbers
 
     def wording(self, position: int) -> str:
         """Return a column's question or variable label, if the file has one."""
@@ -119,6 +122,10 @@ class Table:
         position = self.find(column) if isinstance(column, str) else column
         return as_text(self.cells(position))
 
+    def cell(self, row: int, position: int) -> str:
+        """Return one cell, as typed."""
+        return str(as_text(self.cells(position).slice(row % self.size, 1))[0])
+
     def distinct(self, position: int) -> tuple[list[str], NDArray[np.int32]]:
         """Return a column's different cells, as text, and each row's index among them."""
         cells = self.cells(position)
@@ -136,6 +143,39 @@ class Table:
         columns = [self.text(position) for position in range(len(self.columns))]
         frame = pd.DataFrame(dict(enumerate(map(pd.arrays.ArrowExtensionArray, columns))))
         return frame.set_axis(list(self.columns), axis="columns")
+
+    def without(self, dropped: Bools, note: str) -> Table:
+        """Return the table without some rows, and with a note, if there are any."""
+        if not dropped.any():
+            return self
+        if dropped.all():
+            raise InputError(f"{self.name} has no rows of data. {note}")
+        mask = pa.array(~dropped)
+
+        def write(keep: Bools, target: Path) -> None:
+            whole = ~dropped
+            whole[~dropped] = keep
+            self.writer(whole, target)
+
+        return replace(
+            self,
+            size=int((~dropped).sum()),
+            cells=lambda position: self.cells(position).filter(mask),
+            writer=write,
+            notes=(*self.notes, note),
+            numbers=self.rows[~dropped],
+        )
+
+    def without_empty_rows(self) -> Table:
+        """Return the table without the rows in which no cell is filled."""
+        empty = np.ones(self.size, bool)
+        for position in range(len(self.columns)):
+            lengths = pc.binary_length(pc.utf8_trim_whitespace(self.text(position)))
+            empty &= np.from_dlpack(lengths.combine_chunks()) == 0
+            if not empty.any():
+                return self
+        table = self.without(empty, f"Skipped {counted(empty.sum(), 'empty row')}.")
+        return replace(table, empty=self.rows[empty].tolist())
 
     def write_rows(self, keep: ArrayLike, path: str | PathLike[str]) -> None:
         """Write the rows where `keep` is true, in the source's own format, whole or not at all."""
@@ -166,13 +206,6 @@ def check_unpacked(path: Path, size: int) -> None:
             f"{path.name} unpacks to {size:,} bytes, over the limit of {limit:,}. "
             "Remove the rows and columns that you do not need, and any stray far-off cell."
         )
-
-
-def empty_rows_note(filled: Bools) -> tuple[str, ...]:
-    """Say so if empty rows lie between others, since they shift the rows' numbers."""
-    count = int((~np.trim_zeros(filled)).sum())
-    note = f"Skipped {counted(count, 'empty row')}; row numbers count only the rows with data."
-    return (note,) if count else ()
 
 
 def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:

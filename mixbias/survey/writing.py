@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import io
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
+from math import isfinite
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from mixbias.atomic import atomic_path
 from mixbias.errors import InputError
@@ -23,7 +26,8 @@ FORMULA = r"^\s*[-+=@]"
 NUMERAL = r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?(/\d+|%)?"
 # Sign patterns, numbers and lists of numbers start as formulas do, but can do nothing.
 HARMLESS = rf"^\s*([-+]+|-inf|{NUMERAL}( +{NUMERAL})*)\s*$"
-PLAIN = r"^([-+]+|-?\d[\d.]*|[\w.]*)$"
+# Spreadsheets split at semicolons or tabs, depending on their settings.
+NEEDS_QUOTES = r'[",;\t\r\n]'
 # Numerals that a spreadsheet would show as they are: not 007, 1.10 or a 16-digit identifier.
 PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,14})(\.0|\.\d{0,20}[1-9])?([eE][-+]\d\d?)?$"
 SEPARATORS = {".csv": ",", ".txt": ",", "": ",", ".tsv": "\t", ".tab": "\t"}
@@ -41,8 +45,6 @@ def write_table(frame: DataFrame, path: str | PathLike[str]) -> None:
         raise InputError(f"{len(frame):,} rows do not fit in an xlsx sheet. Write a .csv file.")
     with atomic_path(target) as draft:
         if suffix == ".xlsx":
-            from mixbias.survey.formats.sheets import write_sheet
-
             rows = zip(*(column.to_pylist() for column in _columns(frame)), strict=True)
             write_sheet(chain([list(map(str, frame.columns))], rows), draft)
         elif suffix == ".parquet":
@@ -76,14 +78,46 @@ def csv_blocks(frame: DataFrame, *, separator: str = ",") -> Iterator[bytes]:
     >>> frame = pd.DataFrame({"name": ["=1+1", "a, b"], "pattern": ["+-", "-"]})
     >>> print(b"".join(csv_blocks(frame)).decode())
     name,pattern
-    '=1+1,+-
-    "a, b",-
+    "'=1+1","+-"
+    "a, b","-"
     """
-    # pandas' writer is many times slower, and Arrow's quotes either all text or none.
-    yield _lines([pa.chunked_array([[str(name)]]) for name in frame.columns], separator)
-    columns = _columns(frame)
-    for start in range(0, len(frame), ROWS_PER_BLOCK):
-        yield _lines([column.slice(start, ROWS_PER_BLOCK) for column in columns], separator)
+    columns = [_fields(column) for column in _columns(frame)]
+    names = _fields(pa.chunked_array([list(map(str, frame.columns))], pa.string()))
+    table = pa.table(columns, names.to_pylist())
+    for start in range(0, max(len(table), 1), ROWS_PER_BLOCK):
+        options = pyarrow.csv.WriteOptions(
+            include_header=not start,
+            delimiter=separator,
+            quoting_style=_quoting(block := table.slice(start, ROWS_PER_BLOCK).columns),
+            quoting_header=_quoting([names]),
+        )
+        out = io.BytesIO()
+        pyarrow.csv.write_csv(pa.table(block, table.column_names), out, options)
+        yield out.getvalue()
+
+
+def write_sheet(rows: Iterable[Iterable[object]], target: Path, name: str = "Sheet1") -> None:
+    """Write a new workbook of one sheet, in which text stays text."""
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet(name)
+
+    def cell(value: object) -> object:
+        if isinstance(value, float) and not isfinite(value):
+            value = str(value)
+        if not isinstance(value, str):
+            return value
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value) or None)
+        text.data_type = "s"
+        return text
+
+    for row in rows:
+        sheet.append(list(map(cell, row)))
+    # On a full disk openpyxl leaves its archive open, to fail again when it is collected.
+    book.save(packed := io.BytesIO())
+    target.write_bytes(packed.getbuffer())
 
 
 def write_csv(frame: DataFrame, target: Path, separator: str = ",") -> None:
@@ -108,23 +142,21 @@ def _columns(frame: DataFrame) -> list[pa.ChunkedArray]:
     return [arrow_cells(column) for _, column in frame.items()]
 
 
-def _lines(columns: list[pa.ChunkedArray], separator: str) -> bytes:
-    lines = pc.binary_join_element_wise(*map(_fields, columns), separator)
-    return ("\n".join(lines.to_pylist()) + "\n").encode()
+def _quoting(columns: list[pa.ChunkedArray]) -> str:
+    """Arrow quotes either all text or none."""
+    texts = (column for column in columns if column.type == pa.string())
+    marked = (pc.any(pc.match_substring_regex(text, NEEDS_QUOTES)).as_py() for text in texts)
+    return "needed" if any(marked) else "none"
 
 
 def _fields(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+        return cells
     text = as_text(cells)
     if pa.types.is_boolean(cells.type):
-        return pc.utf8_capitalize(text)
-    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
-        return text
-    if pc.all(pc.match_substring_regex(text, PLAIN)).as_py():
-        return text
-    runs = pc.and_not(
-        pc.match_substring_regex(text, FORMULA), pc.match_substring_regex(text, HARMLESS)
-    )
-    text = pc.if_else(runs, pc.binary_join_element_wise("'", text, ""), text)
-    quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
-    # Spreadsheets split at semicolons or tabs, depending on their settings.
-    return pc.if_else(pc.match_substring_regex(text, r'[",;\t\r\n]'), quoted, text)
+        text = pc.utf8_upper(text)  # R reads no other spelling as logical.
+    formulas = pc.match_substring_regex(text, FORMULA)
+    if pc.any(formulas).as_py():
+        runs = pc.and_not(formulas, pc.match_substring_regex(text, HARMLESS))
+        text = pc.if_else(runs, pc.binary_join_element_wise("'", text, ""), text)
+    return pc.if_else(pc.equal(text, ""), None, text)

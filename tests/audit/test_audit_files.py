@@ -1,14 +1,20 @@
 """What the audit writes, and what it refuses to."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import mixbias as mb
+from mixbias.audit.saving import save_results
+from mixbias.survey import read_table
 
 FILES = {"cleaned.csv", "report.html", "respondents.csv", "summary.json"}
 MARKUP = "<img src=x onerror=document.title='hit'>$\\x$"
@@ -83,6 +89,88 @@ def test_a_failed_write_leaves_earlier_results_whole(run, files, tmp_path, monke
     monkeypatch.setattr(sys.modules["mixbias.audit.report"], "report", fail)
     assert run(*words, "--seed", 1, "--force").exit_code == 1
     assert contents(tmp_path / "out") == before
+
+
+def save(folder, table, report="new", **options):
+    files = {"report.html": report, "respondents.csv": pd.DataFrame({"text": [report]})}
+    return save_results(folder, table, np.arange(len(table)) > 0, files, **options)
+
+
+@pytest.mark.parametrize("locked", ["cleaned.csv", "report.html", "respondents.csv"])
+def test_one_locked_file_leaves_all_earlier_results(locked, files, tmp_path, monkeypatch):
+    out, table, move = tmp_path / "out", read_table(files[0]), Path.replace
+    save(out, read_table(pd.DataFrame({"x": [1, 2]})), "old")
+    before = contents(out)
+
+    def guarded(source, target):
+        if target == out / locked:
+            raise PermissionError(13, "The file is open in another program")
+        return move(source, target)
+
+    monkeypatch.setattr(Path, "replace", guarded)
+    with pytest.raises(PermissionError):
+        save(out, table, force=True)
+    assert contents(out) == before
+
+
+def test_a_cleaned_file_of_another_type_does_not_linger(files, tmp_path):
+    out = tmp_path / "out"
+    save(out, read_table(files[0]))
+    (out / "cleaned.R").write_text("# The user's own script")
+    pd.read_csv(files[0]).to_excel(tmp_path / "survey.xlsx", index=False)
+    save(out, read_table(tmp_path / "survey.xlsx"), force=True)
+    assert {path.suffix for path in out.glob("cleaned.*")} == {".xlsx", ".R"}
+
+
+def test_trouble_with_the_cleaned_format_keeps_the_results(files, tmp_path):
+    table = replace(read_table(files[0]), suffix=".sav", writer=lambda keep, target: 1 / 0)
+    with pytest.warns(UserWarning, match="could not be written as .sav"):
+        assert save(tmp_path / "out", table).read_text() == "new"
+    expected = pd.read_csv(files[0])[1:].reset_index(drop=True)
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out" / "cleaned.csv"), expected)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signal")
+def test_a_terminated_write_leaves_nothing(tmp_path):
+    program = (
+        "import pathlib, signal, sys; from mixbias.atomic import atomic_folder\n"
+        "with atomic_folder(pathlib.Path(sys.argv[1])) as draft:\n"
+        "    (draft / 'cleaned.csv').write_text('private'); signal.raise_signal(signal.SIGTERM)"
+    )
+    assert subprocess.run([sys.executable, "-c", program, tmp_path]).returncode == 143
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_windows_pipe_gets_plain_minus_signs(tmp_path):
+    words = [sys.executable, "-m", "mixbias", "demo", "--out", tmp_path]
+    printed = subprocess.check_output(words, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert b"-." in printed
+    assert b"u2212" not in printed
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+@pytest.mark.parametrize("row_names", ["TRUE", "FALSE"])
+def test_results_join_back_to_the_right_people_in_r(row_names, run, tmp_path):
+    example = mb.example_survey(200)
+    answers = example.table.drop(columns="id").astype("Int64")
+    answers.iloc[[0, 9, 30, 199]] = None
+    answers.to_csv(tmp_path / "raw.csv", index=False, na_rep="NA")
+    (tmp_path / "book.toml").write_text(example.codebook_text.replace("id = 'id'", ""))
+
+    def r(code):
+        program = ["Rscript", "-e", f'd <- read.csv("raw.csv"); {code}']
+        return subprocess.check_output(program, cwd=tmp_path, text=True).split()
+
+    r(f'write.csv(d, "d.csv", na = "", row.names = {row_names})')
+    run("audit", tmp_path / "d.csv", "--codebook", tmp_path / "book.toml", "--out", tmp_path)
+    kept = r(
+        'r <- read.csv("respondents.csv"); stopifnot(is.logical(r$flagged), r$row == 1:200);'
+        "d$flagged <- r$flagged[match(seq_len(nrow(d)), r$row)];"
+        "cat(rownames(subset(d, !flagged)))"
+    )
+    dropped = ~np.isin(np.arange(1, 201), np.array(kept, int))
+    assert (dropped == example.random).mean() > 0.95
+    assert dropped.sum() == json.loads((tmp_path / "summary.json").read_text())["flagged"]
 
 
 @pytest.fixture(scope="module")

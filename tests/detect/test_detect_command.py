@@ -33,6 +33,15 @@ def test_indices_use_raw_or_keyed_answers_as_each_needs(run, words, reference, t
     np.testing.assert_allclose(pd.read_csv(tmp_path / "rows.csv")[names], expected, atol=1e-9)
 
 
+def test_a_blank_index_gets_its_reason(run, words, tmp_path):
+    book = tmp_path / "one.toml"
+    items = list(mb.read_survey(words[1], words[3]).scales["a"].items)
+    book.write_text(f"[scales.a]\nitems = {items}\nrange = [1, 4]")
+    result = run(*words[:3], book, "--method", "pwp", "--indices")
+    assert "evenodd is blank: it needs at least two scales" in result.stderr
+    assert "longstring is blank" not in result.stderr
+
+
 @pytest.mark.parametrize(
     "options",
     [

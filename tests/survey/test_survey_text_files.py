@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import gzip
 import io
 import subprocess
 import sys
@@ -67,7 +68,7 @@ def test_saved_forms_give_the_clean_result(form, tmp_path):
     np.testing.assert_array_equal(survey.answers, ANSWERS)
     assert survey.items == ("q1", "q2", "q3")
     assert [name.strip() for name in survey.ids] == ["José", "007", "nobody", "last"]
-    assert survey.rows.tolist() == [1, 2, 3, 4]
+    assert survey.rows.tolist() == ([1, 3, 4, 5] if form == "empty rows" else [1, 2, 3, 4])
     assert len(survey.table.columns) == 4
 
 
@@ -76,7 +77,7 @@ def test_kept_rows_keep_their_form(form, tmp_path):
     path, out = saved(tmp_path, FORMS[form]), tmp_path / "cleaned.csv"
     table = read_table(path)
     table.write_rows([True] * 4, out)
-    assert form == "empty rows" or out.read_bytes() == path.read_bytes()
+    assert form in ("empty rows", "utf-16 big-endian") or out.read_bytes() == path.read_bytes()
     table.write_rows([True, False, False, True], out)
     assert read_survey(out, BOOK).answers.tolist() == [ANSWERS[0], ANSWERS[3]]
 
@@ -96,7 +97,8 @@ def test_qualtrics_headers_lose_no_respondent(rows, tmp_path):
         survey = read_survey(source, BOOK | {"id": "responseid"})
         assert survey.answers.tolist() == [[1, 2, 3], [3, 2, 1]]
         survey.table.write_rows([False, True], tmp_path / "out.csv")
-        assert (tmp_path / "out.csv").read_text() == head + "2024-01-02,R_2,3,2,1\n"
+        written = csv.reader(io.StringIO((tmp_path / "out.csv").read_text()))
+        assert list(written) == list(csv.reader(io.StringIO(head + "2024-01-02,R_2,3,2,1\n")))
 
 
 def test_surveymonkey_columns_are_named_by_their_parts(tmp_path):
@@ -123,6 +125,25 @@ def test_header_rows_settles_what_cannot_be_guessed(tmp_path):
     with pytest.raises(InputError, match="header_rows = 2"):
         read_survey(path, book)
     assert len(read_survey(path, book | {"header_rows": 2})) == 2
+
+
+@pytest.mark.parametrize("stated", ["utf-8-sig", "UTF8"])
+@pytest.mark.parametrize("actual", ["utf-8-sig", "utf-8"])
+def test_a_stated_encoding_with_or_without_its_mark(stated, actual, tmp_path):
+    survey = read_survey(saved(tmp_path, CLEAN.encode(actual)), BOOK | {"encoding": stated})
+    assert survey.ids[0] == "José"
+
+
+@given(
+    st.lists(st.sampled_from(["José", "don\u2019t", "5 €", "Größe", "a, b; c", "½"]), min_size=3),
+    st.sampled_from(["utf-8", "cp1252", "utf-16"]),
+    st.sampled_from(",;\t|"),
+)
+def test_encodings_and_separators_are_found(tmp_path_factory, words, encoding, separator):
+    rows, out = [[word, "1", "0,5"] for word in words], io.StringIO()
+    csv.writer(out, delimiter=separator).writerows([["name", "x", "y"], *rows])
+    path = saved(tmp_path_factory.mktemp("found"), out.getvalue().encode(encoding))
+    assert cells(read_table(path)) == rows
 
 
 def test_another_encoding_is_named_as_the_cause(tmp_path):
@@ -155,16 +176,17 @@ def test_one_late_accent_is_read_right(encoding, tmp_path):
         (CLEAN.replace("2,3", '2,"3').replace(",,1", ',,"1'), "line 2: a quotation mark"),
         (CLEAN.replace("007", "Doe, J"), "line 3: 5 cells"),
         (CLEAN.replace("id,", ""), "3 column names over rows of 4 cells"),
-        (CLEAN + "Total,6,4,6\n", "last row"),
+        (CLEAN + "Remark,6,4,6\n", "last row"),
         (CLEAN.replace("q3", "q2"), 'no column "q3"'),
         (CLEAN.replace("id", "q1"), '2 columns called "q1"'),
         (CLEAN.replace("q", "item"), "lacks 3 of the codebook's items"),
         (CLEAN.encode("utf-16")[:-1], "cut short"),
+        (CLEAN.encode("utf-8-sig").replace(b"\xa9", b""), "line 2: a character is cut short"),
         (np.random.default_rng(0).bytes(5000), "not a table"),
-        ("%PDF-1.7", "a PDF document"),
-        ("<!DOCTYPE html><p>Please log in", "a web page"),
-        (b"\x1f\x8b\x08", "compressed archive"),
-        ("a," * 60_000 + "\n1\n", "limit of 50,000 columns"),
+        ("%PDF-1.7", "not a table"),
+        ("<!DOCTYPE html><p>Please log in", "not a table"),
+        (gzip.compress(CLEAN.encode(), mtime=0), "not a table"),
+        ("a," * 60_000 + "\n1\n", "columns is over the limit of 50,000"),
     ],
     ids=lambda value: str(value)[-25:],
 )

@@ -16,6 +16,6 @@ def reported_as_damage(path: Path, kind: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise InputError(
-            f"{path.name} is not a whole {kind} file: it is cut short, damaged or protected by a "
-            f"password ({error}). Export it again."
+            f"{path.name} is not a whole {kind} file: it is cut short, damaged, protected by a "
+            f"password or misnamed ({error}). Export it again; if it is text, end its name in .csv."
         ) from error

@@ -11,7 +11,7 @@ from mixbias.survey.table import Table
 from mixbias.survey.writing import arrow_cells, write_csv
 
 
-def read_frame(frame: pd.DataFrame, hints: Hints) -> Table:
+def read_frame(frame: pd.DataFrame, hints: Hints, path: Path | None = None) -> Table:
     """Read a DataFrame. A named index counts as columns, and every row as a respondent."""
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(named) if named else frame.copy(deep=False)
@@ -33,4 +33,4 @@ def read_frame(frame: pd.DataFrame, hints: Hints) -> Table:
     def write(keep: Bools, target: Path) -> None:
         write_csv(frame.iloc[[True] * skipped + keep.tolist()], target)
 
-    return Table(None, ".csv", header, len(frame) - skipped, cells, write, notes=header.notes)
+    return Table(path, ".csv", header, len(frame) - skipped, cells, write, notes=header.notes)

@@ -1,5 +1,9 @@
 """SPSS and Stata. Kept rows are written back with their labels, formats and missing values."""
 
+import codecs
+import re
+from itertools import accumulate, takewhile
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -17,22 +21,25 @@ from mixbias.survey.writing import arrow_cells
 
 # The oldest release with Unicode. Every later one opens its files.
 STATA_VERSION = 14
+WEIGHT_FIELD = slice(76, 80)
 STATA_TAGS = b"<stata_dta>", b"</stata_dta>"
 
 
-def read_labelled(path: Path, suffix: str, hints: Hints) -> Table:
+def read_labelled(path: Path, hints: Hints) -> Table:
     """Read an SPSS (".sav", ".zsav") or Stata (".dta") file."""
+    suffix = path.suffix.lower()
     stata = suffix == ".dta"
     read = pyreadstat.read_dta if stata else pyreadstat.read_sav
     with reported_as_damage(path, "Stata" if stata else "SPSS"):
         _check_ending(path)
-        _, meta = read(path, metadataonly=True, encoding=hints.encoding)
+        encoding = _encoding(path, hints.encoding)
+        _, meta = read(path, metadataonly=True, encoding=encoding)
         rows = meta.number_rows or 0
         check_limit("rows", rows)
         check_unpacked(path, rows * sum(meta.variable_storage_width.values()))
         # By default pyreadstat blanks missing codes and converts dates; both must be kept.
         frame, meta = read(
-            path, user_missing=True, disable_datetime_conversion=True, encoding=hints.encoding
+            path, user_missing=True, disable_datetime_conversion=True, encoding=encoding
         )
 
     def cells(position: int) -> pa.ChunkedArray:
@@ -52,7 +59,7 @@ def read_labelled(path: Path, suffix: str, hints: Hints) -> Table:
                     kept,
                     target,
                     version=STATA_VERSION,
-                    missing_user_values=meta.missing_user_values,
+                    missing_user_values=_stata_missing(meta),
                     **shared,
                 )
             else:
@@ -71,7 +78,31 @@ def read_labelled(path: Path, suffix: str, hints: Hints) -> Table:
 
     codings = {position: _coding(name, meta) for position, name in enumerate(meta.column_names)}
     header = Header(meta.column_names, [[label or ""] for label in meta.column_labels])
-    return Table(path, suffix, header, len(frame), cells, write, codings)
+    notes = () if stata else _weight_note(path, meta)
+    return Table(path, suffix, header, len(frame), cells, write, codings, notes)
+
+
+def _encoding(path: Path, stated: str | None) -> str | None:
+    """Return the library's name for a stated encoding, unless the file says that it is Unicode."""
+    if stated is None or re.search(rb"<release>11[89]<|UTF-8", path.read_bytes()):
+        return None
+    return codecs.lookup(stated).name.removesuffix("-sig")
+
+
+def _weight_note(path: Path, meta: Any) -> tuple[str, ...]:
+    """The library neither reads nor writes SPSS's weighting, which counts slots of 8 bytes."""
+    with path.open("rb") as file:
+        slot = int.from_bytes(file.read(WEIGHT_FIELD.stop)[WEIGHT_FIELD], "little")
+    if not slot:
+        return ()
+    widths = [meta.variable_storage_width[name] for name in meta.column_names]
+    # Longer texts are stored in pieces, which hides where the later columns start.
+    slots = accumulate(ceil(width / 8) for width in takewhile(lambda it: it < 256, widths))
+    name = dict(zip(slots, meta.column_names, strict=False)).get(slot, "its weight variable")
+    return (
+        "The SPSS file is weighted, but these results are not. In the cleaned file, switch the "
+        f"weights back on: WEIGHT BY {name}.",
+    )
 
 
 def _check_ending(path: Path) -> None:
@@ -92,6 +123,15 @@ def _coding(name: str, meta: Any) -> Coding:
         [value_key(code) for code in codes],
         [(low, high) for low, high in spans if low != high],
     )
+
+
+def _stata_missing(meta: Any) -> dict[str, list[str]]:
+    """The writer wants each labelled tag, such as .a, declared even where nobody has it."""
+    tags = {name: list(codes) for name, codes in meta.missing_user_values.items()}
+    for name, labels in meta.variable_value_labels.items():
+        if labelled := {code for code in labels if isinstance(code, str)}:
+            tags[name] = sorted(labelled.union(tags.get(name, [])))
+    return tags
 
 
 def _spss_missing(ranges: dict[str, list[dict[str, object]]]) -> dict[str, list[object]]:

@@ -2,104 +2,190 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
+from clevercsv import Detector
 
 from mixbias.arrays import Bools
 from mixbias.errors import InputError
 from mixbias.limits import check_limit
 from mixbias.survey.decoding import decode
-from mixbias.survey.formats.delimited import BLOCK_BYTES, Delimited, Record, count_lines, parse
-from mixbias.survey.header import Header, Hints, find_header
+from mixbias.survey.header import ROWS_SEARCHED, Header, Hints, find_header
 from mixbias.survey.spelling import counted
-from mixbias.survey.table import Table, empty_rows_note
+from mixbias.survey.table import Table
 
-SEPARATORS = ",;\t|"
-CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+SEPARATORS, LETTERS_SAMPLED = [",", ";", "\t", "|"], 16_000
+# Arrow parses in blocks, and a row must fit in one.
+BLOCK_BYTES = 2**23
+# A line of any length with no data in it, such as the one that ends Gorilla's files.
+NO_DATA = re.compile(r'[\s,;|"\x1a]*+(END OF FILE[\s,;|"]*+)?')
+# Control characters, or the start of a PDF document, a web page or JSON.
+NOT_A_TABLE = re.compile(r'[\x01-\x08].?.?[\x01-\x08]|\A\s*(%PDF|<[!?]|<html|<table|\[?\s*\{\s*")')
+
+
+@dataclass(frozen=True)
+class Text:
+    """A file's text and its separator. Arrow reads the cells, but does not say where rows end."""
+
+    name: str
+    text: str
+    separator: str
+
+    def records(self, start: int = 0) -> Iterator[re.Match[str]]:
+        """Yield each row as it stands. Only a properly quoted cell may span lines."""
+        rest = rf"[^{self.separator}\r\n]*+"
+        cell = rf'(?:"(?:[^"\r\n]|"")*+"{rest}|"(?:[^"]|"")*+" *+|(?!"){rest})'
+        row = re.compile(rf'(?:[^"\r\n]*+|{cell}(?:[{self.separator}]{cell})*+)(?:\r\n?|\n|\Z)')
+        while start < len(self.text):
+            record = row.match(self.text, start)
+            if record is None:
+                raise self.error(
+                    start,
+                    "a quotation mark is not closed where its cell ends. If the file was cut "
+                    "short, export it again; otherwise mend that line.",
+                )
+            yield record
+            start = record.end()
+
+    def width(self, row: str) -> int:
+        """Return a row's number of cells."""
+        return (
+            re.sub(rf'(?<![^{self.separator}])"(?:[^"]|"")*+"', "", row).count(self.separator) + 1
+        )
+
+    def error(self, position: int, problem: str) -> InputError:
+        line = len(re.findall(r"\r\n?|\n", self.text[:position])) + 1
+        return InputError(f"{self.name}, line {line:,}: {problem}")
 
 
 def read_text(path: Path, hints: Hints) -> Table:
     """Read a file of separated values in any usual encoding."""
-    data, encoding, mark = decode(path, hints.encoding)
-    if len(CONTROL.findall(data, 0, 1000)) > 0.05 * min(len(data), 1000):
+    text, encoding = decode(path, hints.encoding)
+    sample = text[:LETTERS_SAMPLED].replace("\0", "\1")
+    if NOT_A_TABLE.search(sample):
         raise InputError(
-            f"{path.name} is not text: it is cut short, or not a table. Export it again."
+            f"{path.name} is not a table of text. Save it as CSV in UTF-8, or give it the ending "
+            "of its format: .xlsx, .sav, .dta, .rds or .parquet."
         )
-    check_limit("rows", count_lines(data) - 1)
-    file, first, header = _split(path.name, data, hints)
-    body = first[header.end :]
-    if not body:
-        raise InputError(f"{path.name} has no rows of data under its header. Export it again.")
-    width = Counter(len(record.cells) for record in body).most_common(1)[0][0]
-    if any(header.names[width:]):
-        width = len(header.names)
-    cells = parse(file, body[0].line, width)
-    filled = _filled_rows(cells)
-    if not filled.all():
-        cells = cells.filter(filled)
-    header = _fit(header, cells, path.name)
+    dialect = Detector().detect(sample, delimiters=SEPARATORS)
+    file = Text(path.name, text, (dialect and dialect.delimiter) or ",")
+    header, start, width = _header(file, hints)
+    cells = _body(file, start, width)
 
     def write(keep: Bools, target: Path) -> None:
+        rows = (record[0] for record in file.records(start))
+        parsed = (row for row in rows if not _is_skipped(file, row, width))
+        kept = [row for row, wanted in zip(parsed, keep.tolist(), strict=True) if wanted]
         with target.open("w", encoding=encoding, newline="") as out:
-            out.write(mark)
-            out.writelines(file.kept_text(body[0].line, keep))
+            out.writelines([text[:start], *kept])
 
-    notes = header.notes + empty_rows_note(filled)
-    suffix = path.suffix.lower() or ".csv"
-    guessed = None if hints.encoding or encoding.startswith("utf") else encoding
-    return Table(
-        path, suffix, header, len(cells), cells.column, write, {}, notes, file.separator, guessed
+    table = Table(
+        path,
+        path.suffix.lower() or ".csv",
+        header,
+        len(cells),
+        cells.column,
+        write,
+        notes=header.notes,
+        separator=file.separator,
+        guessed_encoding=None
+        if hints.encoding or encoding.startswith(("utf", "ascii"))
+        else encoding,
     )
+    return _fitted(table, width).without_empty_rows()
 
 
-def _split(name: str, data: bytes, hints: Hints) -> tuple[Delimited, list[Record], Header]:
-    """Choose the separator that shows the expected names or, failing that, the evenest rows."""
-    stated = re.match(rb'"?sep=([ -~\t])"?\s', data, re.IGNORECASE)
-    present = [mark for mark in SEPARATORS if mark.encode() in data[:BLOCK_BYTES]]
-    options, failures = [], []
-    for separator in stated[1].decode() if stated and stated[1] != b'"' else present or ",":
-        file = Delimited(name, data, separator)
-        try:
-            first = file.first_records()
-        except InputError as error:
-            failures.append(error)
-            continue
-        if not first:
-            raise InputError(f"{name} is empty. Export it again.")
-        header = find_header([record.cells for record in first], hints)
-        width, rows = Counter(len(record.cells) for record in first).most_common(1)[0]
-        options.append(((header.matches, width > 1, rows / len(first), width), file, first, header))
-    if failures and not any(score[1] for score, *_ in options):
-        raise failures[0]
-    return max(options, key=lambda option: option[0])[1:]
+def _header(file: Text, hints: Hints) -> tuple[Header, int, int]:
+    """Return the header, the position at which the data starts, and the data's width."""
+    filled = (record for record in file.records() if not NO_DATA.fullmatch(record[0]))
+    first = list(islice(filled, ROWS_SEARCHED))
+    if not first:
+        raise InputError(f"{file.name} is empty. Export it again.")
+    widths = [file.width(record[0]) for record in first]
+    check_limit("columns", widest := max(widths))
+    padded = "".join(
+        record[0].rstrip("\r\n") + file.separator * (widest - width) + "\n"
+        for record, width in zip(first, widths, strict=True)
+    )
+    rows = zip(*_parse(file, padded, widest).to_pydict().values(), strict=True)
+    header = find_header([row[:width] for row, width in zip(rows, widths, strict=True)], hints)
+    if header.end >= len(first):
+        raise InputError(f"{file.name} has no rows of data under its header. Export it again.")
+    width = Counter(widths[header.end :]).most_common(1)[0][0]
+    named = any(header.names[width:])
+    return header, first[header.end - 1].end(), len(header.names) if named else width
 
 
-def _filled_rows(cells: pa.Table) -> Bools:
-    filled = np.zeros(len(cells), bool)
-    for column in cells.itercolumns():
-        lengths = pc.binary_length(pc.utf8_trim_whitespace(column)).combine_chunks()
-        filled |= np.from_dlpack(lengths) > 0
-        if filled.all():
-            break
-    return filled
+def _body(file: Text, start: int, width: int) -> pa.Table:
+    body = file.text[start:]
+    lines = body.count("\n") + (not body.endswith("\n"))
+    check_limit("rows", lines)
+    try:
+        cells = _parse(file, body, width)
+    except InputError:
+        _check_rows(file, start, width)
+        raise
+    # Arrow lets a stray quotation mark swallow the rows after it.
+    if '"' in body and (lines != len(cells) or body.count('"') % 2):
+        _check_rows(file, start, width)
+    return cells
 
 
-def _fit(header: Header, cells: pa.Table, name: str) -> Header:
+def _parse(file: Text, rows: str, width: int) -> pa.Table:
+    names = list(map(str, range(width)))
+    try:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(rows.encode()),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES, use_threads=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=file.separator,
+                newlines_in_values='"' in rows,
+                invalid_row_handler=lambda row: "skip" if NO_DATA.fullmatch(row.text) else "error",
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
+        )
+    except pa.ArrowInvalid as error:
+        raise InputError(f"{file.name} cannot be read as a table ({error}).") from error
+
+
+def _is_skipped(file: Text, row: str, width: int) -> bool:
+    """Whether `_parse` leaves a row out."""
+    return bool(NO_DATA.fullmatch(row)) and (file.width(row) != width or not row.strip("\r\n"))
+
+
+def _check_rows(file: Text, start: int, width: int) -> None:
+    """Name the first line with an open quotation or the wrong number of cells."""
+    for record in file.records(start):
+        found = file.width(record[0])
+        if found != width and not NO_DATA.fullmatch(record[0]):
+            cause = (
+                "If the file was cut short, export it again; if that line is not data, delete it."
+                if found < width
+                else f"A value that holds {file.separator!r} needs quotation marks around it."
+            )
+            size = f"{counted(found, 'cell')} where the table has {counted(width, 'column')}"
+            raise file.error(record.start(), f"{size}. {cause}")
+
+
+def _fitted(table: Table, width: int) -> Table:
     """Drop the empty columns that a separator at the end of each line makes."""
-    width = cells.num_columns
-    while not any(header.names[width - 1 : width]) and width > 1:
-        if _filled_rows(cells.select([width - 1])).any():
+    header = table.header
+    while width > 1 and not any(header.names[width - 1 : width]):
+        if any(map(str.strip, table.distinct(width - 1)[0])):
             break
         width -= 1
     if width > len(header.names):
         raise InputError(
-            f"{name} has {counted(len(header.names), 'column name')} over rows of {width} cells, "
-            "so the names may not line up. Give every column a name, row names too, and put "
+            f"{table.name} has {counted(len(header.names), 'column name')} over rows of {width} "
+            "cells, so the names may not line up. Give every column a name, row names too, and put "
             "quotation marks around values that hold the separator, such as decimal commas."
         )
-    return replace(header, names=header.names[:width], aliases=header.aliases[:width])
+    fitted = replace(header, names=header.names[:width], aliases=header.aliases[:width])
+    return replace(table, header=fitted)
