@@ -17,7 +17,7 @@ from joblib import Parallel, delayed
 import mixbias as mb
 from mixbias import detect
 from mixbias.audit.correction import effects
-from mixbias.audit.estimators import weighted_statistics
+from mixbias.audit.measures import weighted_statistics
 
 ROWS = 900
 SHARES = (0, 0.05, 0.15, 0.25)

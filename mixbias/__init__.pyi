@@ -3,8 +3,8 @@ from . import plots as plots
 from . import proofs as proofs
 from . import statistics as statistics
 from . import study as study
-from .audit import Audit as Audit
 from .audit import audit as audit
+from .audit.results import Audit as Audit
 from .bias import BiasCurve as BiasCurve
 from .bias import alpha_bias as alpha_bias
 from .bias import bias_of as bias_of
@@ -15,6 +15,7 @@ from .bias import classify_quadratic as classify_quadratic
 from .bias import find_case as find_case
 from .bias import kendall_bias as kendall_bias
 from .bias import pearson_bias as pearson_bias
+from .bias import share_map as share_map
 from .bias import simulate as simulate
 from .bias import spearman_bias as spearman_bias
 from .bias import thesis as thesis
@@ -25,7 +26,9 @@ from .populations import Alternating as Alternating
 from .populations import Binomial as Binomial
 from .populations import Continuous as Continuous
 from .populations import ConvergenceError as ConvergenceError
+from .populations import Copula as Copula
 from .populations import Empirical as Empirical
+from .populations import Favourite as Favourite
 from .populations import Mixture as Mixture
 from .populations import Moments as Moments
 from .populations import Normal as Normal
@@ -34,6 +37,7 @@ from .populations import ProbabilityTable as ProbabilityTable
 from .populations import Reversed as Reversed
 from .populations import Rounded as Rounded
 from .populations import StraightLining as StraightLining
+from .populations import Switching as Switching
 from .populations import UndefinedError as UndefinedError
 from .populations import Uniform as Uniform
 from .statistics import cronbach_alpha as cronbach_alpha

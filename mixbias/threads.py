@@ -5,20 +5,23 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
-
-from threadpoolctl import ThreadpoolController
+from typing import Any, TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-
-_controller = cache(ThreadpoolController)  # finding the loaded libraries takes milliseconds
 
 
 def batches(rows: int, cells_per_row: int, cells: int = 2**17) -> Iterator[slice]:
     """Cut rows into runs of about `cells` numbers; by default, what stays in the cache."""
     step = max(1, cells // cells_per_row)
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+@cache  # finding the loaded libraries takes milliseconds
+def _controller() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 @contextmanager

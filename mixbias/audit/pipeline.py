@@ -1,14 +1,13 @@
 """The audit, start to end."""
 
-import numpy as np
+from __future__ import annotations
 
-from mixbias.arrays import Progress
-from mixbias.audit.correction import effects
-from mixbias.audit.results import Audit
-from mixbias.detect import posterior
-from mixbias.errors import checked_count
-from mixbias.limits import check_limit
-from mixbias.survey import CodebookSource, Source, read_survey
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mixbias.arrays import Progress
+    from mixbias.audit.results import Audit
+    from mixbias.survey import CodebookSource, Source
 
 
 def audit(
@@ -34,6 +33,16 @@ def audit(
     >>> result.alphas["verdict"].to_dict()
     {'worry': 'inflated', 'fatigue': 'deflated', 'sociability': 'deflated'}
     """
+    # `import mixbias` loads this module, and must not wait for NumPy and pandas.
+    import numpy as np
+
+    from mixbias.audit.correction import effects
+    from mixbias.audit.results import Audit
+    from mixbias.detect import posterior
+    from mixbias.errors import checked_count
+    from mixbias.limits import check_limit
+    from mixbias.survey import read_survey
+
     seed = checked_count(seed, "seed", least=0)
     survey = read_survey(source, codebook)
     check_limit("scales in an audit", len(survey.scales))

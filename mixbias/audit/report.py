@@ -1,24 +1,19 @@
 """report.html: one page that needs nothing else. Jinja escapes all text from the user's files."""
 
-from __future__ import annotations
-
 from base64 import b64encode
 from io import BytesIO
-from typing import TYPE_CHECKING
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from mixbias.audit.analysis import Analysis
 from mixbias.audit.correction import NEGLIGIBLE, Effect, curve_shares
-from mixbias.audit.estimators import Label
-from mixbias.audit.wording import REFERENCES, decimal, findings, limits
+from mixbias.audit.measures import Label
+from mixbias.audit.wording import REFERENCES, decimal, findings, limits, methods_paragraph
 from mixbias.plots import style
 from mixbias.plots.audit import corrections, probabilities
-
-if TYPE_CHECKING:
-    from mixbias.audit.results import Audit
 
 MOST_FLAGGED_SHOWN = 1000
 MOST_PLOTTED = 12
@@ -26,7 +21,7 @@ SPARK_WIDTH, SPARK_HEIGHT = 110, 26
 LEAST_SPARK_RANGE = 0.05  # so that a negligible bias looks flat
 
 
-def report(audit: Audit) -> str:
+def report(audit: Analysis) -> str:
     shares = curve_shares(audit.detection.share)
     templates = Environment(
         loader=PackageLoader("mixbias.audit"),
@@ -44,6 +39,7 @@ def report(audit: Audit) -> str:
         audit=audit,
         findings=findings(audit),
         limits=list(limits(audit)),
+        methods=methods_paragraph(audit),
         references=REFERENCES,
         figures={name: _image(figure) for name, figure in _figures(audit).items()},
         flagged=flagged.head(MOST_FLAGGED_SHOWN).to_dict("records"),
@@ -58,7 +54,7 @@ def report(audit: Audit) -> str:
     )
 
 
-def _figures(audit: Audit) -> dict[str, Figure]:
+def _figures(audit: Analysis) -> dict[str, Figure]:
     figures = {"probabilities": Figure(figsize=(7.5, 2.3), layout="constrained")}
     probabilities(audit.detection, ax=figures["probabilities"].add_subplot())
     for statistic in ("alpha", "spearman"):

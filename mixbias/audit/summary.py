@@ -1,25 +1,23 @@
 """summary.json. docs/audit.md documents its keys; a key that changes needs a new version."""
 
-from __future__ import annotations
-
 from importlib.metadata import version
 from math import isfinite
-from typing import TYPE_CHECKING
 
+from mixbias.audit.analysis import Analysis
 from mixbias.audit.correction import Effect
-from mixbias.audit.estimators import Label
+from mixbias.audit.measures import Label
 
-if TYPE_CHECKING:
-    from mixbias.audit.results import Audit
-
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
-def summary(audit: Audit) -> dict[str, object]:
+def summary(audit: Analysis) -> dict[str, object]:
     survey, detection = audit.survey, audit.detection
 
     def entry(statistic: str, scale: str, other: str = "") -> dict[str, object]:
         return _keys(statistic, audit.effects.get(Label(statistic, scale, other)))
+
+    def estimate(value: float) -> float | None:
+        return _number(value) if detection.conclusive else None
 
     scales = {
         name: entry("alpha", name)
@@ -31,7 +29,7 @@ def summary(audit: Audit) -> dict[str, object]:
         }
         for name, scale in survey.scales.items()
     }
-    pairs = [label[1:] for label in audit.effects if label.statistic == "pearson"]
+    pairs = [label[1:] for label in audit.effects if label.between_scales]
     return {
         "format_version": FORMAT_VERSION,
         "mixbias_version": version("mixbias"),
@@ -39,15 +37,15 @@ def summary(audit: Audit) -> dict[str, object]:
         "rule": str(detection.rule),
         "respondents": len(survey),
         "flagged": int(detection.flagged.sum()),
-        "share": _number(detection.share),
+        "share": estimate(detection.share),
         "share_interval": [*map(_number, detection.share_interval)],
         "conclusive": detection.conclusive,
-        "expected_honest_flagged": _number(detection.expected_honest_flagged),
-        "expected_random_missed": _number(detection.expected_random_missed),
+        "expected_honest_flagged": estimate(detection.expected_honest_flagged),
+        "expected_random_missed": estimate(detection.expected_random_missed),
         "scales": scales,
         "correlations": [
             {"scales": list(pair), **entry("spearman", *pair), **entry("pearson", *pair)}
-            for pair in pairs
+            for pair in dict.fromkeys(pairs)
         ],
         "what_if": [
             {

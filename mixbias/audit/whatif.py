@@ -1,13 +1,12 @@
 """How many random responders or straight-liners would produce a result, or erase it."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from mixbias.arrays import Floats
-from mixbias.audit.estimators import NO_VARIANCE, Label, scale_score
-from mixbias.bias import BiasCurve, alpha_bias, pearson_bias
+from mixbias.audit.measures import Label, scale_score
+from mixbias.bias import bias_of
 from mixbias.populations import (
     Empirical,
     Moments,
@@ -16,9 +15,11 @@ from mixbias.populations import (
     UndefinedError,
     Uniform,
 )
+from mixbias.statistics import NAMED, RatioStatistic
 from mixbias.survey import Survey
 
 ACCEPTABLE_ALPHA = 0.7
+NO_VARIANCE = 1e-10  # on the scale of the answers, anything less is rounding noise
 RESPONDERS = {"random": Uniform, "straight-lining": StraightLining}
 
 
@@ -46,9 +47,9 @@ def what_if(survey: Survey, honest: Floats, observed: dict[Label, float]) -> lis
     raw_moments = [(raw.mean, raw.cov) for raw in responders]
     rows = []
     for label, value in observed.items():
-        if label.statistic not in ("alpha", "pearson") or np.isnan(value):
+        if not isinstance(NAMED.get(label.statistic), RatioStatistic) or np.isnan(value):
             continue
-        if label.statistic == "alpha":
+        if not label.between_scales:
             answers, (slope, offset) = keyed[label.scale], keyings[label.scale]
         else:
             answers = np.column_stack([scores[name] for name in label[1:]])
@@ -60,7 +61,9 @@ def what_if(survey: Survey, honest: Floats, observed: dict[Label, float]) -> lis
             cov[np.abs(cov) < NO_VARIANCE] = 0  # a straight-liner's score on a balanced scale
             contaminant = Moments(slope @ raw_mean + offset, cov)
             try:
-                shares = _shares(label.statistic, valid, contaminant, value)
+                shares = _shares(
+                    label, valid.complete() if label.between_scales else valid, contaminant, value
+                )
             except UndefinedError:
                 continue
             rows.append(WhatIf(*label, name, *shares))
@@ -75,14 +78,18 @@ def _keying(survey: Survey, scale: str) -> tuple[Floats, Floats]:
 
 
 def _shares(
-    statistic: str, valid: Population, contaminant: Population, observed: float
+    label: Label, valid: Population, contaminant: Population, observed: float
 ) -> tuple[float, float]:
-    bias: Callable[[Population, Population], BiasCurve]
-    bias, floor = (alpha_bias, ACCEPTABLE_ALPHA) if statistic == "alpha" else (pearson_bias, 0)
+    statistic = NAMED[label.statistic]
     unrelated = Moments(valid.mean, np.diag(np.diag(valid.cov)))
-    curve = bias(valid, contaminant)
-    to_produce = bias(unrelated, contaminant).share_reaching(observed)
-    to_erase = None if curve.baseline < floor > 0 else curve.share_reaching(floor)
+    curve = bias_of(statistic, valid, contaminant)
+    to_produce = bias_of(statistic, unrelated, contaminant).share_reaching(observed)
+    if label.between_scales:
+        to_erase = curve.share_reaching(0)
+    elif curve.baseline >= ACCEPTABLE_ALPHA:
+        to_erase = curve.share_reaching(ACCEPTABLE_ALPHA)
+    else:
+        to_erase = None
     return _short_of_everyone(to_produce), _short_of_everyone(to_erase)
 
 

@@ -12,6 +12,8 @@ from .curves import spearman_bias as spearman_bias
 from .maps import CaseMap as CaseMap
 from .maps import case_map as case_map
 from .search import find_case as find_case
+from .shares import ShareMap as ShareMap
+from .shares import share_map as share_map
 from .simulation import Simulation as Simulation
 from .simulation import simulate as simulate
 from .tables import classify as classify

@@ -46,8 +46,6 @@ def _spearman(statistic: Spearman, *populations: Population) -> Solution:
         found = Attempt(_cubic(rho, *coefficients), signs, middles, sure=True)
         return decided(statistic, lambda exact: found)
     untied = all(isinstance(piece, Bell | Smooth) for piece in pieces)
-    if untied and len(bells) < len(pieces):
-        return spearman_by_cubature(statistic, *populations)
 
     def attempt(exact: bool) -> Attempt:
         q, ties = ranks.spearman_tables(sides, exact)

@@ -8,7 +8,6 @@ from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import ndtr
 
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.bias import formulas
@@ -17,7 +16,7 @@ from mixbias.bias.cases import CUBIC, Classification, settled
 from mixbias.bias.thesis import SpearmanSet
 from mixbias.errors import InputError
 from mixbias.populations.checks import CORRELATION_SLACK
-from mixbias.populations.gaussian import SignedSquare, cdf_error, excess, precise_cdf
+from mixbias.populations.gaussian import SignedSquare, cdf_error, excess, ndtr, precise_cdf
 from mixbias.populations.numbers import LOOSEST_BOUND, Array, Ball, Number, fraction
 from mixbias.populations.pieces import Bell
 

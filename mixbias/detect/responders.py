@@ -5,9 +5,7 @@ from numpy.typing import ArrayLike
 
 from mixbias.arrays import Floats, Seed
 from mixbias.detect.answers import checked_answers, point_scales
-from mixbias.errors import checked_count
-from mixbias.populations import Binomial, Uniform
-from mixbias.populations.checks import checked_points
+from mixbias.populations import Binomial, Favourite, Uniform
 
 
 def uniform_responders(count: int, points: ArrayLike, *, rng: Seed = None) -> Floats:
@@ -22,13 +20,7 @@ def binomial_responders(count: int, points: ArrayLike, *, rng: Seed = None) -> F
 
 def favourite_responders(count: int, points: ArrayLike, *, rng: Seed = None) -> Floats:
     """Rows with favourite options of their own, from a flat Dirichlet on each point-scale."""
-    count, scale = checked_count(count, "count", least=0), checked_points(points, None)
-    rng = np.random.default_rng(rng)
-    rows = np.empty((count, len(scale)))
-    for columns in point_scales(scale):
-        habits = rng.dirichlet(np.ones(scale[columns[0]]), count).cumsum(axis=1)[:, None, :-1]
-        rows[:, columns] = 1 + (rng.random((count, len(columns), 1)) > habits).sum(axis=2)
-    return rows
+    return Favourite(points).sample(count, rng=rng)
 
 
 def shuffled_responders(answers: ArrayLike, points: ArrayLike, *, rng: Seed = None) -> Floats:

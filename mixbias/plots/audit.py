@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mixbias.plots import style
+from mixbias.statistics import NAMED
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 
 LONGEST_LABEL = 44
 NARROWEST_AXIS = 0.1  # so that a negligible bias looks it
-TITLES = {"alpha": "Cronbach's alpha", "spearman": "Spearman's rho", "pearson": "Pearson's r"}
 
 
 def probabilities(result: PosteriorResult, *, ax: Axes | None = None) -> Axes:
@@ -40,12 +40,12 @@ def probabilities(result: PosteriorResult, *, ax: Axes | None = None) -> Axes:
 
 def corrections(statistics: DataFrame, *, ax: Axes | None = None) -> Axes:
     """Rows of an audit's `statistics`: observed, and corrected with the bias's interval."""
-    kinds = dict.fromkeys(TITLES.get(kind, kind) for kind in statistics["statistic"])
+    kinds = dict.fromkeys(str(NAMED.get(kind, kind)) for kind in statistics["statistic"])
     ax = style.axes(ax, xlabel=", ".join(kinds), size=(6.4, 1.2 + 0.3 * len(statistics)))
     places, observed = np.arange(len(statistics)), statistics["observed"]
     left, right = (observed - statistics[end] for end in ("high", "low"))
     ax.hlines(places, left, right, color=style.HONEST, linewidth=2)
-    for place in places[left.isna()]:  # an unbounded interval
+    for place in places[left.isna() & statistics["corrected"].notna()]:  # an unbounded interval
         ax.axhline(place, color=style.HONEST, linestyle=":")
     ax.plot(statistics["corrected"], places, "o", color=style.HONEST, label="corrected")
     ax.plot(observed, places, "D", color=style.RANDOM, markersize=5, label="observed")

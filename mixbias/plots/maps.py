@@ -1,21 +1,24 @@
-"""The cases over a plane of two parameters."""
+"""The cases over a plane of two parameters, or of two contaminants' shares."""
 
 from __future__ import annotations
 
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.colors import to_rgb
+from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.patches import Patch
+from matplotlib.ticker import PercentFormatter
 from scipy.ndimage import distance_transform_edt
 
 from mixbias.arrays import Bools, Floats
+from mixbias.bias.curve import REALISTIC
 from mixbias.plots import style, traces
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from mixbias.bias import CaseMap
+    from mixbias.bias import CaseMap, ShareMap
 
 HUES = {
     "+": style.INFLATING,
@@ -56,6 +59,49 @@ def case_map(cases: CaseMap, *, ax: Axes | None = None) -> Axes:
     ax.legend(
         handles=entries, loc="upper left", bbox_to_anchor=(1, 1), fontsize="small", frameon=False
     )
+    return ax
+
+
+def share_map(
+    found: ShareMap,
+    *,
+    names: tuple[str, str] = ("the first contaminant", "the second contaminant"),
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the result of `mixbias.share_map`: the bias in colour, and each wedge's case.
+
+    The solid line is where the bias changes sign. Dotted rays part the blends whose cases differ.
+    """
+    ax = style.axes(ax, xlabel=f"Share of {names[0]}", ylabel=f"Share of {names[1]}", size=(6.4, 5))
+    ax.grid(visible=False)
+    totals, blends = np.linspace(0, 1, 101), found.blends
+    bias = np.array([curve(totals) for curve in found.curves])
+    edges = _edges(blends).clip(0, 1)
+    corners = np.multiply.outer([1 - edges, edges], _edges(totals).clip(0, 1))
+    # Colour is scaled to realistic shares, or a fall near 100% would wash out everything else.
+    reach = np.nanmax(np.abs(bias[:, totals <= REALISTIC])) or 1
+    colours = LinearSegmentedColormap.from_list("bias", [style.DEFLATING, "white", style.INFLATING])
+    mesh = ax.pcolormesh(*corners, bias, cmap=colours, vmin=-reach, vmax=reach, rasterized=True)
+    ax.figure.colorbar(mesh, ax=ax, extend="both", label=f"Bias of {found.curves[0].statistic}")
+    for at in range(max(len(curve.roots) for curve in found.curves)):
+        roots = np.array([(*curve.roots, *[np.nan] * (at + 1))[at] for curve in found.curves])
+        ax.plot(roots * (1 - blends), roots * blends, color=style.INK, linewidth=1.5)
+    labels = [f"case {it.case}" if it.case else it.pattern for it in found.curves]
+    start = 0
+    for label, same in groupby(labels):
+        end = start + len(list(same))
+        low, high = edges[start], edges[end]
+        if start:
+            ax.plot([0, 1 - low], [0, low], ":", color=style.MUTED, linewidth=1)
+        middle = (low + high) / 2
+        ax.annotate(
+            label, (1 - middle, middle), (3, 3), textcoords="offset points", fontsize="small"
+        )
+        start = end
+    ax.plot([0, 1], [1, 0], color=style.MUTED, linewidth=0.8)
+    ax.set(xlim=(0, 1.12), ylim=(0, 1.06), aspect="equal")
+    style.share_axis(ax)
+    ax.yaxis.set_major_formatter(PercentFormatter(xmax=1))
     return ax
 
 

@@ -83,7 +83,10 @@ def overview(
         if source is unrounded:
             mosaic["polynomial"].set_ylabel("Sign polynomial before rounding")
     item_profile(exact.valid, exact.contaminant, ax=mosaic["profile"])
-    mixture(exact.valid, exact.contaminant, items=(0, 1), ax=mosaic["pair"])
+    if exact.valid.items > 1:
+        mixture(exact.valid, exact.contaminant, items=(0, 1), ax=mosaic["pair"])
+    else:
+        mosaic["pair"].set_axis_off()
     return mosaic
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from mixbias.arrays import Floats
 from mixbias.plots import style
 from mixbias.populations import Moments, Population
-from mixbias.populations.pieces import Atoms, Bell, Smooth, quantiles
+from mixbias.populations.pieces import Atoms, Bell, Piece, Stripes, independent, smooth
 
 ROLES = (("Valid", style.HONEST), ("Contaminant", style.RANDOM))
 # The contaminant is nearly hollow, so that the valid population shows through it.
@@ -38,7 +38,7 @@ def pair_shape(pair: Population) -> PairShape:
             cov = [[piece.var1, piece.cov], [piece.cov, piece.var2]]
             outlines += ellipses(np.array(piece[:2], float), np.array(cov, float))
         else:
-            atoms = (piece if isinstance(piece, Atoms) else _cells(piece)).counted(exact=False)
+            atoms = _cells(piece).counted(exact=False)
             points.append(atoms.points)
             chances.append(float(share) * atoms.weights / atoms.weights.sum())
     distinct, places = np.unique(np.concatenate(points), axis=0, return_inverse=True)
@@ -83,15 +83,16 @@ def profile(population: Population, role: int) -> tuple[Floats, Floats, Floats]:
     return places, population.mean, np.sqrt(np.diag(population.cov).clip(0))
 
 
-def _cells(piece: Smooth) -> Atoms:
-    """A density as the chances of the cells of a grid over nearly all of it."""
-    x, y = (
-        np.linspace(low, high, DENSITY_CELLS + 1)
-        for low, high in map(
-            quantiles, piece.margin_cdfs, [np.array([0.005, 0.995])] * 2, piece.knots
-        )
-    )
+def _cells(piece: Piece) -> Atoms:
+    """Tied answers as they are, and a density as the chances of the cells of a grid."""
+    if isinstance(piece, Atoms):
+        return piece
+    if isinstance(piece, Stripes):
+        return _cells(independent(_cells(piece.first), _cells(piece.second)))
+    whole = smooth(piece)
+    ends = (whole.quantile(axis, np.array([0.005, 0.995])) for axis in (0, 1))
+    x, y = (np.linspace(low, high, DENSITY_CELLS + 1) for low, high in ends)
     corners = np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1)
-    below = piece.cdf(*corners.reshape(-1, 2).T).reshape(len(x), len(y))
+    below = whole.cdf(*corners.reshape(-1, 2).T).reshape(len(x), len(y))
     middles = (corners[1:, 1:] + corners[:-1, :-1]) / 2
     return Atoms(middles.reshape(-1, 2), np.diff(np.diff(below, axis=0), axis=1).clip(0).ravel())

@@ -1,5 +1,6 @@
 from . import formulas as formulas
 from .continuous import Continuous as Continuous
+from .copula import Copula as Copula
 from .cubature import ConvergenceError as ConvergenceError
 from .empirical import Empirical as Empirical
 from .empirical import ProbabilityTable as ProbabilityTable
@@ -11,6 +12,8 @@ from .population import Population as Population
 from .population import UndefinedError as UndefinedError
 from .responders import Alternating as Alternating
 from .responders import Binomial as Binomial
+from .responders import Favourite as Favourite
 from .responders import StraightLining as StraightLining
 from .responders import Uniform as Uniform
 from .rounded import Rounded as Rounded
+from .switching import Switching as Switching

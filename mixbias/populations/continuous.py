@@ -109,7 +109,7 @@ class Continuous(Population):
             if tails > HEAVIEST_TAIL * found.middle[1]:
                 raise ConvergenceError(
                     f"Item {axis + 1} has tails too heavy for a variance to be found. "
-                    "Use a rank correlation."
+                    "Use a rank correlation, or a Copula, which follows the tails further."
                 )
             found += Ball(0, abs(tails))
             variance = (found[1] - found[0] * found[0]) * units[axis] ** 2

@@ -11,18 +11,28 @@ from threading import Lock
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, owens_t
 
 from mixbias.arrays import Floats
 from mixbias.populations.numbers import Number, sign
 
+try:
+    from scipy.special import ndtr as _ndtr
+except ImportError:  # A browser's Python has no SciPy.
+    _ndtr = np.vectorize(lambda z: math.erfc(-z / math.sqrt(2)) / 2, otypes=[float])  # type: ignore[assignment]
+
 FAR = 40.0  # Standard deviations past which a tail is zero in floats.
 VERY_FAR = 150  # Tails this far out count as zero at any precision: their Fractions are too long.
 GAUSS_RULE = np.polynomial.legendre.leggauss(9)
-EVEN_RULE = np.array(np.polynomial.legendre.leggauss(16))[:, 8:]  # For even integrands.
+# For even integrands: Owen's T up to a slope of 3/4, and up to 1.
+EVEN_RULE, LONG_RULE = (np.array(np.polynomial.legendre.leggauss(2 * n))[:, n:] for n in (8, 12))
 GAUSS_RULE_REACH = 0.6  # Up to this |r| the rules are as exact as floats are.
 PERFECT = 1 - 2.0**-51  # A computed correlation this close to 1 is 1.
 MPMATH = Lock()  # Its working precision is global, and batches run in threads.
+
+
+def ndtr(z: ArrayLike) -> Floats:
+    """The standard normal distribution function."""
+    return np.asarray(_ndtr(np.asarray(z, dtype=float)))
 
 
 def normal_cdf(h: ArrayLike, k: ArrayLike, r: ArrayLike) -> Floats:
@@ -31,7 +41,7 @@ def normal_cdf(h: ArrayLike, k: ArrayLike, r: ArrayLike) -> Floats:
     >>> float(normal_cdf(0, 0, 0.5).round(15))  # 1/4 + arcsin(1/2) / (2 pi)
     0.333333333333333
     """
-    return np.asarray(ndtr(np.asarray(h, float)) * ndtr(np.asarray(k, float)) + excess(h, k, r))
+    return np.asarray(ndtr(h) * ndtr(k) + excess(h, k, r))
 
 
 def excess(h: ArrayLike, k: ArrayLike, r: ArrayLike) -> Floats:
@@ -46,7 +56,8 @@ def excess(h: ArrayLike, k: ArrayLike, r: ArrayLike) -> Floats:
     else:
         result = _on_an_axis(first + second, rho)
     strong = np.flatnonzero(np.abs(rho) > GAUSS_RULE_REACH)
-    result[strong] = _by_owens_t(first[strong], second[strong], rho[strong])
+    if strong.size:
+        result[strong] = _by_owens_t(first[strong], second[strong], rho[strong])
     return result.reshape(shape)
 
 
@@ -80,9 +91,13 @@ def _by_gauss_rule(h: Floats, k: Floats, r: Floats) -> Floats:
 def _on_an_axis(k: Floats, r: Floats) -> Floats:
     # With h = 0 the excess is Owen's T(k, slope), whose integrand takes half the arithmetic.
     slope = r / np.sqrt(np.maximum(1 - r * r, 1 - GAUSS_RULE_REACH**2))
+    return _gentle_owens_t(k, slope, EVEN_RULE)
+
+
+def _gentle_owens_t(k: Floats, slope: Floats, rule: Floats) -> Floats:
     square, decay = slope * slope, k * k / -2
-    total, steeper = np.zeros_like(r), decay * square
-    for node, weight in EVEN_RULE.T:
+    total, steeper = np.zeros_like(slope), decay * square
+    for node, weight in rule.T:
         height, width = steeper * node**2, square * (node**2 / weight)
         np.exp(height, out=height)
         width += 1 / weight
@@ -91,13 +106,26 @@ def _on_an_axis(k: Floats, r: Floats) -> Floats:
     return np.asarray(total * np.exp(decay) * slope / (2 * np.pi))
 
 
+def _owens_t(h: Floats, slope: Floats) -> Floats:
+    # A slope above 1 follows from its reciprocal, by Owen's identity.
+    steep = np.flatnonzero(np.abs(slope) > 1)
+    near, gentle = np.abs(h), slope.copy()
+    tail = ndtr(-near[steep])
+    near[steep], gentle[steep] = np.minimum(np.abs(h * slope)[steep], FAR), 1 / slope[steep]
+    result, far_tail = _gentle_owens_t(near, gentle, LONG_RULE), ndtr(-near[steep])
+    result[steep] = (
+        np.sign(slope[steep]) * ((tail + far_tail) / 2 - tail * far_tail) - result[steep]
+    )
+    return result
+
+
 def _by_owens_t(h: Floats, k: Floats, r: Floats) -> Floats:
     # Owen's formula divides by h, k and sqrt(1 - r^2). Its limits at zero are reached by nudging.
     nudge = 1e-100
     h, k = np.where(np.abs(h) < nudge, nudge, h), np.where(np.abs(k) < nudge, nudge, k)
     r = np.where(np.abs(r) >= PERFECT, np.sign(r), r)
     spread = np.maximum(np.sqrt((1 - r) * (1 + r)), nudge)
-    wedges = owens_t(h, (k - r * h) / (h * spread)) + owens_t(k, (h - r * k) / (k * spread))
+    wedges = _owens_t(h, (k - r * h) / (h * spread)) + _owens_t(k, (h - r * k) / (k * spread))
     below_h, below_k = ndtr(h), ndtr(k)
     return np.asarray((below_h + below_k - (h * k < 0)) / 2 - wedges - below_h * below_k)
 

@@ -1,18 +1,17 @@
-"""The three kinds of piece that every distribution of two items is a mixture of."""
+"""The four kinds of piece that every distribution of two items is a mixture of."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.special import ndtr
 
 from mixbias.arrays import Floats, Ints
-from mixbias.populations.gaussian import normal_cdf
+from mixbias.populations.gaussian import ndtr, normal_cdf
 from mixbias.populations.numbers import Array, Number, integers
 
 Curve: TypeAlias = Callable[[Floats], Floats]
@@ -83,6 +82,13 @@ class Smooth:
     margin_pdfs: Sequence[Curve]
     knots: Sequence[Floats]
     pdf: Surface | None
+    margin_quantiles: Sequence[Curve] | None = None
+    copula_pdf: Surface | None = None
+
+    def quantile(self, axis: int, levels: Floats) -> Floats:
+        if self.margin_quantiles:
+            return self.margin_quantiles[axis](levels)
+        return quantiles(self.margin_cdfs[axis], levels, self.knots[axis])
 
     def reflected(self, axis: int, pivot: Fraction) -> Smooth:
         """With one item x replaced by `pivot - x`."""
@@ -97,7 +103,12 @@ class Smooth:
         cdfs[axis] = lambda x: 1 - self.margin_cdfs[axis](float(pivot) - x)
         pdfs[axis] = lambda x: self.margin_pdfs[axis](float(pivot) - x)
         pdf = None if joint is None else lambda x, y: joint(*back(x, y))
-        return Smooth(cdf, cdfs, pdfs, back(*self.knots), pdf)
+        inverses = [partial(self.quantile, at) for at in (0, 1)]
+        turned: list[Curve] = list(inverses)
+        turned[axis] = lambda u: float(pivot) - inverses[axis](1 - u)
+        copula = self.copula_pdf
+        density = copula and (lambda u, v: copula(u, 1 - v) if axis else copula(1 - u, v))
+        return Smooth(cdf, cdfs, pdfs, back(*self.knots), pdf, turned, density)
 
 
 class Bell(NamedTuple):
@@ -115,9 +126,53 @@ class Bell(NamedTuple):
         return Bell(means[0], means[1], self.var1, self.var2, -self.cov)
 
 
-Piece: TypeAlias = Atoms | Bell | Smooth
+@dataclass(frozen=True, eq=False)
+class Stripes:
+    """Independent items, one tied and one continuous: item 1 of `first` and item 2 of `second`."""
+
+    first: Atoms | Bell | Smooth
+    second: Atoms | Bell | Smooth
+
+    def counted(self, *, exact: bool) -> Stripes:
+        both = self.first, self.second
+        return Stripes(*(it.counted(exact=exact) if isinstance(it, Atoms) else it for it in both))
+
+    def reflected(self, axis: int, pivot: Fraction) -> Stripes:
+        return Stripes(self.first.reflected(axis, pivot), self.second.reflected(axis, pivot))
+
+
+Piece: TypeAlias = Atoms | Bell | Smooth | Stripes
 # Pieces with their shares, which sum to 1.
 Pieces: TypeAlias = list[tuple[Fraction, Piece]]
+
+
+def margin_of(piece: Piece, axis: int) -> Atoms | Bell | Smooth:
+    """A piece of one of the plain kinds that has the same margin for an item."""
+    return (piece.first, piece.second)[axis] if isinstance(piece, Stripes) else piece
+
+
+def independent(one: Piece, other: Piece) -> Piece:
+    """Item 1 of one piece with, independently, item 2 of another."""
+    first, second = margin_of(one, 0), margin_of(other, 1)
+    if isinstance(first, Bell) and isinstance(second, Bell):
+        return Bell(first.mean1, second.mean2, first.var1, second.var2, Fraction(0))
+    if isinstance(first, Atoms) and isinstance(second, Atoms):
+        across, up = first.counted(exact=True).margins[0], second.counted(exact=True).margins[1]
+        points = np.stack(np.meshgrid(across.values, up.values, indexing="ij"), axis=-1)
+        weights = np.outer(across.weights, up.weights).ravel()
+        return Atoms(points.reshape(-1, 2), weights, first.error + second.error)
+    if isinstance(first, Atoms) or isinstance(second, Atoms):
+        return Stripes(first, second)
+    x, y = smooth(first), smooth(second)
+    return Smooth(
+        cdf=lambda a, b: x.margin_cdfs[0](a) * y.margin_cdfs[1](b),
+        margin_cdfs=[x.margin_cdfs[0], y.margin_cdfs[1]],
+        margin_pdfs=[x.margin_pdfs[0], y.margin_pdfs[1]],
+        knots=[x.knots[0], y.knots[1]],
+        pdf=None,
+        margin_quantiles=[partial(x.quantile, 0), partial(y.quantile, 1)],
+        copula_pdf=lambda u, v: np.ones_like(u * v),
+    )
 
 
 def smooth(piece: Bell | Smooth) -> Smooth:
@@ -148,7 +203,7 @@ def smooth(piece: Bell | Smooth) -> Smooth:
 
 def blended(pieces: Pieces) -> Smooth | None:
     """The mixture of continuous pieces as one, or None if any piece has ties."""
-    parts = [(float(w), smooth(piece)) for w, piece in pieces if not isinstance(piece, Atoms)]
+    parts = [(float(w), smooth(piece)) for w, piece in pieces if isinstance(piece, Bell | Smooth)]
     if len(parts) < len(pieces):
         return None
 

@@ -22,6 +22,11 @@ from mixbias.populations.pieces import Atoms, Pieces
 from mixbias.populations.population import RationalPopulation
 
 
+def _on_options(cells: Array) -> Atoms:
+    """A table of odds for each pair of options."""
+    return Atoms(np.indices(cells.shape).reshape(2, -1).T.astype(float) + 1, cells.ravel())
+
+
 class Independent(RationalPopulation):
     """Answers each item without regard to the others."""
 
@@ -34,9 +39,7 @@ class Independent(RationalPopulation):
         """Python integers in proportion to the chances of the options."""
 
     def pieces(self) -> Pieces:
-        cells = np.outer(*map(self._odds, self.points.tolist()))
-        options = np.indices(cells.shape).reshape(2, -1).T.astype(float) + 1
-        return [(Fraction(1), Atoms(options, cells.ravel()))]
+        return [(Fraction(1), _on_options(np.outer(*map(self._odds, self.points.tolist()))))]
 
     def _moments(self, *, exact: bool) -> tuple[Ball, Ball]:
         scales, places = np.unique(self.points, return_inverse=True)
@@ -93,6 +96,47 @@ class Binomial(Independent):
 
     def _select(self, chosen: list[int]) -> Binomial:
         return Binomial(self.points[chosen], chance=self.chance)
+
+
+class Favourite(RationalPopulation):
+    """Has favourite options of their own: chances from a flat Dirichlet, one for each point-scale.
+
+    Two answers on one scale of k points then correlate 1 / (k + 1).
+
+    >>> Favourite(3, items=2).cov * 6
+    array([[4., 1.],
+           [1., 4.]])
+    """
+
+    def __init__(self, points: ArrayLike, items: int | None = None) -> None:
+        self._uniform = Uniform(points, items)
+        self.points, self.items = self._uniform.points, self._uniform.items
+
+    def pieces(self) -> Pieces:
+        first, second = self.points.tolist()
+        if first != second:
+            return self._uniform.pieces()
+        return [(Fraction(1), _on_options(1 + np.eye(first, dtype=int).astype(object)))]
+
+    def _moments(self, *, exact: bool) -> tuple[Ball, Ball]:
+        mean, cov = self._uniform.moments(exact=exact)
+        # The variance is (k^2 - 1) / 12, and so the covariance (k - 1) / 12.
+        shared = (self.points == self.points[:, None]) * (1 - np.eye(self.items, dtype=int))
+        return mean, cov + Ball.of(shared * (self.points - 1.0), exact=exact) / 12
+
+    def _draw(self, n: int, rng: np.random.Generator) -> Floats:
+        rows = np.empty((n, self.items))
+        for points in np.unique(self.points):
+            columns = np.flatnonzero(self.points == points)
+            habits = rng.dirichlet(np.ones(points), n).cumsum(axis=1)[:, None, :-1]
+            rows[:, columns] = 1 + (rng.random((n, len(columns), 1)) > habits).sum(axis=2)
+        return rows
+
+    def _select(self, chosen: list[int]) -> Favourite:
+        return Favourite(self.points[chosen])
+
+    def _details(self) -> str:
+        return self._uniform._details()
 
 
 class StraightLining(Empirical):

@@ -6,12 +6,11 @@ from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
 
 from mixbias.arrays import Floats, Ints
 from mixbias.errors import InputError
 from mixbias.populations.checks import checked_points, checked_positions
-from mixbias.populations.gaussian import FAR, PERFECT, cdf_error, excess
+from mixbias.populations.gaussian import FAR, PERFECT, cdf_error, excess, ndtr
 from mixbias.populations.normal import Normal
 from mixbias.populations.numbers import ROUNDING, Ball, fraction
 from mixbias.populations.pieces import Atoms, Pieces

@@ -15,7 +15,20 @@ from mixbias.statistics.reliability import (
 )
 from mixbias.statistics.statistic import Statistic
 
+# The statistics that commands and result files call by name. A correlation reads items 0 and 1.
+NAMED: dict[str, Statistic] = {
+    "alpha": alpha,
+    "standardized_alpha": standardized_alpha,
+    "lambda2": lambda2,
+    "beta": beta,
+    "omega": omega,
+    "spearman": spearman(),
+    "pearson": pearson(),
+    "kendall": kendall(),
+}
+
 __all__ = [
+    "NAMED",
     "MomentFunction",
     "MomentStatistic",
     "RankCorrelation",

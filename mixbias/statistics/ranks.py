@@ -18,6 +18,8 @@ NOISE = 1e-13
 class RankCorrelation(OfColumns, Statistic):
     """A correlation that depends only on the order of two items' answers."""
 
+    has_direction = True
+
     @abstractmethod
     def of_cells(self, shares: Floats, first: Margin, second: Margin) -> Floats:
         """From the `shares` (cells, weightings) of each distinct pair of answers, in order."""

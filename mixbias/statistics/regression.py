@@ -25,7 +25,7 @@ class Mean(OfColumns, RatioStatistic):
 
 class Pearson(OfColumns, RatioStatistic):
     title = "Pearson's r"
-    rooted = True
+    rooted = has_direction = True
 
     def ratio(self, mean: Number, cov: Number) -> Ratio:
         return Ratio(cov[0, 1], cov[0, 0] * cov[1, 1])
@@ -33,6 +33,7 @@ class Pearson(OfColumns, RatioStatistic):
 
 class Slope(OfColumns, RatioStatistic):
     title = "the slope"
+    has_direction = True
     undefined_when = COLLINEAR
 
     @property
@@ -55,7 +56,7 @@ class RSquared(OfColumns, RatioStatistic):
 
 class CohensD(OfColumns, RatioStatistic):
     title = "Cohen's d"
-    rooted = True
+    rooted = has_direction = True
     undefined_when = "a group is empty, or the variance within the groups is zero"
 
     def ratio(self, mean: Number, cov: Number) -> Ratio:

@@ -29,6 +29,8 @@ class Statistic(ABC):
         item, and then each covariance comes from the rows that answer both of its items.
     undefined_when : str
         Completes "It is undefined when ...".
+    has_direction : bool
+        Whether its sign is only the direction of a relation, so that its size is the strength.
     highest : float
         No population has a higher value, though pairwise covariances of few rows can.
     tolerance : float
@@ -39,6 +41,7 @@ class Statistic(ABC):
     columns: tuple[int, ...] | None = None
     fewest_items: int = 1
     undefined_when: str = "an item's variance is zero"
+    has_direction: bool = False
     highest: float = np.inf
     tolerance: float = 1e-12
 

@@ -39,7 +39,7 @@ def test_the_command_writes_four_files_that_agree(run, files, tmp_path):
     assert cleaned.equals(original[~respondents["flagged"]].reset_index(drop=True))
 
     summary = json.loads((out / "summary.json").read_text())
-    assert (summary["format_version"], summary["seed"], summary["respondents"]) == (1, 0, 200)
+    assert (summary["format_version"], summary["seed"], summary["respondents"]) == (2, 0, 200)
     assert summary["flagged"] == respondents["flagged"].sum()
     assert summary["share_interval"][0] <= summary["share"] <= summary["share_interval"][1]
     worry = original.filter(like="worry").replace(-99, np.nan)

@@ -1,5 +1,9 @@
 """The audit's numbers against pandas, SciPy, psych and the exact curves."""
 
+import json
+import re
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -10,8 +14,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import mixbias as mb
-from mixbias.audit.correction import Effect, curve_shares
-from mixbias.audit.estimators import Label, scale_score, weighted_statistics
+from mixbias import statistics
+from mixbias.audit.correction import Effect, curve_shares, effects
+from mixbias.audit.measures import Label, scale_score, weighted_statistics
 
 
 @pytest.fixture(scope="module")
@@ -56,8 +61,11 @@ def test_observed_alphas_equal_psych(audit):
 @given(seed=st.integers(0, 10**6), gaps=st.sampled_from([0, 0.35]))
 def test_whole_weights_equal_repeating_the_rows(audit, seed, gaps):
     rng = np.random.default_rng(seed)
-    answers = np.where(rng.random((150, 24)) < gaps, np.nan, audit.survey.answers)
-    counts = rng.poisson(1, 150)
+    answers = np.where(
+        rng.random((150, 24)) < gaps, np.nan, np.nan_to_num(audit.survey.answers, nan=2)
+    )
+    # With gaps a weight is no count: it does not raise the n of Bessel's correction.
+    counts = rng.poisson(1, 150).clip(0, 1 if gaps else None)
     ours = weighted_statistics(replace(audit.survey, answers=answers), counts[:, None] * 1.0)
     expected = literal_statistics(replace(audit.survey, answers=answers.repeat(counts, axis=0)))
     assert {label: value[0] for label, value in ours.items()} == pytest.approx(expected, abs=1e-11)
@@ -71,16 +79,25 @@ def test_a_score_needs_half_of_the_answers():
 def test_the_correction_recovers_the_honest_rows_statistics(audit, reference):
     honest = pd.read_csv(reference / "synthetic.csv")["random"].to_numpy() == 0
     truth = literal_statistics(replace(audit.survey, answers=audit.survey.answers[honest]))
-    effects = audit.effects
-    corrected = np.array([effect.corrected - truth[label] for label, effect in effects.items()])
-    observed = np.array([effect.observed - truth[label] for label, effect in effects.items()])
+    corrected = np.array(
+        [effect.corrected - truth[label] for label, effect in audit.effects.items()]
+    )
+    observed = np.array([effect.observed - truth[label] for label, effect in audit.effects.items()])
     assert np.linalg.norm(corrected) < 0.15 * np.linalg.norm(observed)
-    assert all(it.low <= it.observed - truth[label] <= it.high for label, it in effects.items())
+    assert all(
+        it.low <= it.observed - truth[label] <= it.high for label, it in audit.effects.items()
+    )
 
 
-def test_the_shown_curves_are_the_exact_ones():
+@pytest.mark.parametrize("gaps", [0, 0.25])
+def test_the_shown_curves_are_the_exact_ones(gaps):
     example = mb.example_survey(300)
-    audit = mb.audit(example.table.replace(-99, 1), example.codebook)
+    table = example.table.replace(-99, 1)
+    items = [item for scale in example.codebook["scales"].values() for item in scale["items"]]
+    missing = np.random.default_rng(0).random((300, len(items))) < gaps
+    missing[0, 2:] = gaps > 0  # Too few answers to judge.
+    table[items] = table[items].mask(missing)
+    audit = mb.audit(table, example.codebook)
     share = audit.detection.share
     for label in [
         ("alpha", "worry", ""),
@@ -90,7 +107,89 @@ def test_the_shown_curves_are_the_exact_ones():
         curve = audit.curve(scale, other, statistic=statistic) if other else audit.curve(scale)
         effect = audit.effects[label]
         np.testing.assert_allclose(curve.value(curve_shares(share)), effect.curve, atol=1e-10)
+        assert curve.baseline == pytest.approx(effect.corrected, abs=1e-10)
         assert curve(share) == pytest.approx(effect.bias, abs=1e-10)
+
+
+def test_any_statistic_is_corrected_as_the_audits_own(audit):
+    def alpha_of(rows, weights):
+        return mb.cronbach_alpha(rows, weights=weights)
+
+    for found, own in [
+        (audit.correct(alpha_of, "a"), audit.effects["alpha", "a", ""]),
+        (audit.correct("pearson", "a", "b"), audit.effects["pearson", "a", "b"]),
+    ]:
+        for name in ("observed", "corrected", "low", "high"):
+            assert getattr(found, name) == pytest.approx(getattr(own, name), abs=1e-10)
+        assert found.verdict == own.verdict
+    omega, curve = audit.correct(statistics.omega, "b"), audit.curve("b", statistic="omega")
+    assert curve.baseline == pytest.approx(omega.corrected, abs=1e-8)
+    assert curve(audit.detection.share) == pytest.approx(omega.bias, abs=1e-8)
+    slope = audit.correct(statistics.slope(y=0, x=1, controls=[2]), "a", "b", "c")
+    assert slope.low < slope.bias < slope.high
+    with pytest.raises(mb.InputError, match="For 1 scale"):
+        audit.curve("a", statistic="pearson")
+
+
+@pytest.fixture(params=["generated", "cases/too-short"])
+def too_short(request, shared, tmp_path):
+    """The files of a survey with too few items to tell its 40% random rows from the others."""
+    if request.param != "generated":
+        return shared(f"{request.param}/survey.csv"), shared(f"{request.param}/codebook.toml")
+    honest = mb.Rounded(mb.Normal.from_summaries(6, mean=3, var=1.5, cov=0.4), 5)
+    rows = mb.Mixture([honest, mb.Uniform(5, 6)], [6, 4]).sample(150, rng=0)
+    pd.DataFrame(rows, columns=list("uvwxyz"), dtype=int).to_csv(tmp_path / "s.csv", index=False)
+    scales = {"a": list("uvw"), "b": list("xyz")}
+    codebook = "".join(f"[scales.{k}]\nitems = {v}\nrange = [1, 5]\n" for k, v in scales.items())
+    (tmp_path / "s.toml").write_text(codebook)
+    return tmp_path / "s.csv", tmp_path / "s.toml"
+
+
+def test_cannot_tell_means_it_everywhere(too_short, run, tmp_path):
+    audit = mb.audit(*too_short)
+    assert not audit.detection.conclusive
+    assert set(audit.statistics["verdict"]) == {"cannot tell"}
+    assert audit.statistics["observed"].notna().all()
+    assert audit.statistics[["corrected", "bias", "low", "high"]].isna().all(axis=None)
+    assert audit.what_if.empty
+    assert np.isnan(audit.correct(statistics.lambda2, "a").corrected)
+    with pytest.raises(mb.UndefinedError, match="cannot tell"):
+        audit.curve("a")
+
+    printed = run("audit", too_short[0], "--codebook", too_short[1], "--out", tmp_path / "out")
+    page = re.sub(r"(?s)<style>.*</style>|src=\S+", "", (tmp_path / "out/report.html").read_text())
+    for text in (printed.stdout, page, audit.methods, repr(audit)):
+        assert re.search("cannot tell|could not tell", text)
+        assert not re.search(r"clear(ly)? change|Expect|Corrected|we corrected|<svg|[Ee]rase", text)
+    summary = json.loads((tmp_path / "out/summary.json").read_text())
+    alpha_keys = summary["scales"]["a"]
+    assert alpha_keys["alpha_verdict"] == "cannot tell"
+    assert {
+        *(summary[key] for key in ("share", "expected_honest_flagged", "expected_random_missed")),
+        *(alpha_keys[key] for key in ("alpha_corrected", "alpha_bias")),
+        *alpha_keys["alpha_bias_interval"],
+    } == {None}
+
+
+def test_what_only_random_rows_define_gets_no_verdict(audit):
+    sure = np.where(audit.detection.flagged, 1.0, 0.0)
+    detection = replace(audit.detection, probability=sure)
+    answers = audit.survey.answers.copy()
+    answers[sure == 0, :8] = 3
+    survey = replace(audit.survey, answers=answers)
+    found = effects(survey, detection, np.random.default_rng(0), None)
+    effect = found["alpha", "a", ""]
+    assert np.isfinite(effect.observed) and np.isnan(effect.corrected)
+    assert effect.verdict == "undefined"
+    assert "leave 1 alpha undefined" in repr(replace(audit, survey=survey, effects=found))
+
+
+def test_audit_is_a_function_whatever_was_imported_and_costs_nothing_until_called():
+    program = (
+        "import sys, inspect, mixbias as mb; assert 'numpy' not in sys.modules; "
+        "import mixbias.audit.report; assert inspect.isfunction(mb.audit)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_clean_data_shows_no_change():
@@ -108,7 +207,7 @@ def test_clean_data_shows_no_change():
         (0.85, -0.01, 0.09, "no clear change"),
         (0.82, 0.003, 0.04, "no clear change"),
         (0.801, 0.0005, 0.002, "no clear change"),
-        (0.85, np.nan, np.nan, "no clear change"),
+        (0.85, np.nan, np.nan, "undefined"),
         (np.nan, np.nan, np.nan, "undefined"),
     ],
 )

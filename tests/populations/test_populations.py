@@ -12,6 +12,7 @@ from mixbias.populations import (
     Alternating,
     Binomial,
     Empirical,
+    Favourite,
     Mixture,
     Moments,
     Normal,
@@ -19,6 +20,7 @@ from mixbias.populations import (
     Reversed,
     Rounded,
     StraightLining,
+    Switching,
     Uniform,
 )
 from mixbias.populations.gaussian import SignedSquare, cdf_error, normal_cdf, precise_cdf
@@ -35,6 +37,9 @@ POPULATIONS = [
     Rounded(Normal([2.5, 3, 9], np.diag([0, 1, 1])), 5),
     Uniform(POINTS),
     Binomial(POINTS, chance=0.3),
+    Favourite([5, 7, 5]),
+    Switching(NORMAL, Mixture([Uniform(POINTS), StraightLining(5, 3)], [1, 1]), after=1),
+    Switching(Rounded(NORMAL, POINTS), Uniform(POINTS), after=2),
     StraightLining(POINTS),
     Alternating(POINTS, start_high=0.25),
     Reversed(Rounded(NORMAL, POINTS), [0, 2], points=POINTS),
