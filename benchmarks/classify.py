@@ -63,6 +63,7 @@ def main():
 
     tables = {
         "random normal sets": sets,
+        "the same, with a share p": sets.assign(p=0.1),
         "a shared margin": sets.assign(mean_c1=sets.mean_v1, var_c1=sets.var_v1, cov_c=0.5),
         "identical populations": sets.assign(
             **{name: sets[name.replace("_c", "_v")] for name in sets.columns[5:]}

@@ -17,3 +17,4 @@ from .shares import share_map as share_map
 from .simulation import Simulation as Simulation
 from .simulation import simulate as simulate
 from .tables import classify as classify
+from .tables import classify_columns as classify_columns

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -14,8 +13,17 @@ import numpy as np
 from mixbias.arrays import Floats
 from mixbias.bias import formulas
 from mixbias.bias.cases import INSIDE, Classification
-from mixbias.bias.polynomial import Polynomial, Runs, bounded_runs, evaluated, merged, term_balls
-from mixbias.populations.numbers import Ball, Number, nearest_float, sign
+from mixbias.bias.polynomial import (
+    Polynomial,
+    Runs,
+    aligned,
+    bounded_runs,
+    evaluated,
+    merged,
+    term_ball,
+    term_balls,
+)
+from mixbias.populations.numbers import Ball, sign
 from mixbias.statistics.formulas import Ratio
 
 WIDEST_RATIO = 1e300
@@ -35,37 +43,42 @@ class AlgebraicShape:
     exact = True
 
     @cached_property
-    def terms(self) -> Ratio:
-        return Ratio(*map(term_balls, self.ratio))
+    def start(self) -> Ratio:
+        """Top and bottom at p = 0, as Balls of Fractions."""
+        return Ratio(*(term_ball(part, 0) for part in self.ratio))
+
+    @cached_property
+    def last_bottom(self) -> Ball:
+        return term_ball(self.ratio.bottom, -1)
 
     @cached_property
     def _settled(self) -> Ratio:
         """The polynomials, with the terms that cannot be told from zero set to zero."""
-        return Ratio(*(Polynomial.of(t.settled for t in terms) for terms in self.terms))
+        return Ratio(*(Polynomial.of(t.settled for t in term_balls(part)) for part in self.ratio))
 
     @cached_property
     def _floats(self) -> Ratio:
         # A bottom that vanishes at p = 1 would magnify the noise in the top's last terms.
-        vanishes = not self.terms.bottom[-1].settled
-        return self._scaled(lambda term: term.settled if vanishes else term.middle)
+        if not self.last_bottom.settled:
+            return self._scaled(*self._settled)
+        return self._scaled(*(aligned(part)[0] for part in self.ratio))
 
     @property
     def fits_floats(self) -> bool:
         """Whether no term overflows, and the bottom does not underflow at p = 1."""
         top, bottom = self._floats
-        last = abs(bottom[-1]) > 1 / WIDEST_RATIO or not self.terms.bottom[-1].settled
+        last = abs(bottom[-1]) > 1 / WIDEST_RATIO or not self.last_bottom.settled
         return bool(last) and max(map(abs, top + bottom)) < WIDEST_RATIO
 
-    def _scaled(self, part: Callable[[Ball], Fraction]) -> Ratio:
-        """A part of each term in floats, with a bottom of 1 at p = 0 so that no units overflow."""
-        unit = self.terms.bottom[0].middle
-        top = [self._quotient(part(term), unit) for term in self.terms.top]
-        return Ratio(top, [nearest_float(part(term) / unit) for term in self.terms.bottom])
+    def _scaled(self, top: Polynomial, bottom: Polynomial) -> Ratio:
+        """The terms in floats, with a bottom of 1 at p = 0 so that no units overflow."""
+        unit = self.start.bottom.middle
+        tops = [_quotient(each, top.denominator, unit, self.rooted) for each in top.numerators]
+        return Ratio(tops, [_quotient(it, bottom.denominator, unit) for it in bottom.numerators])
 
-    def _quotient(self, top: Number, bottom: Number) -> float:
-        if self.rooted:
-            return sign(top) * math.sqrt(nearest_float(Fraction(top * top) / bottom))
-        return nearest_float(Fraction(top) / bottom)
+    def _at(self, p: Fraction) -> float:
+        top, bottom = (part(p) for part in self._settled)
+        return _quotient(top.numerator, top.denominator, bottom, self.rooted)
 
     def _bottom(self, p: Floats) -> Floats:
         bottom = evaluated(self._floats.bottom, p)
@@ -82,18 +95,17 @@ class AlgebraicShape:
 
     def error(self, p: Floats) -> Floats:
         """A first-order bound."""
-        top, bottom = (evaluated(radii, p) for radii in self._scaled(lambda term: term.radius))
+        radii = self._scaled(*(aligned(part)[1] for part in self.ratio))
+        top, bottom = (evaluated(each, p) for each in radii)
         size = np.abs(self._bottom(p))
         return np.asarray(
             top / (np.sqrt(size) if self.rooted else size) + np.abs(self(p)) * bottom / size
         )
 
     def limit_at_one(self) -> float:
-        top, bottom = self._settled
-        if bottom.numerators[-1]:
-            return self._quotient(top.terms[-1], bottom.terms[-1])
-        shares = (1 - Fraction(1, 2**bits) for bits in (128, 256))
-        near, nearer = (self._quotient(top(p), bottom(p)) for p in shares)
+        if self.last_bottom.settled:
+            return self._at(Fraction(1))
+        near, nearer = (self._at(1 - Fraction(1, 2**bits)) for bits in (128, 256))
         return nearer * math.inf if abs(nearer) > 2 * abs(near) else nearer
 
     def knots(self) -> list[float]:
@@ -105,18 +117,18 @@ class AlgebraicShape:
 
     def sign_polynomial(self) -> Ball:
         """For a plain ratio, what has the sign of the bias wherever the bottom is positive."""
-        gap: Ball = formulas.level_gap(self.ratio, Ratio(self.terms.top[0], self.terms.bottom[0]))
+        gap: Ball = formulas.level_gap(self.ratio, self.start)
         return gap
 
     def classification(self) -> tuple[Classification, bool]:
         """The signs of the bias, and whether the error bounds leave no doubt of them."""
-        start = Ratio(self.terms.top[0], self.terms.bottom[0])
+        start = self.start
         by_squares = self.rooted and bool(start.top.settled)
         if by_squares:
             gap = formulas.level_gap(formulas.squared(self.ratio), formulas.squared(start))
         else:
             gap = self.ratio.top if self.rooted else self.sign_polynomial()
-        runs, sure = bounded_runs([Ball(0), *term_balls(gap)[1:]])
+        runs, sure = bounded_runs(gap)
         if by_squares:
             # A correlation that has grown in size may have done so with either sign.
             ends = [at for at, _ in runs[1:]] + [Fraction(1)]
@@ -145,3 +157,13 @@ class AlgebraicShape:
             found += [(start, 2)] * (start in poles)
             found.append((start, gap * sign(self._settled.bottom(middle))))
         return merged([found])
+
+
+def _quotient(above: int, below: int, divisor: Fraction, rooted: bool = False) -> float:
+    """The float of `above / below` over the `divisor`, or over its root. It may be infinite."""
+    if rooted:
+        return sign(above) * math.sqrt(_quotient(above * above, below * below, divisor))
+    try:
+        return above * divisor.denominator / (below * divisor.numerator)
+    except OverflowError:
+        return sign(above) * sign(divisor) * math.inf

@@ -6,14 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbias.arrays import Ints
+from mixbias.arrays import Bools, Floats, Ints
 from mixbias.bias import formulas
-from mixbias.bias.batch import Column, Fault, Verdicts, decide, on_one_scale
+from mixbias.bias.batch import (
+    Column,
+    Fault,
+    decide,
+    largest,
+    on_one_scale,
+    turning_points,
+)
 from mixbias.bias.cases import QUADRATIC
 from mixbias.bias.formulas import Summaries
 from mixbias.limits import LIMITS
 from mixbias.populations.checks import CORRELATION_SLACK
 from mixbias.populations.numbers import Array, Ball, Number, fractions
+from mixbias.statistics.moments import NOISE
 
 
 class Means(NamedTuple):
@@ -60,7 +68,7 @@ def faults(sets: AlphaColumns) -> Iterator[Fault]:
         yield Fault(
             (cov - slack > var) | (cov + slack < lowest),
             f"cov_{side}",
-            f"An average covariance must be from -var_{side} / (items - 1) to var_{side}.",
+            "The average correlation, cov / var, must be from -1 / (items - 1) to 1.",
         )
         if side == "v":
             undefined = "Alpha is undefined, because the valid total score has zero variance."
@@ -69,12 +77,12 @@ def faults(sets: AlphaColumns) -> Iterator[Fault]:
 
 
 @np.errstate(all="ignore")
-def classify_sets(sets: AlphaColumns) -> Verdicts:
-    """Classify sets that have no `faults`."""
+def results(sets: AlphaColumns, share: Column | None) -> dict[str, Array]:
+    """The result columns of sets that have no `faults`."""
     spreads = [sets.var_v, sets.cov_v, sets.var_c, sets.cov_c]
     everyone = np.arange(len(sets.items.floats))
 
-    def coefficients(rows: Ints, read: Callable[[Column, Ints], Number], kind: type) -> Number:
+    def summaries(rows: Ints, read: Callable[[Column, Ints], Number], kind: type) -> Summaries:
         items: Array = sets.items.floats[rows].astype(int).astype(kind)
         gap_sum = square_sum = 0
         for repeats, valid, contaminant in _items(sets, rows):
@@ -82,8 +90,7 @@ def classify_sets(sets: AlphaColumns) -> Verdicts:
             gap_sum += gap * repeats.astype(kind)
             square_sum += gap * gap * repeats.astype(kind)
         gaps = formulas.gap_averages(items, gap_sum, square_sum)
-        summaries = [read(column, rows) for column in spreads] + list(gaps)
-        return formulas.alpha_coefficients(Summaries(*summaries))
+        return Summaries._make([*(read(column, rows) for column in spreads), *gaps])
 
     def alpha_gap(rows: Ints) -> Array:
         # The gaps in mean have no part in the bias at p = 1.
@@ -92,20 +99,44 @@ def classify_sets(sets: AlphaColumns) -> Verdicts:
         )
 
     def exact_set(row: int) -> tuple[Fraction, ...]:
-        a, b = coefficients(np.array([row]), lambda x, rows: fractions(x.cells(rows)), object)
+        exact = summaries(np.array([row]), lambda x, rows: fractions(x.cells(rows)), object)
+        a, b = formulas.alpha_coefficients(exact)
         return a[0], b[0]
 
     same_means = np.ones(len(everyone), dtype=bool)
     for repeats, valid, contaminant in _items(sets, everyone):
         same_means &= valid.equals(contaminant) | (repeats == 0)
     same_spread = sets.var_v.equals(sets.var_c) & sets.cov_v.equals(sets.cov_c)
-    return decide(
+    bounded = summaries(everyone, _bounded, float)
+    verdicts = decide(
         QUADRATIC,
-        list(coefficients(everyone, _bounded, float)),
+        list(formulas.alpha_coefficients(bounded)),
         zero={"a": same_means, "total": same_spread},
         exact_total=alpha_gap,
         exact_set=exact_set,
     )
+    unitless = Summaries._make(each.middle / sets.var_v.floats for each in bounded)
+    return verdicts.columns() | _sizes(sets.items.floats, unitless, verdicts.patterns != "0", share)
+
+
+def _sizes(items: Floats, s: Summaries, biased: Bools, share: Column | None) -> dict[str, Floats]:
+    """The baseline, the largest bias and where it is, and the bias at `share`."""
+    first, last, gaps = (formulas.alpha_from_averages(items, *s[at : at + 2]) for at in (0, 2, 4))
+    baseline, defined = first.top / first.bottom, last.bottom > NOISE * s.var_c
+
+    def bias(p: Floats) -> Floats:
+        top, bottom = formulas.mixed_alpha(p, items, s)
+        return np.where((p < 1) | defined, np.where(biased, top / bottom - baseline, 0), np.nan)
+
+    # A contaminant with no variance at all leaves only the gaps, as its share nears 1.
+    limit = np.where(s.var_c > 0, -np.inf, (first.top + gaps.top) / (first.bottom + gaps.bottom))
+    end = np.where(biased, np.where(defined, last.top / last.bottom, limit) - baseline, 0)
+    # The bias is in proportion to (a p^2 + b p) / (bottom + linear p - gaps p^2).
+    a, b = formulas.alpha_coefficients(s)
+    linear = last.bottom - first.bottom + gaps.bottom
+    turns = turning_points(a * linear + b * gaps.bottom, 2 * a * first.bottom, b * first.bottom)
+    found = {"baseline": baseline} | largest(bias, [turn * (s.var_c > 0) for turn in turns], end)
+    return found | ({} if share is None else {"bias": bias(share.floats)})
 
 
 def _bounded(column: Column, rows: Ints) -> Ball:

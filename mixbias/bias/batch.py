@@ -58,6 +58,35 @@ class Verdicts(NamedTuple):
     patterns: Array
     roots: Floats
 
+    def signs(self) -> dict[str, Array]:
+        """The result columns that say which way the bias goes."""
+        roots = {f"root{at}": root for at, root in enumerate(self.roots, start=1)}
+        return {"case": self.cases, "pattern": self.patterns, **roots}
+
+    def columns(self) -> dict[str, Array]:
+        """The same, after the coefficients."""
+        return dict(zip("abc", self.coefficients, strict=False)) | self.signs()
+
+
+def turning_points(a: Floats, b: Floats, c: Floats) -> list[Floats]:
+    """The two roots of a slope's a p^2 + b p + c, each moved to 0 unless it is between 0 and 1."""
+    size = np.abs(a) + np.abs(b) + np.abs(c)
+    a, b, c = a / size, b / size, c / size
+    half = -(b + np.copysign(np.sqrt(b * b - 4 * a * c), b)) / 2
+    return [np.where((root > 0) & (root < 1), root, 0) for root in (half / a, c / half)]
+
+
+def largest(
+    bias: Callable[[Floats], Floats], turns: list[Floats], end: Floats
+) -> dict[str, Floats]:
+    """The result columns for the bias that is largest in size, at a turn or else at p = 1."""
+    size, at = end, (end != 0).astype(float)
+    for turn in turns:
+        value = bias(turn)
+        larger = np.abs(value) > np.abs(size)
+        size, at = np.where(larger, value, size), np.where(larger, turn, at)
+    return {"largest_bias": size, "largest_at": at}
+
 
 def on_one_scale(columns: list[Column], rows: Ints) -> list[Array]:
     """The exact cells, all multiplied by one number that makes them integers."""

@@ -1,91 +1,55 @@
-"""Reading a table's column of any type as exact numbers, a batch at a time."""
-
-from __future__ import annotations
+"""A table's cells as numbers, with their exact values kept at hand."""
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from mixbias.bias.alpha_sets import Means
 from mixbias.bias.batch import Column
 from mixbias.errors import InputError
-from mixbias.populations.numbers import TYPED_DIGITS, Number, fraction
-
-LISTS = ("mean_v", "mean_c")
+from mixbias.populations.numbers import Array, fraction, fractions
 
 
-def read_cells(column: pd.Series, some: slice) -> Column | Means:
-    """Some rows of a column, as lists of numbers if it holds alpha's means."""
-    cells, lists = column.iloc[some], column.name in LISTS
-    lengths = np.ones(len(cells), dtype=np.intp)
+def read_column(cells: Array) -> Column:
+    """The cells as floats, with NaN for whatever is no finite number."""
     if cells.dtype.kind in "iuf":
-        values = Column(np.ascontiguousarray(cells.to_numpy(dtype=float, na_value=np.nan)))
-    else:
-        text = _text(cells)
-        if lists:
-            words = pc.utf8_split_whitespace(text)
-            text, lengths = words.flatten(), words.value_lengths().to_numpy().astype(np.intp)
-        # The float of a short decimal stands for it exactly.
-        long = pc.max(pc.binary_length(text)).as_py() > TYPED_DIGITS
-        held = not long and not pc.any(pc.match_substring(text, "/")).as_py()
-        values = Column(
-            _floats(text), None if held else lambda rows: text.take(rows).to_numpy(False)
-        )
-    if not (finite := np.isfinite(values.floats)).all():
-        row = int(np.searchsorted(np.cumsum(lengths), finite.argmin(), side="right"))
-        several = ", or several with only spaces between them" if lists else ""
-        raise refusal(column, some.start + row, f"Give a finite number{several}.")
-    return Means.of(values, lengths) if lists else values
+        return Column(np.ascontiguousarray(cells, dtype=float))
+    cells = cells.astype(object)
+    try:
+        floats = cells.astype(float)
+    except (ArithmeticError, TypeError, ValueError):
+        floats = np.zeros(len(cells))
+    # `fraction` also reads 1/3, and refuses a number that is too small for a float.
+    zeros = cells[floats == 0].astype(str)
+    words, places = np.unique(zeros, return_inverse=True)
+    floats[floats == 0] = np.array(list(map(_float, words.tolist())))[places]
+    # Python reads 1_0 as ten, which nobody who typed it in a table meant.
+    if "_" in "".join(map(str, cells)):
+        floats[["_" in str(cell) for cell in cells]] = np.nan
+    return Column(floats, cells.__getitem__)
 
 
-def refusal(column: pd.Series, row: int, advice: str) -> InputError:
-    """The error for one cell."""
-    cell = column.iloc[row]
-    empty = np.ndim(cell) == 0 and (pd.isna(cell) or cell == "")
-    value = "is empty" if empty else f"has {str(cell)[:60]!r}"
-    return InputError(
-        f"Row {row + 1} (counting sets from 1), column {column.name}, {value}. {advice}"
+def read_lists(cells: Array) -> Means:
+    """Cells that each hold a list of numbers, or words with spaces between them."""
+    if cells.dtype.kind in "iuf":
+        return Means.of(read_column(cells), np.ones(len(cells), dtype=np.intp))
+    lists = [(it.split() if isinstance(it, str) else _listed(it)) or [""] for it in cells.tolist()]
+    values = np.fromiter((value for each in lists for value in each), object)
+    return Means.of(read_column(values), np.fromiter(map(len, lists), np.intp))
+
+
+def product(first: Column, second: Column) -> Column:
+    """Two columns multiplied, in floats and exactly."""
+    return Column(
+        first.floats * second.floats,
+        lambda rows: fractions(first.cells(rows)) * fractions(second.cells(rows)),
     )
 
 
-def _text(cells: pd.Series) -> pa.Array:
-    try:
-        text = pa.array(cells, type=pa.large_string(), from_pandas=True)
-    except (pa.ArrowException, OverflowError):
-        text = pa.array(map(spelled, cells), type=pa.large_string())
-    if isinstance(text, pa.ChunkedArray):
-        text = text.combine_chunks()
-    return pc.utf8_trim_whitespace(text.fill_null(""))
-
-
-def spelled(cell: object) -> str:
-    """A cell as text with the same exact value. A list becomes words."""
-    if isinstance(cell, list | tuple | np.ndarray):
-        return " ".join(map(spelled, cell))
-    return str(fraction(cell) if isinstance(cell, float) and np.isfinite(cell) else cell)
-
-
-def _floats(text: pa.Array) -> Number:
-    """NaN for a cell that is not a number. Arrow reads decimals; fractions take the slow way."""
-    try:
-        floats = text.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
-        # An exponent may have turned a number too small for a float into zero.
-        slow = np.flatnonzero(floats == 0)
-        slow = slow[pc.match_substring(text.take(slow), "e", ignore_case=True).to_numpy(False)]
-    except pa.ArrowInvalid:
-        floats, slow = np.empty(len(text)), np.arange(len(text))
-    words = text.take(slow).dictionary_encode()
-    floats[slow] = np.array(list(map(_float, words.dictionary.to_pylist())))[
-        words.indices.to_numpy()
-    ]
-    return floats
+def _listed(cell: object) -> list[object]:
+    return list(cell) if isinstance(cell, list | tuple | np.ndarray) else [cell]
 
 
 def _float(word: str) -> float:
     try:
-        exact = fraction(word)
+        return float(fraction(word))
     except InputError:
         return np.nan
-    # Python reads 1_0 as ten, which nobody who typed it in a table meant.
-    return np.nan if "_" in word else float(exact)

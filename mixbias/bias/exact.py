@@ -49,8 +49,8 @@ def decided(statistic: Statistic, attempt: Callable[[bool], Attempt]) -> Solutio
     """The first of `attempt(exact=False)` and `attempt(exact=True)` that leaves no doubt."""
     try:
         shape, signs, coefficients, sure = attempt(False)
-        bottom = shape.terms.bottom
-        sure = sure and bottom[0].settled > 0 and not bottom[-1].straddles and shape.fits_floats
+        first, last = shape.start.bottom, shape.last_bottom
+        sure = sure and first.settled > 0 and not last.straddles and shape.fits_floats
         if sure:
             shares = np.array([0, 0.5])
             sure = bool(
@@ -66,7 +66,7 @@ def decided(statistic: Statistic, attempt: Callable[[bool], Attempt]) -> Solutio
 
 
 def _check_defined(statistic: Statistic, shape: AlgebraicShape) -> None:
-    first, last = shape.terms.bottom[0].settled, shape.terms.bottom[-1].settled
+    first, last = shape.start.bottom.settled, shape.last_bottom.settled
     if first == 0:
         raise statistic.undefined("in the valid population")
     if first < 0 or (last < 0 and not shape.poles):
@@ -75,7 +75,7 @@ def _check_defined(statistic: Statistic, shape: AlgebraicShape) -> None:
             f"{'valid population' if first < 0 else 'contaminant'} is negative, as pairwise "
             "covariances of few rows can make it."
         )
-    if shape.terms.bottom[0].radius > LOOSEST_VARIANCE * first:
+    if shape.start.bottom.radius > LOOSEST_VARIANCE * first:
         raise UndefinedError(
             f"{statistic.subject} cannot be computed: in the valid population its denominator is "
             "all but zero."

@@ -4,17 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from mixbias.arrays import Floats
-from mixbias.bias.cells import spelled
-from mixbias.bias.tables import parameter_columns, results, usable
+from mixbias.bias.kinds import find_columns, plain
+from mixbias.bias.tables import classify_columns, usable
 from mixbias.bias.thesis import AlphaSet, SpearmanSet
 from mixbias.errors import InputError
 from mixbias.limits import check_limit
 from mixbias.populations.checks import checked_numbers
-from mixbias.populations.numbers import TYPED_DIGITS, Number
+from mixbias.populations.numbers import TYPED_DIGITS, Array, Number
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,24 +51,29 @@ def case_map(
     """
     fields = base._asdict() if isinstance(base, AlphaSet | SpearmanSet) else dict(base)
     (x_name, x_values), (y_name, y_values) = x, y
-    one = parameter_columns(pd.DataFrame([{x_name: 0, y_name: 0} | fields]))
-    if x_name == y_name or not {x_name, y_name} <= set(one.columns):
-        raise InputError(f"Vary two of {', '.join(one.columns)}, not {x_name!r} and {y_name!r}.")
+    fields = {plain(name): value for name, value in fields.items()}
+    _, names = find_columns(list(fields | {x_name: 0, y_name: 0}))
+    if x_name == y_name or not {x_name, y_name} <= set(names):
+        raise InputError(f"Vary two of {', '.join(names)}, not {x_name!r} and {y_name!r}.")
     across, up = _axis(x_values, x_name), _axis(y_values, y_name)
     check_limit("rows", across.size * up.size)
     grids = np.meshgrid(across, up)
-    sets = one.map(lambda cell: spelled(cell) if np.ndim(cell) else cell).iloc[
-        np.zeros(grids[0].size, dtype=int)
-    ]
-    sets = sets.assign(**{x_name: grids[0].ravel(), y_name: grids[1].ravel()})
+    sets = {name: np.broadcast_to(_cell(fields.get(name)), grids[0].size) for name in names}
+    sets |= {x_name: grids[0].ravel(), y_name: grids[1].ravel()}
     possible = usable(sets)
-    # If no set is possible, classifying them all raises the error that says why.
-    found = results(sets[possible] if possible.any() else sets)
-    cases, patterns = np.zeros(len(sets), dtype="U2"), np.zeros(len(sets), dtype="U3")
-    cases[possible] = np.where(pd.isna(found["case"]), "", found["case"])
+    # If no set is possible, classifying the first raises the error that says why.
+    rows = possible if possible.any() else [0]
+    found = classify_columns({name: column[rows] for name, column in sets.items()})
+    cases, patterns = np.zeros(len(possible), dtype="U2"), np.zeros(len(possible), dtype="U3")
+    cases[possible] = [case or "" for case in found["case"]]
     patterns[possible] = found["pattern"]
     shape = grids[0].shape
     return CaseMap(x_name, across, y_name, up, cases.reshape(shape), patterns.reshape(shape))
+
+
+def _cell(value: Number) -> Array:
+    """A column of one cell, which may hold a list."""
+    return np.array([value]) if isinstance(value, int | float) else np.fromiter([value], object)
 
 
 def _axis(values: ArrayLike, name: str) -> Floats:

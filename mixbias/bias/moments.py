@@ -11,7 +11,7 @@ from mixbias.bias.algebraic import AlgebraicShape
 from mixbias.bias.cases import QUADRATIC
 from mixbias.bias.exact import Attempt, by_signs, by_table, decided
 from mixbias.bias.numerical import NumericalShape
-from mixbias.bias.polynomial import SHARE, power_balls, term_balls
+from mixbias.bias.polynomial import Polynomial, mixed, power_balls, term_ball
 from mixbias.bias.rational import ONE, RationalArray, RationalFunction
 from mixbias.bias.shape import Solution
 from mixbias.populations.formulas import mixed_covariance, mixed_mean
@@ -95,13 +95,18 @@ def _moments(sides: tuple[Population, ...], exact: bool) -> list[tuple[Ball, Bal
 
 def _polynomials(sides: tuple[Population, ...], exact: bool) -> tuple[Array, Array]:
     """The mixture's means and covariances, as arrays of polynomials in p with error bounds."""
-    (mean_v, cov_v), (mean_c, cov_c) = (map(Ball.rational, each) for each in _moments(sides, exact))
+    (mean_v, cov_v), (mean_c, cov_c) = _moments(sides, exact)
     items, gap = len(mean_v), mean_v - mean_c
+    # Exact products keep the gaps' matrix of rank one, and so a determinant's degree low.
+    gaps = [gap[i].rational() for i in range(items)]
     mean, cov = np.empty(items, dtype=object), np.empty((items, items), dtype=object)
     for i, j in combinations_with_replacement(range(items), 2):
-        cov[i, j] = cov[j, i] = mixed_covariance(SHARE, cov_v[i, j], cov_c[i, j], gap[i] * gap[j])
+        cov[i, j] = cov[j, i] = mixed(cov_v[i, j], cov_c[i, j], gaps[i] * gaps[j])
     for i in range(items):
-        mean[i] = mixed_mean(SHARE, mean_v[i], mean_c[i])
+        means = mean_v[i], mean_c[i]
+        mean[i] = Ball(
+            Polynomial.of(it.middle for it in means), Polynomial.of(it.radius for it in means)
+        )
     return mean, cov
 
 
@@ -111,8 +116,7 @@ def _of_ratio(statistic: RatioStatistic, sides: tuple[Population, ...], exact: b
         (mean_v, cov_v), (mean_c, cov_c) = _moments(sides, exact)
         gap = mean_v - mean_c
         forms = [statistic.ratio(None, cov) for cov in (cov_v, cov_c, gap[:, None] * gap)]
-        parts = (map(Ball.rational, part) for part in zip(*forms, strict=True))
-        ratio = Ratio(*(mixed_covariance(SHARE, *part) for part in parts))
+        ratio = Ratio._make(map(mixed, *forms))
     else:
         ratio = Ratio(*(ONE * part for part in statistic.ratio(*_polynomials(sides, exact))))
     shape = AlgebraicShape(ratio, statistic.rooted)
@@ -136,7 +140,7 @@ def _of_function(statistic: MomentFunction, sides: tuple[Population, ...], exact
     divisors = [factor.middle for factor, power in value.powers.items() if power < 0]
     poles = {float(at) for divisor in divisors for at, _ in divisor.runs()[1:]}
     # A denominator that is zero at p = 1, up to its error, has no pole just short of it.
-    if term_balls(bottom)[-1].straddles:
+    if term_ball(bottom, -1).straddles:
         poles = {pole for pole in poles if pole < 1 - 1e-9}
     return _by_sign_polynomial(AlgebraicShape(Ratio(top, bottom), False, tuple(sorted(poles))), 1)
 
@@ -152,6 +156,6 @@ def _by_sign_polynomial(shape: AlgebraicShape, factor: int) -> Attempt:
     if len(higher) > 1:
         return by_signs(shape, tuple(each.settled for each in (*higher[::-1], b)))
     # The value at p = 1 is known more closely than the sum of the coefficients.
-    a = term_balls(polynomial)[-1] - b if higher else Ball(0)
+    a = term_ball(polynomial, -1) - b if higher else Ball(0)
     found = by_table(shape, QUADRATIC, (a, b))
     return found._replace(sure=found.sure and not any(each.straddles for each in dropped))

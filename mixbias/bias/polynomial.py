@@ -7,17 +7,22 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby, pairwise
 from math import comb, lcm
-from operator import add, neg
+from operator import add, mul, neg
 
+import numpy as np
+
+from mixbias.arrays import Floats
+from mixbias.populations.formulas import mixed_covariance
 from mixbias.populations.numbers import Ball, Number, sign
 
 # Stretches of one sign, in order: (where it starts, the sign).
 Runs = list[tuple[Fraction, int]]
 # Halvings after which two roots count as one double root: they lie within 1e-77 of each other.
 DEEPEST = 256
+BITS = 56
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # Never changed, but `frozen` would double its cost.
 class Polynomial:
     """The sum of `terms[k] p^k (1 - p)^(n - k)`, whose terms are `numerators` over a `denominator`.
 
@@ -44,7 +49,9 @@ class Polynomial:
         return len(self.numerators) - 1
 
     def __call__(self, p: Fraction) -> Fraction:
-        return Fraction(evaluated(self.numerators, p)) / self.denominator
+        n = self.degree
+        terms = (each * p**k * (1 - p) ** (n - k) for k, each in enumerate(self.numerators))
+        return sum(terms, Fraction(0)) / self.denominator
 
     def derivative(self) -> Polynomial:
         n, pairs = self.degree, enumerate(pairwise(self.numerators))
@@ -54,16 +61,17 @@ class Polynomial:
     def __add__(self, other: Number) -> Polynomial:
         other = _polynomial(other)
         common = lcm(self.denominator, other.denominator)
-        short, long = (self, other) if self.degree < other.degree else (other, self)
+        extra = len(other.numerators) - len(self.numerators)
+        short, long = (self, other) if extra > 0 else (other, self)
         raised, one, two = short.numerators, common // short.denominator, common // long.denominator
-        for _ in range(long.degree - short.degree):
+        for _ in range(abs(extra)):
             raised = tuple(map(add, (0, *raised), (*raised, 0)))
         pairs = zip(raised, long.numerators, strict=True)
         return Polynomial(tuple([a * one + b * two for a, b in pairs]), common)
 
     def __mul__(self, other: Number) -> Polynomial:
         other = _polynomial(other)
-        numerators = [0] * (self.degree + len(other.numerators))
+        numerators = [0] * (len(self.numerators) + len(other.numerators) - 1)
         for i, a in enumerate(self.numerators):
             if a:
                 for j, b in enumerate(other.numerators, start=i):
@@ -95,15 +103,6 @@ class Polynomial:
         return merged(list(_runs(control, 0, 0, located)))
 
 
-SHARE = Ball(Polynomial((0, 1)), Polynomial((0,)))
-
-
-def evaluated(terms: Sequence[Number], p: Number) -> Number:
-    """The polynomial with these terms, which may be floats, at a share or an array of them."""
-    n = len(terms) - 1
-    return sum(term * p**k * (1 - p) ** (n - k) for k, term in enumerate(terms))
-
-
 def _polynomial(value: Number) -> Polynomial:
     if type(value) is Polynomial:
         return value
@@ -111,13 +110,44 @@ def _polynomial(value: Number) -> Polynomial:
     return Polynomial((above,), below)
 
 
+SHARE = Ball(Polynomial((0, 1)), Polynomial((0,)))
+
+
+# What each of its three parts adds to the terms of a mixture's covariance.
+_MIXING = [
+    mixed_covariance(SHARE, *unit).middle.numerators for unit in np.eye(3, dtype=int).tolist()
+]
+
+
+def mixed(valid: Ball, contaminant: Ball, gaps: Ball) -> Ball:
+    """`mixed_covariance(SHARE, ...)`, in a fraction of the time."""
+
+    def polynomial(*parts: Fraction) -> Polynomial:
+        whole = Polynomial.of(parts)
+        terms = [sum(map(mul, whole.numerators, each)) for each in zip(*_MIXING, strict=True)]
+        return Polynomial(tuple(terms), whole.denominator)
+
+    middle = polynomial(valid.middle, contaminant.middle, gaps.middle)
+    return Ball(middle, polynomial(valid.radius, contaminant.radius, gaps.radius))
+
+
+def evaluated(terms: Sequence[float], p: Floats) -> Floats:
+    """The polynomial with these terms, in floats."""
+    powers = np.arange(len(terms))
+    return np.asarray((p[..., None] ** powers * (1 - p)[..., None] ** powers[::-1] * terms).sum(-1))
+
+
 def _runs(control: list[int], start: int, depth: int, located: bool) -> Iterator[Runs]:
     """Halve [start, start + 1] / 2^depth until Descartes' rule settles each part."""
     signs = [each for each, _ in groupby(sign(value) for value in control if value)] or [0]
-    narrow = start >> 56 or not located
-    if len(signs) == 1 or (len(signs) == 2 and narrow) or depth == DEEPEST:
-        middle = Fraction(2 * start + 1, 2 ** (depth + 1))
-        yield [(Fraction(start, 2**depth), signs[0]), (middle, signs[-1])]
+    if len(signs) == 1:
+        yield [(Fraction(start, 2**depth), signs[0])]
+        return
+    # Away from 0, so many more bits give a root its full relative precision.
+    if (len(signs) == 2 and (start or not located)) or depth == DEEPEST:
+        offset = _root(control, signs[0]) if located and len(signs) == 2 else 1 << BITS - 1
+        change = Fraction((start << BITS) + offset, 2 ** (depth + BITS))
+        yield [(Fraction(start, 2**depth), signs[0]), (change, signs[-1])]
         return
     # De Casteljau's algorithm, scaled to stay in integers.
     left, right = [], []
@@ -129,22 +159,48 @@ def _runs(control: list[int], start: int, depth: int, located: bool) -> Iterator
     yield from _runs(right[::-1], 2 * start + 1, depth + 1, located)
 
 
+def _root(control: list[int], first: int) -> int:
+    """The only root in a part that starts with the sign `first`, in 2^-BITS of its width."""
+    n, powers = len(control) - 1, []
+    for k in range(n + 1):
+        powers.append(first * comb(n, k) * control[0] << BITS * (n - k))
+        control = [b - a for a, b in pairwise(control)]
+    while not powers[-1]:
+        powers.pop()
+    powers.reverse()
+    offset = 0
+    for bit in reversed(range(BITS)):
+        trial, value = offset | 1 << bit, 0
+        for power in powers:
+            value = value * trial + power
+        if value >= 0:
+            offset = trial
+    return offset
+
+
 def merged(parts: list[Runs]) -> Runs:
     """Join lists of runs, and neighbours of the same sign."""
     runs = (run for part in parts for run in part)
     return [next(same) for _, same in groupby(runs, key=lambda run: run[1])]
 
 
-def _aligned(ball: Ball) -> tuple[Polynomial, Polynomial]:
+def aligned(ball: Ball) -> tuple[Polynomial, Polynomial]:
     """The middle and the radius of a Ball of polynomials, with as many terms each."""
     middle, radius = _polynomial(ball.middle), _polynomial(ball.radius)
+    if middle.degree == radius.degree:
+        return middle, radius
     zero = Polynomial((0,) * (max(middle.degree, radius.degree) + 1))
     return zero + middle, zero + radius
 
 
+def term_ball(ball: Ball, index: int) -> Ball:
+    """One term of a Ball of polynomials, with its radius. The first and last are its two ends."""
+    return Ball(*(Fraction(it.numerators[index], it.denominator) for it in aligned(ball)))
+
+
 def term_balls(ball: Ball) -> list[Ball]:
     """Each term of a Ball of polynomials, with its own radius."""
-    middle, radius = _aligned(ball)
+    middle, radius = aligned(ball)
     return list(map(Ball, middle.terms, radius.terms))
 
 
@@ -160,25 +216,28 @@ def power_balls(ball: Ball) -> list[Ball]:
             coefficients[-1] += numerator
         return [Fraction(each, polynomial.denominator) for each in coefficients]
 
-    middle, radius = _aligned(ball + Polynomial((0, 0)))
+    middle, radius = aligned(ball + Polynomial((0, 0)))
     return list(map(Ball, powers(middle, -1), powers(radius, 1)))
 
 
-def bounded_runs(terms: list[Ball]) -> tuple[Runs, bool]:
-    """The signs of a polynomial with errors in its terms, and whether the errors could alter them.
+def bounded_runs(ball: Ball) -> tuple[Runs, bool]:
+    """The signs of a Ball of polynomials that is zero at p = 0, and whether they are beyond doubt.
 
     In doubt, what cannot be told from a boundary is put on it: a term is zero, two roots are one.
     """
 
-    def extremes(terms: list[Ball]) -> tuple[list[Polynomial], bool]:
-        bounds = [Polynomial.of(t.middle + way * t.radius for t in terms) for way in (-1, 1)]
+    def extremes(middle: Polynomial, radius: Polynomial) -> tuple[Polynomial, bool]:
+        """The bound that has fewer changes of sign, and whether the two have the same signs."""
+        bounds = middle - radius, middle + radius
         low, high = ([each for _, each in bound.runs(located=False)] for bound in bounds)
-        return bounds if len(low) <= len(high) else bounds[::-1], low == high
+        return bounds[len(low) > len(high)], low == high
 
-    _, sure = extremes(terms)
+    middle, radius = (Polynomial((0, *it.numerators[1:]), it.denominator) for it in aligned(ball))
+    _, sure = extremes(middle, radius)
     if not sure:
-        terms = [Ball(Fraction(0)) if term.straddles else term for term in terms]
-        (plainest, _), agree = extremes(terms)
+        terms = [Ball(0) if it.straddles else it for it in term_balls(Ball(middle, radius))]
+        middle = Polynomial.of(term.middle for term in terms)
+        plainest, agree = extremes(middle, Polynomial.of(term.radius for term in terms))
         if not agree:
             return plainest.runs(), False
-    return Polynomial.of(term.middle for term in terms).runs(), sure
+    return middle.runs(), sure

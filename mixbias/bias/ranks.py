@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import product
 from math import prod
+from typing import cast
 
 import numpy as np
 
@@ -78,7 +79,7 @@ def _of_normals(arguments: Number, drawn: Sequence[Pieces]) -> Ball:
     if not all(drawn):
         return Ball(0)
     # The share and the five parameters of each draw's pieces, along an axis of that draw's own.
-    tables = [np.array([[w, *bell] for w, bell in side], dtype=np.float64).T for side in drawn]
+    tables = [np.array([(w, *cast(Bell, it)) for w, it in side], dtype=float).T for side in drawn]
     along = [
         table.reshape((6, -1) + (1,) * (len(drawn) - 1 - at)) for at, table in enumerate(tables)
     ]

@@ -13,13 +13,17 @@ from mixbias.arrays import Bools, Floats, Ints
 from mixbias.bias import formulas
 from mixbias.bias.batch import Column, Fault, Verdicts, decide, on_one_scale
 from mixbias.bias.cases import CUBIC, Classification, settled
+from mixbias.bias.coefficient_sets import cubic_sizes
 from mixbias.bias.thesis import SpearmanSet
 from mixbias.errors import InputError
 from mixbias.populations.checks import CORRELATION_SLACK
 from mixbias.populations.gaussian import SignedSquare, cdf_error, excess, ndtr, precise_cdf
-from mixbias.populations.numbers import LOOSEST_BOUND, Array, Ball, Number, fraction
+from mixbias.populations.numbers import LOOSEST_BOUND, Array, Ball, Number, fraction, integers
 from mixbias.populations.pieces import Bell
+from mixbias.statistics.formulas import Ratio
 
+# The valid and the contaminant's correlations, where they were given in place of covariances.
+Correlations = Sequence[Column | None]
 BOTH = (0, 1)
 FEWEST_DIGITS, MOST_DIGITS = 25, 200
 
@@ -41,25 +45,49 @@ def faults(columns: Sequence[Column]) -> Iterator[Fault]:
 
 
 @np.errstate(all="ignore")
+def results(
+    columns: Sequence[Column], correlations: Correlations, share: Column | None
+) -> dict[str, Array]:
+    """The result columns of sets that have no `faults`."""
+    (rho, *_), verdicts = _solved(columns, correlations)
+    return verdicts.columns() | {"baseline": rho.middle} | cubic_sizes(verdicts.coefficients, share)
+
+
 def classify_sets(columns: Sequence[Column]) -> Verdicts:
     """Classify sets that have no `faults`."""
+    return _solved(columns, [None, None])[1]
+
+
+@np.errstate(all="ignore")
+def _solved(columns: Sequence[Column], correlations: Correlations) -> tuple[list[Ball], Verdicts]:
+    sides = list(zip((columns[:5], columns[5:]), correlations, strict=True))
 
     def rho_gap(rows: Ints) -> Array:
-        var_v1, var_v2, cov_v, var_c1, var_c2, cov_c = on_one_scale(
-            [*columns[2:5], *columns[7:]], rows
-        )
         # A normal population's rho rises with its correlation.
-        return np.asarray(
-            cov_c * abs(cov_c) * var_v1 * var_v2 - cov_v * abs(cov_v) * var_c1 * var_c2
-        )
+        valid, contaminant = (_signed_square(*side, rows) for side in sides)
+        return np.asarray(contaminant.top * valid.bottom - valid.top * contaminant.bottom)
 
     def exact_set(row: int) -> tuple[Fraction, ...]:
-        return _precise(*(fraction(column.cells(np.array([row]))[0]) for column in columns))
+        parameters: list[Number] = []
+        for side, correlation in sides:
+            given = [*side[:4], correlation or side[4]]
+            *rest, last = (fraction(column.cells(np.array([row]))[0]) for column in given)
+            cov = SignedSquare(last * abs(last) * rest[2] * rest[3]) if correlation else last
+            parameters += [*rest, cov]
+        return _precise(*parameters)
 
-    _, *coefficients = _closed_form([column.floats for column in columns])
-    return decide(
-        CUBIC, coefficients, zero=_zeros(columns), exact_total=rho_gap, exact_set=exact_set
-    )
+    balls = _closed_form([column.floats for column in columns])
+    zero = _zeros(columns, correlations)
+    return balls, decide(CUBIC, balls[1:], zero=zero, exact_total=rho_gap, exact_set=exact_set)
+
+
+def _signed_square(side: Sequence[Column], correlation: Column | None, rows: Ints) -> Ratio:
+    """r |r| of one population, as a ratio of integers."""
+    if correlation:
+        whole, denominator = integers(correlation.cells(rows))
+        return Ratio(whole * abs(whole), denominator**2)
+    var1, var2, cov = on_one_scale(list(side[2:]), rows)
+    return Ratio(cov * abs(cov), var1 * var2)
 
 
 def classify_normal_pair(valid: Bell, contaminant: Bell) -> tuple[list[Ball], Classification]:
@@ -69,9 +97,7 @@ def classify_normal_pair(valid: Bell, contaminant: Bell) -> tuple[list[Ball], Cl
     for fault in faults(columns):
         if fault.rows.any():
             raise InputError(fault.advice)
-    coefficients, (case,), (pattern,), roots = classify_sets(columns)
-    with np.errstate(all="ignore"):
-        rho, *bounded = _closed_form([column.floats for column in columns])
+    (rho, *bounded), (coefficients, (case,), (pattern,), roots) = _solved(columns, [None, None])
     radii = [ball.radius[0] for ball in bounded]
     if max(radii) < LOOSEST_BOUND:
         balls = list(map(Ball.rational, map(Ball, coefficients[:, 0], radii)))
@@ -106,12 +132,16 @@ def _closed_form(values: Sequence[Floats]) -> list[Ball]:
     return [Ball(rho, np.full_like(rho, 12 * cdf_error(0.5))), *coefficients]
 
 
-def _zeros(columns: Sequence[Column]) -> dict[str, Bools]:
+def _zeros(columns: Sequence[Column], correlations: Correlations) -> dict[str, Bools]:
     """The boundaries that follow from equal parameters."""
     mean1, mean2, var1, var2, cov = map(Column.equals, columns[:5], columns[5:])
     margin1, margin2 = mean1 & var1, mean2 & var2
+    valid, contaminant = correlations
+    zero = Column(np.zeros(len(cov)))
+    independent = (valid or columns[4]).equals(zero) & (contaminant or columns[9]).equals(zero)
+    if valid or contaminant:
+        cov = valid.equals(contaminant) if valid and contaminant else independent
     shifted = var1 & var2 & cov
-    independent = cov & columns[4].equals(Column(np.zeros(len(cov))))
     # Independent items stay independent in the mixture unless both margins move.
     flat = independent & (mean1 | mean2)
     return {
@@ -122,7 +152,7 @@ def _zeros(columns: Sequence[Column]) -> dict[str, Bools]:
 
 
 @lru_cache(maxsize=4096)
-def _precise(*parameters: Fraction) -> tuple[Fraction, ...]:
+def _precise(*parameters: Fraction | SignedSquare) -> tuple[Fraction, ...]:
     """a, b and c from mpmath. Whatever changes with the precision is noise about zero."""
     sides = parameters[:5], parameters[5:]
     arguments = [

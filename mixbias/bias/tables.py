@@ -2,102 +2,100 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
-from mixbias.bias import alpha_sets, spearman_sets
-from mixbias.bias.alpha_sets import AlphaColumns
-from mixbias.bias.batch import ROWS_PER_BATCH, Column, Fault, Verdicts
-from mixbias.bias.cells import read_cells, refusal
-from mixbias.bias.thesis import AlphaSet, SpearmanSet
+from mixbias.arrays import Bools, Progress
+from mixbias.bias.batch import ROWS_PER_BATCH, Fault
+from mixbias.bias.kinds import Kind, find_columns, read_batch
 from mixbias.errors import InputError
 from mixbias.limits import check_limit
-from mixbias.populations.numbers import Number
-from mixbias.threads import in_threads, one_blas_thread
+from mixbias.populations.numbers import Array, Number
+from mixbias.threads import batches, in_threads, one_blas_thread
 
 if TYPE_CHECKING:
-    from mixbias.arrays import Bools, Progress
+    from pandas import DataFrame
 
-PARAMETERS = tuple(dict.fromkeys(SpearmanSet._fields + AlphaSet._fields))
+MOST_FAULTS_SHOWN, MOST_ROWS_LISTED = 50, 1000
 
 
-def classify(table: pd.DataFrame, *, progress: Progress | None = None) -> pd.DataFrame:
-    """Return the table with each set's coefficients, `case`, `pattern` and roots added.
+def classify(table: DataFrame, *, progress: Progress | None = None) -> DataFrame:
+    """Find which way, and how much, each of many parameter sets is biased.
 
-    Spearman sets have the columns mean_v1, mean_v2, var_v1, var_v2, cov_v and the same for c.
-    Alpha sets have items, mean_v, var_v, cov_v, mean_c, var_c, cov_c, where a mean may be a list
-    that repeats, such as "1 5". Text and Fractions are exact. Other columns pass through; one
-    that has a result's name is kept as `input_<name>`.
+    Parameters
+    ----------
+    table : DataFrame
+        Spearman sets have the columns mean_v1, mean_v2, var_v1, var_v2, cov_v and the same for c.
+        Alpha sets have items, mean_v, var_v, cov_v, mean_c, var_c, cov_c, where a mean may be a
+        list that repeats, such as "1 5". sd may replace var, and cor may replace cov. A table of
+        coefficients has a, b and perhaps c. A column p gives a share. Text and Fractions are exact.
 
+    Returns
+    -------
+    DataFrame
+        The table with the coefficients, `case`, `pattern`, the roots, `baseline`, `largest_bias`,
+        `largest_at` and, given p, `bias`. A column of the table that has one of those names is
+        kept as `input_<name>`. If any set is impossible, `InputError` lists the bad rows.
+
+    References
+    ----------
+    Camper, T. R. (2019). Essays on mixture models, Theorems 2.1 and 3.2.
+
+    >>> import pandas as pd
     >>> from mixbias.bias import thesis
-    >>> classify(pd.DataFrame(thesis.TABLE_2_1.values())).loc[:, "a":]
-              a         b case pattern     root1
-    0  0.000000  0.000000    1       0       NaN
-    1 -4.000000  4.000000    2       +       NaN
-    2 -2.000000 -7.000000    3       -       NaN
-    3 -2.000000  1.500000    4      +-  0.75000
-    4  1.010526 -0.410526    5      -+  0.40625
+    >>> classify(pd.DataFrame(thesis.TABLE_2_1.values())).loc[:, "a":"baseline"]
+              a         b case pattern     root1  baseline
+    0  0.000000  0.000000    1       0       NaN  0.952381
+    1 -4.000000  4.000000    2       +       NaN  0.000000
+    2 -2.000000 -7.000000    3       -       NaN  0.983607
+    3 -2.000000  1.500000    4      +-  0.75000  0.952381
+    4  1.010526 -0.410526    5      -+  0.40625  0.833333
     """
+    import pandas as pd
+
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"Give the sets as a pandas DataFrame, not {type(table).__name__}.")
-    return with_results(table, results(parameter_columns(table), progress=progress))
+    _, places = find_columns(list(table.columns))
+    columns = {name: table.iloc[:, at].array for name, at in places.items()}
+    return with_results(table, classify_columns(columns, progress=progress))
 
 
-def parameter_names(present: Iterable[str]) -> tuple[str, ...]:
-    """The columns of the kind of set that the `present` ones describe."""
-    names = set(present)
-    kinds = sorted((AlphaSet._fields, SpearmanSet._fields), key=lambda f: len(set(f) - names))
-    if names >= set(kinds[1]):
-        raise InputError("The table has the columns of both alpha and Spearman sets. Keep one.")
-    nearest = min(kinds, key=lambda fields: len(set(fields) - names) / len(fields))
-    if missing := [name for name in nearest if name not in names]:
-        raise InputError(
-            f"No column is named {', '.join(missing)}. Spearman sets need "
-            f"{', '.join(SpearmanSet._fields)}; alpha sets need {', '.join(AlphaSet._fields)}."
-        )
-    return nearest
+def classify_columns(
+    columns: Mapping[str, Number], *, progress: Progress | None = None
+) -> dict[str, Array]:
+    """The columns that `classify` adds, for a table given as lists or arrays. Needs only NumPy."""
+    kind, table, count = _chosen(columns)
+    parts = list(batches(count, 1, ROWS_PER_BATCH)) or [slice(0, 0)]
+    found: dict[str, Array] = {}
+    faults: dict[int, list[Fault]] = {}
 
+    def work(some: slice) -> int:
+        batch, share, wrong = read_batch(kind, _cells(table, some))
+        if wrong := [fault for fault in wrong if fault.rows.any()]:
+            faults[some.start] = wrong
+        results = {} if faults else kind.results(batch, share)
+        for name, values in results.items():
+            if name not in found:
+                found.setdefault(name, np.empty(count, dtype=values.dtype))
+            found[name][some] = values
+        return int(some.stop)
 
-def parameter_columns(table: pd.DataFrame) -> pd.DataFrame:
-    """Only the parameters, in order and under their own names, whatever the headers' spelling."""
-    headers = [re.sub(r"[\s_.]+", "_", str(name).strip().casefold()) for name in table.columns]
-    names = parameter_names(headers)
-    if twice := [name for name in names if headers.count(name) > 1]:
-        raise InputError(f"More than one column is named {twice[0]}. Keep one.")
-    return pd.DataFrame(
-        {name: table.iloc[:, headers.index(name)].array for name in names}, copy=False
-    )
-
-
-def results(sets: pd.DataFrame, *, progress: Progress | None = None) -> dict[str, Number]:
-    """The result columns for a table of `parameter_columns`."""
-    check_limit("rows", len(sets))
-    degree = 2 if "items" in sets else 3
-    coefficients, roots = np.empty((degree, len(sets))), np.empty((degree - 1, len(sets)))
-    labels = np.empty((2, len(sets)), dtype=object)
-    whole = [column for _, column in sets.items()]
-
-    def work(start: int) -> int:
-        batch, some = _batch(whole, start), slice(start, start + ROWS_PER_BATCH)
-        _check(batch, sets, start)
-        coefficients[:, some], labels[0, some], labels[1, some], roots[:, some] = _classify(batch)
-        return min(some.stop, len(sets))
-
-    starts = range(0, len(sets), ROWS_PER_BATCH)
-    with one_blas_thread() as threads:
-        for done in in_threads(work, starts, threads if len(starts) > 1 else 1):
+    with one_blas_thread() if len(parts) > 1 else nullcontext(1) as threads:
+        for done in in_threads(work, parts, threads):
             if progress:
-                progress(done, len(sets))
-    names = [*"abc"[:degree], "case", "pattern", *("root1", "root2")[: degree - 1]]
-    return dict(zip(names, (*coefficients, *labels, *roots), strict=True))
+                progress(done, count)
+    if faults:
+        raise InputError("\n".join(_complaints(table, faults)))
+    return found
 
 
-def with_results(table: pd.DataFrame, found: dict[str, Number]) -> pd.DataFrame:
-    """The table followed by the `results`, with none of its own columns lost."""
+def with_results(table: DataFrame, found: Mapping[str, Array]) -> DataFrame:
+    """The table followed by the results, with none of its own columns lost."""
+    import pandas as pd
+
     headers = list(table.columns)
     for at, name in enumerate(headers):
         if name in found:
@@ -111,31 +109,48 @@ def with_results(table: pd.DataFrame, found: dict[str, Number]) -> pd.DataFrame:
     return joined
 
 
-def usable(sets: pd.DataFrame) -> Bools:
-    """Which rows of a table of `parameter_columns` describe two populations."""
-    whole = [column for _, column in sets.items()]
-    batches = (_batch(whole, start) for start in range(0, len(sets), ROWS_PER_BATCH))
-    return np.concatenate([~np.any([fault.rows for fault in _faults(b)], axis=0) for b in batches])
+def usable(columns: Mapping[str, Number]) -> Bools:
+    """Which rows of a table describe two populations."""
+    kind, table, count = _chosen(columns)
+    each = (read_batch(kind, _cells(table, some))[2] for some in batches(count, 1, ROWS_PER_BATCH))
+    return np.concatenate([~np.any([fault.rows for fault in faults], axis=0) for faults in each])
 
 
-def _faults(batch: AlphaColumns | list[Column]) -> Iterator[Fault]:
-    if isinstance(batch, AlphaColumns):
-        return alpha_sets.faults(batch)
-    return spearman_sets.faults(batch)
+def _chosen(columns: Mapping[str, Number]) -> tuple[Kind, dict[str, Number], int]:
+    kind, places = find_columns(list(columns))
+    given: list[Number] = [getattr(column, "array", column) for column in columns.values()]
+    table = {name: given[at] for name, at in places.items()}
+    count, *others = set(map(len, table.values()))
+    if others:
+        raise InputError("The columns differ in length.")
+    check_limit("rows", count)
+    return kind, table, count
 
 
-def _classify(batch: AlphaColumns | list[Column]) -> Verdicts:
-    if isinstance(batch, AlphaColumns):
-        return alpha_sets.classify_sets(batch)
-    return spearman_sets.classify_sets(batch)
+def _cells(table: Mapping[str, Number], some: slice) -> dict[str, Array]:
+    parts = {name: column[some] for name, column in table.items()}
+    return {
+        name: np.asarray(part) if hasattr(part, "dtype") else np.fromiter(part, object)
+        for name, part in parts.items()
+    }
 
 
-def _check(batch: AlphaColumns | list[Column], sets: pd.DataFrame, start: int) -> None:
-    if found := [fault for fault in _faults(batch) if fault.rows.any()]:
-        rows, column, advice = min(found, key=lambda fault: fault.rows.argmax())
-        raise refusal(sets[column], start + int(rows.argmax()), advice)
-
-
-def _batch(whole: list[pd.Series[Number]], start: int) -> AlphaColumns | list[Column]:
-    columns: list[Number] = [read_cells(x, slice(start, start + ROWS_PER_BATCH)) for x in whole]
-    return AlphaColumns(*columns) if whole[0].name == "items" else columns
+def _complaints(table: Mapping[str, Number], faults: Mapping[int, list[Fault]]) -> Iterator[str]:
+    """A line for each of the first bad cells, and then the numbers of the other bad rows."""
+    cells: dict[tuple[int, str], str] = {}
+    bad = []
+    for start, found in faults.items():
+        for rows, name, advice in found:
+            bad.append(start + np.flatnonzero(rows))
+            for row in bad[-1][:MOST_FAULTS_SHOWN].tolist():
+                cells.setdefault((row, name), advice)
+    shown = sorted(cells, key=lambda cell: cell[0])[:MOST_FAULTS_SHOWN]
+    for row, name in shown:
+        text = str(table[name][row])
+        value = "is empty" if text in ("", "nan", "None", "<NA>") else f"has {text[:60]!r}"
+        yield f"Row {row + 1} (counting sets from 1), column {name}, {value}. {cells[row, name]}"
+    rest = np.setdiff1d(np.concatenate(bad), [row for row, _ in shown]) + 1
+    if rest.size:
+        listed = ", ".join(map(str, rest[:MOST_ROWS_LISTED]))
+        more = ", ..." if rest.size > MOST_ROWS_LISTED else "."
+        yield f"Other bad rows ({rest.size:,}): {listed}{more}"

@@ -5,6 +5,7 @@ density at (h, k) over correlations from 0 to r.
 """
 
 import math
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from threading import Lock
@@ -130,17 +131,20 @@ def _by_owens_t(h: Floats, k: Floats, r: Floats) -> Floats:
     return np.asarray((below_h + below_k - (h * k < 0)) / 2 - wedges - below_h * below_k)
 
 
+@dataclass(frozen=True)
 class SignedSquare:
     """The number sign(square) sqrt(|square|), which keeps standardized arguments exact."""
 
-    def __init__(self, square: Fraction) -> None:
-        self.square = square
+    square: Fraction
 
     def __float__(self) -> float:
         return sign(self.square) * math.sqrt(min(abs(self.square), Fraction(FAR) ** 2))
 
     def __mul__(self, other: "SignedSquare") -> "SignedSquare":
         return SignedSquare(self.square * other.square)
+
+    def __truediv__(self, other: "SignedSquare") -> "SignedSquare":
+        return SignedSquare(self.square / other.square)
 
     def __rtruediv__(self, value: Fraction) -> "SignedSquare":
         return SignedSquare(value * abs(value) / self.square)

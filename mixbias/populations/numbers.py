@@ -124,8 +124,8 @@ class Ball:
 
     @property
     def straddles(self) -> Number:
-        """Whether the error leaves the sign in doubt."""
-        return (self.radius > 0) & (abs(self.middle) <= self.radius)
+        """Whether one ball's error leaves its sign in doubt."""
+        return bool(self.radius) and abs(self.middle) <= self.radius
 
     @property
     def settled(self) -> Number:

@@ -266,6 +266,9 @@ for statistic in mb.statistics.NAMED.values():
     curve = mb.bias_of(statistic, valid, careless)
     print(curve.share_reaching(0.9 * curve.baseline), mb.simulate(curve, repeats=1, rng=0).mean[3])
 print(mb.spearman_bias(*mb.thesis.SPEARMAN_SETS["6"].normals()).roots[0])
+sets = {name: [str(value)] for name, value in mb.thesis.SPEARMAN_SETS["6"]._asdict().items()}
+print(*mb.bias.classify_columns(sets)["largest_bias"])
+print(mb.case_map(mb.thesis.TABLE_2_1["4"], x=("mean_c", [2, 4]), y=("cov_c", [0])).cases[0, 1])
 """
     bare, full = (
         subprocess.run([sys.executable, "-c", text], capture_output=True, text=True, check=True)

@@ -11,6 +11,9 @@ from mixbias.bias import (
     alpha_bias,
     case_map,
     classify,
+    classify_columns,
+    classify_cubic,
+    classify_quadratic,
     find_case,
     spearman_bias,
     spearman_sets,
@@ -36,14 +39,20 @@ normal_sets = st.builds(SpearmanSet, *[means, means, variances, variances, few(0
 
 
 def assert_agrees(sets, bias):
-    frame = pd.DataFrame(sets)
+    frame = pd.DataFrame(sets).assign(p=0.3)
     as_text = frame.map(lambda cell: " ".join(map(str, np.atleast_1d(cell))))
     for found in (classify(frame), classify(as_text)):
         for each, (_, row) in zip(sets, found.iterrows(), strict=True):
             curve = bias(*each.normals())
             assert (row["case"], row["pattern"]) == (curve.case, curve.pattern)
             assert row["a":"case"][:-1].tolist() == pytest.approx(curve.coefficients, abs=1e-12)
-            assert row["root1":].dropna().tolist() == pytest.approx(curve.roots)
+            assert row["root1":"baseline"][:-1].dropna().tolist() == pytest.approx(curve.roots)
+            sizes = curve.baseline, curve.largest.bias, curve([0.3])[0]
+            assert row[["baseline", "largest_bias", "bias"]].tolist() == pytest.approx(
+                sizes, abs=1e-9
+            )
+            if row["largest_at"] < 1:
+                assert curve(row["largest_at"]) == pytest.approx(curve.largest.bias, abs=1e-9)
 
 
 @given(st.lists(alpha_sets, min_size=5, max_size=5))
@@ -143,6 +152,7 @@ def test_the_command_reads_decimals_exactly_and_keeps_other_columns(run, tmp_pat
         ("5,2,1,0,4,inf,0", "var_c, has 'inf'"),
         ("5,2,1,1e-400,4,1,0", "cov_v, has '1e-400'"),
         ("5,2,1,0,4 x,1,0", "mean_c, has '4 x'"),
+        ("5,2,1,0,1_5,1,0", "mean_c, has '1_5'"),
         ("5,,1,0,4,1,0", "mean_v, is empty"),
         ("2,1 2 3,1,0,4,1,0", "no more means"),
         ("2.5,2,1,0,4,1,0", "items, has '2.5'"),
@@ -155,6 +165,67 @@ def test_a_bad_row_is_named_and_nothing_is_written(run, tmp_path, line, message)
     assert "Row 2" in result.stderr
     assert message in result.stderr
     assert not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize("contaminant", [(4, 0, 0), (2, 0, 0), (4, 0.3, -0.1), ((1, 5), 0, 0)])
+def test_the_largest_bias_of_a_contaminant_without_an_alpha_is_a_limit(contaminant):
+    each = AlphaSet(4, 2, 1, 0.4, *contaminant)
+    assert_agrees([each], alpha_bias)
+    assert np.isnan(classify(pd.DataFrame([each]).assign(p=1))["bias"][0])
+
+
+@settings(max_examples=30)
+@given(
+    st.lists(
+        st.tuples(means, means, *[few(0.3, 1.1, 2)] * 2, few(0, 0.3, -0.7)), min_size=2, max_size=2
+    )
+)
+def test_sds_and_correlations_give_the_same_as_variances_and_covariances(sides):
+    exact = [[F(str(value)) for value in side] for side in sides]
+    plain = SpearmanSet(*(x for m, n, s, t, r in exact for x in (m, n, s * s, t * t, r * s * t)))
+    typed = pd.DataFrame([sum(sides, ())], columns=SpearmanSet._fields)
+    typed.columns = typed.columns.str.replace("var", "SD").str.replace("cov", "cor")
+    mixed = pd.DataFrame([plain]).drop(columns="cov_c").assign(r_c=sides[1][4])
+    expected = classify(pd.DataFrame([plain])).loc[:, "a":]
+    for table in (typed, mixed):
+        pd.testing.assert_frame_equal(classify(table).loc[:, "a":], expected, atol=1e-9)
+
+
+def test_equal_correlations_lie_on_the_boundary_whatever_the_variances():
+    names = [name.replace("cov", "cor") for name in SpearmanSet._fields]
+    row = classify(pd.DataFrame([[0, 0, 2, 3, 0.3, 2, 2, 5, 7, 0.3]], columns=names)).iloc[0]
+    assert row["pattern"] == "+"
+    alpha = {"items": [5], "mean_v": [2], "sd_v": [1.1], "r_v": [0.3], "mean_c": [4]}
+    assert classify_columns(alpha | {"sd_c": [0.7], "r_c": ["3/10"]})["case"].tolist() == ["2"]
+
+
+@given(st.lists(st.tuples(*[few(0, 0.1, 0.2, -0.3, -0.2, 1, 0.01)] * 3), min_size=1, max_size=8))
+def test_tables_of_coefficients(rows):
+    table = pd.DataFrame(rows, columns=list("abc"))
+    cubics, quadratics = classify(table.assign(p=0.2)), classify(table[["a", "b"]])
+    assert quadratics.columns.tolist() == ["a", "b", "case", "pattern", "root1"]
+    for at, row in enumerate(rows):
+        for found, one in (
+            (cubics, classify_cubic(*row)),
+            (quadratics, classify_quadratic(*row[:2])),
+        ):
+            assert (found["case"][at], found["pattern"][at]) == (one.case, one.pattern)
+        values = np.polyval([*row, 0], np.linspace(0, 1, 10_001))
+        assert abs(cubics["largest_bias"][at]) == pytest.approx(np.abs(values).max(), abs=1e-7)
+        assert cubics["bias"][at] == pytest.approx(values[2000], abs=1e-12)
+
+
+def test_all_bad_rows_are_listed_at_once(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "ROWS_PER_BATCH", 4)
+    good = "5,2,1,0.2,4,1,0,0.1"
+    lines = [good, "5,x,1,0.2,4,1,0,0.1", good, good, "5,2,-1,1.2,4,1,0,0.1", "5,2,1,0,4,1,0,10"]
+    lines += [good, "1,2,1,0,4,1,0,0.1"] * 60
+    header = "items,mean_v,SD_v,r_v,mean_c,var_c,cov_c,p"
+    (tmp_path / "sets.csv").write_text("\n".join([header, *lines]))
+    message = run("classify", tmp_path / "sets.csv").stderr
+    for row, column in [(2, "mean_v"), (5, "sd_v"), (5, "r_v"), (6, "p"), (8, "items")]:
+        assert f"Row {row} (counting sets from 1), column {column}," in message
+    assert message.endswith("124, 126.\n")
 
 
 def test_a_missing_column_is_named():
