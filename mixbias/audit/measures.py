@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from mixbias.arrays import Floats
 from mixbias.populations.covariance import weighted_moments
@@ -52,11 +53,19 @@ def weighted_statistics(survey: Survey, weights: Floats) -> dict[Label, Floats]:
         scores[name] = scale_score(keyed)
         if len(scale.items) > 1:
             found.update(_reliability(name, scale.items, keyed, weights))
-    for pair in combinations(scores, 2):
-        rows = np.column_stack([scores[name] for name in pair])
+    for first, second in combinations(scores, 2):
+        cells = _tallied(scores[first], scores[second], weights)
         for name in BETWEEN_SCALES:
-            found[Label(name, *pair)] = NAMED[name].of_rows(rows, weights)
+            found[Label(name, first, second)] = NAMED[name].of_rows(*cells)
     return found
+
+
+def _tallied(first: Floats, second: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The distinct pairs of two scores, which are far fewer than the rows, and their weights."""
+    rows = np.flatnonzero(np.isfinite(first + second))
+    pairs, places = np.unique(first[rows] + 1j * second[rows], return_inverse=True)
+    summing = csr_array((np.ones(len(rows)), (places, rows)), shape=(len(pairs), len(weights)))
+    return np.column_stack([pairs.real, pairs.imag]), np.asarray(summing @ weights)
 
 
 def _reliability(

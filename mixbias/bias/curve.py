@@ -140,7 +140,7 @@ class BiasCurve:
         end = self._shape(np.array(last)) if last < 1 else self._shape.limit_at_one()
         if last == 1 and not self.defined_at_one:
             shares, values = shares[:-1], values[:-1]
-        shares, biases = np.append(shares, last), np.append(values, end) - self.baseline
+        shares, biases = np.append(last, shares), np.append(end, values) - self.baseline
         for pole in self._shape.poles:
             beside = (np.abs(shares - pole) < 1e-9) & (biases != 0)
             shares[beside], biases[beside] = pole, biases[beside] * np.inf

@@ -23,29 +23,27 @@ class PairSums(NamedTuple):
     """
 
     weight: Array
-    squared_weight: Array
+    squared_weight: Array | None  # Needed only with gaps.
     values: Array
     products: Array
 
     @classmethod
     def of(cls, values: Array, gaps: Bools, weights: Array) -> PairSums:
         """`values` (rows, items) must be zero at the `gaps`."""
-        products, squares = _products(values, values, weights), weights * weights
-        weight, squared_weight = (each.sum(axis=0)[None, None] for each in (weights, squares))
+        products, weight = _products(values, values, weights), weights.sum(axis=0)[None, None]
         if not gaps.any():
-            return cls(weight, squared_weight, (values.T @ weights)[:, None], products)
+            return cls(weight, None, (values.T @ weights)[:, None], products)
         # Complete rows add the same to every pair, so only the others need a product of matrices.
         partial = gaps.any(axis=1)
-        answered = (~gaps[partial]).astype(np.int8).astype(values.dtype)
-        whole = ~partial
+        whole, answered = (
+            x.astype(np.int8).astype(values.dtype) for x in (~partial, ~gaps[partial])
+        )
         weight, squared_weight = (
-            each[whole].sum(axis=0) + _products(answered, answered, each[partial])
-            for each in (weights, squares)
+            whole @ each + _products(answered, answered, each[partial])
+            for each in (weights, weights * weights)
         )
         sums = _products(values[partial], answered, weights[partial])
-        return cls(
-            weight, squared_weight, sums + (values[whole].T @ weights[whole])[:, None], products
-        )
+        return cls(weight, squared_weight, sums + (values.T * whole @ weights)[:, None], products)
 
     @property
     def unbiased_share(self) -> Array:
@@ -56,7 +54,7 @@ class PairSums(NamedTuple):
         """The means and covariances, given the `unbiased_share` of all the rows together."""
         means = self.values / self.weight
         cov = self.products / self.weight - means * means.swapaxes(0, 1)
-        if self.weight.size > self.weight.shape[-1]:
+        if self.squared_weight is not None:
             cov = cov * (overall_share / self.unbiased_share)
         return np.broadcast_to(means, cov.shape).diagonal().T, cov
 
@@ -90,7 +88,7 @@ def weighted_moments(rows: Floats, weights: Floats) -> tuple[Floats, Floats]:
     array([[1., 2.],
            [2., 4.]])
     """
-    gaps, overall = np.isnan(rows), weights.sum(axis=1)
+    gaps, overall = np.isnan(rows), weights @ np.ones(weights.shape[1])
     if gaps.any():
         values = np.where(gaps, 0, rows)
         centre = np.nan_to_num(overall @ values / (overall @ ~gaps))
@@ -99,10 +97,10 @@ def weighted_moments(rows: Floats, weights: Floats) -> tuple[Floats, Floats]:
         centre = overall @ rows / overall.sum()
         values = rows - centre
     sums = PairSums.of(values, gaps, weights)
-    mean, cov = sums.moments(1 - (weights * weights).sum(axis=0) / weights.sum(axis=0) ** 2)
+    mean, cov = sums.moments(1 - np.einsum("rw,rw->w", weights, weights) / weights.sum(axis=0) ** 2)
     varies = NOISE * mean * mean < cov.diagonal().T
     if not varies.all():
         cov *= varies & varies[:, None]
-    if gaps.any():
+    if sums.squared_weight is not None:
         cov[np.broadcast_to(~(sums.unbiased_share > NOISE), cov.shape)] = np.nan
     return mean + centre[:, None], cov

@@ -76,8 +76,9 @@ class Empirical(RationalPopulation):
         if (int(np.abs(whole).max()) + 1) ** 2 * (weights * weights).sum() < 2**53:
             # Floats hold such sums exactly, and BLAS finds them far sooner.
             whole, weights = whole.astype(float), weights.astype(float)
-        sums = PairSums(*(Ball(x).rational().middle for x in PairSums.of(whole, gaps, weights)))
-        if gaps.any():
+        found = PairSums.of(whole, gaps, weights)
+        sums = PairSums._make(x if x is None else Ball(x).rational().middle for x in found)
+        if sums.squared_weight is not None:
             self._check_answered((sums.weight**2 > sums.squared_weight)[..., 0])
         mean, cov = (each[..., 0] for each in sums.moments(np.array(overall)))
         return Ball(mean / denominator, 0 * mean), Ball(cov / denominator**2, 0 * cov)

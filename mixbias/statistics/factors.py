@@ -15,8 +15,10 @@ from mixbias.statistics.linear import SINGULAR
 from mixbias.threads import batches
 
 MARKER_STARTS = 3
-EM_STEPS, NEWTON_STEPS = 40, 150
+EM_STEPS, FIRST_STEPS, NEWTON_STEPS = 40, 30, 150
 CONVERGED = 1e-10  # The largest change of a parameter in the last step.
+FLAT = 1e-12
+HEYWOOD = -0.05  # A fit whose unique variance has gone this far below zero is given up.
 SAME_SOLUTION = 1e-3
 ZERO = 1e-6  # A standardized loading or unique variance that is no larger is zero.
 
@@ -67,8 +69,13 @@ def bifactor(matrices: Floats, groups: Sequence[Sequence[int]]) -> Fit:
     loadings = np.stack(starts, axis=1).reshape(-1, items, own.shape[1] + 1)
     unique = np.maximum(1 - (loadings * loadings).sum(axis=2), 0.05)
     free = np.column_stack([np.ones(items, dtype=bool), own])
-    found, discrepancy, converged = _by_newton(
-        matrices.repeat(len(starts), axis=0), Fit(loadings, unique), free
+    matrices = matrices.repeat(len(starts), axis=0)
+    found, discrepancy, converged = _by_newton(matrices, Fit(loadings, unique), free, FIRST_STEPS)
+    # Some starts crawl along a ridge. Only each sample's leader is worth following to its end.
+    leaders = discrepancy.reshape(samples, -1).argmin(axis=1) + len(starts) * np.arange(samples)
+    slow = leaders[~converged[leaders]]
+    (found.loadings[slow], found.unique[slow]), discrepancy[slow], converged[slow] = _by_newton(
+        matrices[slow], Fit(found.loadings[slow], found.unique[slow]), free
     )
     discrepancy, converged = discrepancy.reshape(samples, -1), converged.reshape(samples, -1)
     fit = Fit(*(each.reshape(samples, len(starts), *each.shape[1:]) for each in found))
@@ -171,7 +178,9 @@ def _em_step(matrices: Floats, loadings: Floats) -> tuple[Floats, Floats]:
     return with_score / np.sqrt(score + precision)[..., None], discrepancy
 
 
-def _by_newton(matrices: Floats, start: Fit, free: Bools) -> tuple[Fit, Floats, Bools]:
+def _by_newton(
+    matrices: Floats, start: Fit, free: Bools, steps: int = NEWTON_STEPS
+) -> tuple[Fit, Floats, Bools]:
     """Damped Newton steps on the `free` loadings (items, factors) and the unique variances.
 
     Returns the fits, their discrepancies and whether they converged.
@@ -184,7 +193,7 @@ def _by_newton(matrices: Floats, start: Fit, free: Bools) -> tuple[Fit, Floats, 
         active = np.arange(len(matrices))[some]
         active = active[np.isfinite(discrepancy[active])]
         damping = np.full(len(active), 1e-2)
-        for _ in range(NEWTON_STEPS):
+        for _ in range(steps):
             if not active.size:
                 break
             trial = Fit(fit.loadings[active], fit.unique[active])
@@ -199,10 +208,11 @@ def _by_newton(matrices: Floats, start: Fit, free: Bools) -> tuple[Fit, Floats, 
             moved = active[better]
             fit.loadings[moved], fit.unique[moved] = trial.loadings[better], trial.unique[better]
             discrepancy[moved] = reached[better]
-            still = (np.abs(step).max(axis=1) < CONVERGED) | (np.abs(gradient).max(axis=1) < 1e-14)
-            converged[active] = done = better & still & (damping < 1)
+            settled = better & (damping < 1) & (np.abs(step).max(axis=1) < CONVERGED)
+            # Where a factor has no loadings the minimum is flat, and only the gradient shows it.
+            converged[active] = done = settled | (np.abs(gradient).max(axis=1) < FLAT)
             damping = np.where(better, np.maximum(damping / 10, 1e-10), damping * 10)
-            going = ~done & (damping < 1e9) & (fit.unique[active].min(axis=1) > -0.5)
+            going = ~done & (damping < 1e9) & (fit.unique[active].min(axis=1) > HEYWOOD)
             active, damping = active[going], damping[going]
     return fit, discrepancy, converged
 
