@@ -70,6 +70,10 @@ def by_sympy(formula, valid, contaminant):
     return sorted(root.real for root in roots if abs(root.imag) < 1e-12 < root.real < 1)
 
 
+def alpha_of(cov):
+    return 1 - cov.trace() / sum(cov)
+
+
 def first_slope(cov):
     replaced = cov[1:, 1:].copy()
     replaced[:, 0] = cov[1:, 0]
@@ -79,7 +83,8 @@ def first_slope(cov):
 def exact_curves():
     rng = np.random.default_rng(0)
     for name, items, statistic, formula in [
-        ("alpha of 20 items", 20, st.alpha, lambda cov: 1 - cov.trace() / sum(cov)),
+        ("alpha of 20 items", 20, st.alpha, alpha_of),
+        ("the user's own alpha", 20, lambda m, cov: 1 - cov.trace() / cov.sum(), alpha_of),
         ("a simple slope", 2, st.slope(0, 1), first_slope),
         ("a slope with 1 control", 3, st.slope(0, 1, [2]), first_slope),
         ("a slope with 2 controls", 4, st.slope(0, 1, [2, 3]), first_slope),

@@ -65,5 +65,9 @@ def test_links_lead_to_files():
 
 def test_the_api_page_lists_every_public_name():
     page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
-    names = {name for module in (mb, mb.detect, mb.plots, mb.study) for name in module.__all__}
+    names = {
+        name
+        for module in (mb, mb.statistics, mb.detect, mb.plots, mb.study)
+        for name in module.__all__
+    }
     assert not {name for name in names if not re.search(rf"`(\w+\.)?{name}\b", page)}

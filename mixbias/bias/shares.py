@@ -63,7 +63,7 @@ def share_map(
     first: Population,
     second: Population,
     *,
-    blends: int | ArrayLike = 41,
+    blends: int | ArrayLike = 81,
 ) -> ShareMap:
     """The case map over two contaminants' shares: (1 - p - q) valid + p first + q second.
 

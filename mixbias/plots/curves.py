@@ -30,7 +30,10 @@ def bias_curve(
     exact = curve.curve if isinstance(curve, Simulation) else curve
     ax = style.axes(ax, xlabel=traces.SHARE_LABEL, ylabel=f"Bias of {exact.statistic}")
     trace = traces.bias_trace(exact)
-    _draw(ax, trace, label="Exact" if unrounded is None else "Exact, after rounding")
+    method = "Exact" if exact.exact else "Numerical"
+    _draw(ax, trace, label=method if unrounded is None else f"{method}, after rounding")
+    for at, stretch in enumerate(exact.undefined):
+        ax.axvspan(*stretch, color=style.GRID, label=None if at else "Undefined")
     if unrounded is not None:
         before = traces.bias_trace(unrounded)
         ax.plot(before.shares, before.values, "--", color=style.MUTED, label="Before rounding")

@@ -47,7 +47,10 @@ class Continuous(Population):
         pdf: Surface | None = None,
     ) -> None:
         if not isinstance(pdfs, Sequence) or len(pdfs) != 2 or not all(map(callable, [cdf, *pdfs])):
-            raise InputError("Give the joint cdf(x, y) and a list of the two marginal densities.")
+            raise InputError(
+                "Give the joint cdf(x, y) and a list of the two marginal densities, as functions. "
+                "For SciPy's distributions, use Copula."
+            )
         box = np.array(support, dtype=float)
         if box.shape != (2, 2) or not (box[:, 0] < box[:, 1]).all():
             raise InputError(f"Give the support as two pairs (low, high), not {support!r}.")

@@ -47,7 +47,10 @@ class Function(Statistic):
             self._errors.append(error)
             return np.nan
         except Exception as error:
-            raise InputError(f"The function failed with {error!r}.") from error
+            raise InputError(
+                f"The function failed with {error!r}. It gets (rows, weights) if its parameters "
+                "are named so, and otherwise (mean, cov)."
+            ) from error
         if np.size(array := np.asarray(value)) != 1 or array.dtype.kind not in "biufc":
             raise InputError(f"The function must return one number, not {str(value)[:60]!r}.")
         return float(array.real.item()) if array.imag == 0 else np.nan
@@ -94,6 +97,8 @@ def as_statistic(given: Statistic | Callable[[Number, Number], Number]) -> Stati
         ) from None
     kind = RowFunction if ROW_WORDS & set(names) else MomentFunction
     name = getattr(given, "__name__", "")
-    if name.isidentifier() and given.__module__.startswith("mixbias.statistics"):
+    if name.isidentifier() and str(getattr(given, "__module__", "")).startswith(
+        "mixbias.statistics"
+    ):
         raise InputError(f"Say which items it is of, by calling {name} with their positions.")
     return kind(given, f"the statistic {name}") if name.isidentifier() else kind(given)

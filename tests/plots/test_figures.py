@@ -8,7 +8,7 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from scipy import stats
 
-from mixbias import InputError, bias, detect, plots, populations
+from mixbias import InputError, bias, bias_of, detect, plots, populations, share_map, statistics
 from mixbias.bias import thesis
 from mixbias.plots import shapes, style
 from mixbias.plots.explorer import PRESETS
@@ -203,3 +203,22 @@ def test_neighbouring_circles_do_not_overlap(share):
     ax.figure.draw_without_rendering()
     step = np.ptp(ax.transData.transform([[1, 1], [2, 2]]), axis=0).min() * 72 / ax.figure.dpi
     assert 0.5 * step < np.sqrt(ax.collections[0].get_sizes().max()) <= step
+
+
+def test_a_share_map_draws_the_roots_and_names_the_wedges():
+    valid = populations.Normal.from_summaries(10, 2.2, 1, 0.3)
+    careless = populations.Uniform(5, 10), populations.StraightLining(5, 10)
+    found = share_map(statistics.alpha, valid, *careless)
+    ax = plots.share_map(found, ax=Figure().add_subplot())
+    assert [text.get_text() for text in ax.texts] == ["case 3", "case 4", "case 2"]
+    line = ax.lines[0].get_xydata()
+    for first, second in line[np.isfinite(line).all(axis=1)][::4]:
+        assert found(first, second) == pytest.approx(0, abs=1e-9)
+
+
+def test_no_line_crosses_a_pole():
+    apart = populations.Moments([1, 1], np.eye(2)), populations.Moments([3, -3], np.eye(2))
+    ax = bias_of(lambda mean, cov: mean[0] / mean[1], *apart).plot(Figure().add_subplot())
+    (line,) = (each for each in ax.lines if each.get_label() == "Exact")
+    assert set(line.get_xdata()[np.isnan(line.get_ydata())].round(12)) == {0.25}
+    assert "Undefined" in ax.get_legend_handles_labels()[1]

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbias import bias, populations
-from mixbias.bias import BiasCurve
+from mixbias import populations
+from mixbias.bias import BiasCurve, bias_of
 from mixbias.errors import InputError, checked_count
 from mixbias.limits import check_limit
 from mixbias.plots.explorer.choices import RESPONDERS, STATISTICS
 from mixbias.populations import Normal, Population
+from mixbias.statistics import NAMED
 
 TYPES: dict[str, Callable[..., Population]] = {
     "uniform": populations.Uniform,
@@ -177,8 +178,7 @@ class Scenario:
         contaminant = answers(self.summaries[1]) if self.responders == "normal" else self._typed()
         if positions := self.reversed_positions:
             contaminant = populations.Reversed(contaminant, positions, points=self._scale())
-        curve: BiasCurve = getattr(bias, f"{self.statistic}_bias")(valid, contaminant)
-        return curve
+        return bias_of(NAMED[self.statistic], valid, contaminant)
 
     def _typed(self) -> Population:
         def build(name: str) -> Population:
