@@ -1,20 +1,27 @@
 """`mixbias verify`: check the theorems, or a claim of one's own."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from mixbias.atomic import check_output
 from mixbias.cli.terminal import force_option
 
+if TYPE_CHECKING:
+    from mixbias.proofs import Result
+
+UNSETTLED = 3
+
 
 @click.command(short_help="Check the theorems and errata, or a claim of your own.")
 @click.argument("name", required=False)
-@click.option("--claim", metavar="TEXT", help="Decide this claim about the coefficients instead.")
+@click.option("--claim", metavar="TEXT", help="Decide this claim about a bias instead.")
 @click.option(
     "--statistic",
     type=click.Choice(["alpha", "spearman"], case_sensitive=False),
-    help="What the claim is about. By default spearman if it names c or a case that alpha lacks.",
+    help="What the claim is about. By default spearman if it has a name that alpha lacks.",
 )
 @click.option(
     "--out",
@@ -25,14 +32,15 @@ from mixbias.cli.terminal import force_option
 def verify(
     name: str | None, claim: str | None, statistic: str | None, out: Path | None, force: bool
 ) -> None:
-    """Check every theorem and erratum, or the entry or topic called NAME.
+    """Check every theorem and erratum, or the statement, entry or topic called NAME.
 
-    The topics are alpha, spearman, correlations, cases, existence, detection and errata. One
-    entry is shown step by step. The exit status is 1 if anything fails.
+    A paper's statement, or one entry, is shown step by step. The topics are alpha, spearman,
+    correlations, general, cases, existence, detection and errata. The exit status is 1 if
+    anything fails, and 3 if something is neither proved nor refuted.
 
     \b
-      mixbias verify lemma-2.0.1
-      mixbias verify --claim "a > 0 and b > 0 implies case == '2'"
+      mixbias verify "Theorem 2.1"
+      mixbias verify --claim "alpha_c > alpha_v implies bias > 0 for some p"
     """
     if sum(choice is not None for choice in (name, claim, out)) > 1:
         raise click.UsageError("Give only one of NAME, --claim and --out.")
@@ -41,17 +49,20 @@ def verify(
     from mixbias import proofs
 
     if claim is not None:
-        verdict = proofs.check(claim, statistic=statistic)
-        click.echo(f"The claim {verdict}.")
-        raise SystemExit(not verdict.holds)
+        try:
+            verdict = proofs.check(claim, statistic=statistic)
+        except proofs.UndecidedError as error:
+            click.echo(f"The claim is undecided. {error}")
+            raise SystemExit(UNSETTLED) from error
+        click.echo(f"The claim {verdict}{'' if verdict.counterexample else '.'}")
+        raise SystemExit(0 if verdict.holds else 1 if verdict.refuted else UNSETTLED)
 
     report = proofs.verify(name)
     click.echo(report)
     if not report.holds:
-        for result in report:
-            if not result.holds and len(report) > 1:
-                click.echo(f"\n{result}", err=True)
-        raise SystemExit(1)
+        for result in _stopped_in(report):
+            click.echo(f"\n{result}", err=True)
+        raise SystemExit(1 if report.failed else UNSETTLED)
     if out is not None:
         from mixbias.atomic import atomic_path
         from mixbias.proofs.pages import pages
@@ -63,3 +74,13 @@ def verify(
             with atomic_path(path) as draft:
                 draft.write_text(text, encoding="utf-8", newline="\n")
         click.echo(f"Wrote {len(texts)} pages to {out}.")
+
+
+def _stopped_in(results: Iterable["Result"]) -> list["Result"]:
+    """The entries whose own steps did not all pass, among these and the ones that they cite."""
+    found: dict[str, Result] = {}
+    for result in results:
+        found |= {cited.name: cited for cited in _stopped_in(result.rests_on)}
+        if result.error or not all(step.holds for step in result.steps):
+            found[result.name] = result
+    return list(found.values())

@@ -2,13 +2,17 @@
 
 import re
 from difflib import get_close_matches
+from functools import cache
 from typing import NamedTuple
 
 from mixbias.errors import InputError
-from mixbias.proofs.entries import Chapter, Entry, Report
+from mixbias.proofs.entries import Chapter, Entry, Result
 from mixbias.proofs.errata import alpha as alpha_errata
 from mixbias.proofs.errata import cases as case_errata
 from mixbias.proofs.errata import spearman as spearman_errata
+from mixbias.proofs.notation import plain_prose
+from mixbias.proofs.papers import PAPERS, Statement
+from mixbias.proofs.reports import Report
 from mixbias.proofs.theorems import (
     alpha,
     cases,
@@ -16,8 +20,15 @@ from mixbias.proofs.theorems import (
     correlations,
     detection,
     existence,
+    fast_path,
+    influence,
     observations,
+    pearson,
+    ratios,
+    regression,
     spearman,
+    switching,
+    validity,
 )
 
 
@@ -31,48 +42,89 @@ class Topic(NamedTuple):
 
 
 TOPICS = {
-    "alpha": Topic("Cronbach's alpha", (alpha.chapter, observations.chapter)),
+    "alpha": Topic("Cronbach's alpha", (alpha.chapter, observations.chapter, switching.chapter)),
     "spearman": Topic("Spearman's rho", (spearman.chapter,)),
-    "correlations": Topic("Pearson, Kendall and ties", (correlations.chapter,)),
+    "correlations": Topic("Pearson, Kendall and ties", (pearson.chapter, correlations.chapter)),
+    "general": Topic("Any statistic", (ratios.chapter, regression.chapter, influence.chapter)),
     "cases": Topic("The root cases", (cases.chapter, classifier.chapter)),
     "existence": Topic("A witness for every case", (existence.chapter,)),
-    "detection": Topic("Detection", (detection.chapter,)),
+    "detection": Topic("Detection", (validity.chapter, detection.chapter, fast_path.chapter)),
     "errata": Topic("Errata", (alpha_errata.chapter, spearman_errata.chapter, case_errata.chapter)),
 }
 ENTRIES = {entry.claim.name: entry for topic in TOPICS.values() for entry in topic.entries}
 
 
+def _slug(text: str) -> str:
+    return "-".join(text.lower().replace("_", " ").split())
+
+
+STATEMENTS = {_slug(statement.label): statement for paper in PAPERS.values() for statement in paper}
+
+
 def verify(name: str | None = None) -> Report:
-    """Check the whole catalogue, or the entry or the topic called `name`.
+    """Check the whole catalogue, or the statement, entry or topic called `name`.
 
-    The topics are alpha, spearman, correlations, cases, existence, detection and errata. Any
-    other name, such as "Theorem 2.1", picks the entries that have it in their name or source.
+    Parameters
+    ----------
+    name : str, optional
+        A statement of either paper ("Theorem 2.1", "Observation 5", "MCP"), an entry
+        ("alpha-sign"), or a topic: alpha, spearman, correlations, general, cases, existence,
+        detection or errata. Other words pick the entries that have them in their name or source.
 
+    Returns
+    -------
+    Report
+        The results. For a statement they include its errata: `holds` is about the claim as
+        corrected, and `as_printed` about the paper's own words.
+
+    Examples
+    --------
     >>> (result,) = verify("lemma-2.0.2")
     >>> result.holds, result.verdict
     (True, 'proved')
+    >>> report = verify("Observation 5")
+    >>> report.holds, report.as_printed
+    (True, False)
     """
-    return Report(tuple(entry.check() for entry in _chosen(name)))
 
+    @cache
+    def checked(name: str) -> Result:
+        return ENTRIES[name].check(map(checked, ENTRIES[name].cites))
 
-def _chosen(name: str | None) -> list[Entry]:
     if name is None:
-        return list(ENTRIES.values())
-    key = _slug(str(name))
+        return Report(tuple(map(checked, ENTRIES)))
+    statement = STATEMENTS.get(_slug(str(name)))
+    names = entries_on(statement) if statement else _named(str(name))
+    return Report(tuple(map(checked, names)), statement)
+
+
+def entries_on(statement: Statement) -> list[str]:
+    """Return a statement's own entries, their errata, and the others that have it as a source."""
+    if not statement.entries:
+        raise InputError(f"{statement.label} has no entry. {plain_prose(statement.note)}")
+    errata = [erratum for name in statement.entries for erratum in ENTRIES[name].claim.errata]
+    return list(dict.fromkeys([*statement.entries, *errata, *_mentioning(statement.label)]))
+
+
+def _named(name: str) -> list[str]:
+    key = _slug(name)
     if key in TOPICS:
-        return TOPICS[key].entries
+        return [entry.claim.name for entry in TOPICS[key].entries]
     if key in ENTRIES:
-        return [ENTRIES[key]]
-    part = re.compile(rf"\b{re.escape(key)}(?![.]?\w)")
-    cited = [e for e in ENTRIES.values() if part.search(_slug(f"{e.claim.name} {e.claim.source}"))]
-    if key and cited:
-        return cited
-    near = get_close_matches(key, [*TOPICS, *ENTRIES])
+        return [key]
+    if key and (found := _mentioning(name)):
+        return found
+    near = get_close_matches(key, {*TOPICS, *ENTRIES, *STATEMENTS})
     advice = (
         f"Did you mean {' or '.join(near)}?" if near else f"The topics are {', '.join(TOPICS)}."
     )
     raise InputError(f"There is no entry or topic called {name!r}. {advice}")
 
 
-def _slug(text: str) -> str:
-    return "-".join(text.lower().replace("_", " ").split())
+def _mentioning(words: str) -> list[str]:
+    part = re.compile(rf"\b{re.escape(_slug(words))}(?![.]?\w)")
+    return [
+        name
+        for name, entry in ENTRIES.items()
+        if part.search(_slug(f"{name} {entry.claim.source}"))
+    ]

@@ -1,4 +1,4 @@
-"""The coefficients of the two bias polynomials, derived from the definitions alone.
+"""The coefficients for alpha and the rank correlations, derived from the definitions alone.
 
 Nothing here calls the library. The entries compare these results with its formulas.
 """
@@ -21,7 +21,6 @@ from mixbias.proofs.notation import (
     var_m,
     var_v,
 )
-from mixbias.proofs.regions import check_statistic
 from mixbias.proofs.steps import Step, assumed, equation, identity
 
 W, V_i, V_j, C_i, C_j = sp.symbols("W V_i V_j C_i C_j")
@@ -33,12 +32,14 @@ Delta_i, Delta_j = sp.symbols("Delta_i Delta_j")
 F_V, F_C, f_V1, f_V2, f_C1, f_C2 = sp.symbols("F_V F_C f_V1 f_V2 f_C1 f_C2")
 # Q[i, j, k] integrates component i's distribution function against j's and k's margins.
 Q = {(i, j, k): sp.Symbol(f"Q_{i}{j}{k}") for i in "VC" for j in "VC" for k in "VC"}
+Q_TABLE = [[[Q[i, j, k] for k in "VC"] for j in "VC"] for i in "VC"]
 
 
 @dataclass(frozen=True, repr=False)
 class Derivation:
     """The steps from the definitions to `coefficients`, which run from the highest power of p."""
 
+    statistic: str
     steps: tuple[Step, ...]
     coefficients: tuple[sp.Expr, ...]
 
@@ -55,14 +56,9 @@ class Derivation:
         return "\n\n".join(step._repr_markdown_() for step in self.steps)
 
 
-def derive(statistic: str) -> Derivation:
-    """Derive a and b for "alpha", or a, b and c for "spearman".
-
-    >>> derive("alpha").coefficients[0]
-    cov_v*gap_square - gap_product*var_v
-    """
-    check_statistic(statistic)
-    return _alpha() if statistic == "alpha" else _spearman()
+def coefficient_names(count: int) -> list[sp.Symbol]:
+    """Return a, b, c and so on, without the letters that mean something else."""
+    return [sp.Symbol(letter) for letter in "abcdeghijlmnqrstuvwxyz"[:count]]
 
 
 def over_w(quantity: sp.Expr) -> sp.Expr:
@@ -143,7 +139,8 @@ def integrated(terms: sp.Expr) -> sp.Expr:
 
 
 @cache
-def _alpha() -> Derivation:
+def alpha_derivation() -> Derivation:
+    """Derive a and b for any number of items."""
     moments = mixture_averages()
     difference = alpha_of(var_m, cov_m) - alpha_of(var_v, cov_v)
     numerator, denominator = sp.factor(difference).as_numer_denom()
@@ -166,11 +163,12 @@ def _alpha() -> Derivation:
         *mixture_steps(),
         *_collected(sign, sign.subs(moments), coefficients),
     )
-    return Derivation(steps, coefficients)
+    return Derivation("alpha", steps, coefficients)
 
 
 @cache
-def _spearman() -> Derivation:
+def spearman_derivation() -> Derivation:
+    """Derive a, b and c for continuous populations."""
     rho_m, rho_v, x, y, u, v = sp.symbols("rho_M rho_V x y u v")
     copula = sp.Integral(sp.Function("C_M")(u, v), (u, 0, 1), (v, 0, 1))
     rho = 12 * integrated(integrand()) - 3
@@ -196,13 +194,31 @@ def _spearman() -> Derivation:
         ),
         *_collected(rho_m - rho_v, rho - rho.subs(p, 0), coefficients),
     )
-    return Derivation(steps, coefficients)
+    return Derivation("spearman", steps, coefficients)
+
+
+@cache
+def kendall_derivation() -> Derivation:
+    """Derive a and b of Kendall's tau for continuous populations."""
+    tau_m, tau_v = sp.symbols("tau_M tau_V")
+    tau = 4 * mixed(*(mixed(*sp.symbols(f"Q_{i}V Q_{i}C")) for i in "VC")) - 1
+    polynomial = sp.Poly(tau - tau.subs(p, 0), p)
+    coefficients = tuple(sp.factor(polynomial.nth(power)) for power in (2, 1))
+    steps = (
+        assumed(
+            "Without ties, tau is $4Q - 1$, where $Q$ is the chance that one draw is below another "
+            "on both items. Write $Q_{ij}$ for draws from $i$ and $j$, and use total probability.",
+            equation(tau_m, tau),
+        ),
+        *_collected(tau_m - tau_v, tau - tau.subs(p, 0), coefficients),
+    )
+    return Derivation("kendall", steps, coefficients)
 
 
 def _collected(shown: sp.Expr, value: sp.Expr, coefficients: tuple[sp.Expr, ...]) -> list[Step]:
     """Return the steps that read a polynomial's coefficients off by Taylor's formula."""
     powers = range(len(coefficients), 0, -1)
-    names = sp.symbols("a b c")[: len(coefficients)]
+    names = coefficient_names(len(coefficients))
     named = sp.Poly([*names, 0], p).as_expr()
     filled = named.subs(dict(zip(names, coefficients, strict=True)))
     text = "Collect the powers of $p$. No constant term is left."

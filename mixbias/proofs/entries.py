@@ -1,10 +1,13 @@
 """An entry of the catalogue, and the result of checking it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import overload
+from typing import TypedDict, Unpack
 
 from mixbias.proofs.notation import plain_prose
+from mixbias.proofs.solver import UndecidedError
 from mixbias.proofs.steps import Evidence, Step
 
 Argument = Callable[[], Iterable[Step]]
@@ -17,14 +20,28 @@ VERDICTS = {
     Evidence.NUMERICAL: "checked numerically",
     Evidence.ASSUMED: "holds given assumed steps",
 }
+FAILED, UNDECIDED = "FAILED", "UNDECIDED"
+AUTHORS = ("Camper", "Ilagan and Falk")
+STANDINGS = {True: "true as printed", False: "false as printed; holds as corrected"}
 
 
 @dataclass(frozen=True, repr=False)
 class Result:
     """A claim with its checked steps.
 
-    In an erratum, `statement` corrects what is `printed`, and `conclusion` says what survives.
-    `error` says what stopped the check, if anything did.
+    Attributes
+    ----------
+    statement, assumptions : str
+        What is checked. In an erratum it corrects what is `printed`, and `conclusion` says what
+        survives.
+    errata : tuple of str
+        The errata that refute this claim as its source prints it.
+    vouches : tuple of str
+        The library's functions that the steps call and answer for.
+    rests_on : tuple of Result
+        The entries that the argument cites. Their evidence and their failures count as its own.
+    error : str
+        What stopped the check, if anything did. If `stopped_short`, it was no fault of the claim.
     """
 
     name: str
@@ -34,23 +51,44 @@ class Result:
     assumptions: str = ""
     printed: str = ""
     conclusion: str = ""
+    errata: tuple[str, ...] = ()
+    vouches: tuple[str, ...] = ()
+    rests_on: tuple[Result, ...] = ()
     steps: tuple[Step, ...] = ()
     error: str = ""
+    stopped_short: bool = False
 
     @property
     def holds(self) -> bool:
-        """Whether every step was reached and passed."""
-        return bool(self.steps) and not self.error and all(step.holds for step in self.steps)
+        """Whether every step, here and in the cited entries, was reached and passed."""
+        return bool(self.steps) and not self.error and all(self.rests_on) and self._steps_pass
+
+    @property
+    def failed(self) -> bool:
+        """Whether a step was refuted or broke. An undecided entry neither holds nor has failed."""
+        broken = not self.stopped_short and (bool(self.error) or not self.steps)
+        return broken or not self._steps_pass or any(cited.failed for cited in self.rests_on)
+
+    @property
+    def as_printed(self) -> bool | None:
+        """Whether the source's claim is true as printed; None if no paper's claim was settled."""
+        if not (self.holds and self.source.startswith(AUTHORS)):
+            return None
+        return not (self.printed or self.errata)
 
     @property
     def evidence(self) -> tuple[Evidence, ...]:
-        """The kinds of evidence that the steps use, from the strongest to the weakest."""
-        return tuple(kind for kind in Evidence if any(s.evidence is kind for s in self.steps))
+        """The kinds of evidence used, here or in a cited entry, from the strongest down."""
+        kinds = {step.evidence for step in self.steps}
+        kinds.update(*(cited.evidence for cited in self.rests_on))
+        return tuple(kind for kind in Evidence if kind in kinds)
 
     @property
     def verdict(self) -> str:
         """The outcome in words, which go by the weakest evidence."""
-        return VERDICTS[self.evidence[-1]] if self.holds else "FAILED"
+        if self.holds:
+            return VERDICTS[self.evidence[-1]]
+        return FAILED if self.failed else UNDECIDED
 
     def __bool__(self) -> bool:
         return self.holds
@@ -65,81 +103,58 @@ class Result:
         steps = (f"**{n}.** {step._repr_markdown_()}" for n, step in enumerate(self.steps, 1))
         return "\n\n".join([f"**{self.title}**", facts, *steps])
 
+    @property
+    def _steps_pass(self) -> bool:
+        return all(step.holds for step in self.steps)
+
     def _facts(self) -> Iterator[tuple[str, str]]:
+        standing = "" if self.as_printed is None else f" ({STANDINGS[self.as_printed]})"
         facts = {
-            "Source": self.source,
+            "Source": self.source + standing,
+            "Errata": ", ".join(f"`{name}`" for name in self.errata),
             "Printed": self.printed,
-            "Corrected" if self.printed else "Statement": self.statement,
+            "Corrected" if self.printed or self.errata else "Statement": self.statement,
             "Assumptions": self.assumptions,
             "Conclusion": self.conclusion,
+            "Rests on": ", ".join(f"`{cited.name}` ({cited.verdict})" for cited in self.rests_on),
+            "Library code": ", ".join(f"`{name}`" for name in self.vouches),
             "Evidence": ", ".join(self.evidence),
             "Verdict": self.verdict,
-            "Error": self.error,
+            "Stopped": self.error,
         }
         return ((label, text) for label, text in facts.items() if text)
 
 
-@dataclass(frozen=True, repr=False)
-class Report(Sequence[Result]):
-    """Results in the catalogue's order, indexed by position or by name."""
-
-    results: tuple[Result, ...]
-
-    @property
-    def holds(self) -> bool:
-        """Whether every result holds."""
-        return all(result.holds for result in self.results)
-
-    @property
-    def summary(self) -> str:
-        """One sentence that counts the results that hold."""
-        return f"{sum(result.holds for result in self)} of {len(self)} entries hold."
-
-    def __bool__(self) -> bool:
-        return self.holds
-
-    def __len__(self) -> int:
-        return len(self.results)
-
-    @overload
-    def __getitem__(self, key: int | str) -> Result: ...
-    @overload
-    def __getitem__(self, key: slice) -> Sequence[Result]: ...
-    def __getitem__(self, key: int | str | slice) -> Result | Sequence[Result]:
-        if isinstance(key, str):
-            return {result.name: result for result in self.results}[key]
-        return self.results[key]
-
-    def __repr__(self) -> str:
-        if len(self) == 1:
-            return repr(self[0])
-        width = max(len(result.name) for result in self)
-        lines = (f"{result.name:{width}}  {result.verdict}" for result in self)
-        return "\n".join([*lines, self.summary])
-
-    def _repr_markdown_(self) -> str:
-        if len(self) == 1:
-            return self[0]._repr_markdown_()
-        rows = (f"| `{result.name}` | {result.title} | {result.verdict} |" for result in self)
-        return "\n".join(["| Entry | Claim | Verdict |", "|---|---|---|", *rows, "", self.summary])
-
-
 @dataclass(frozen=True)
 class Entry:
-    """A claim that has not been checked yet, and the argument for it."""
+    """A claim that has not been checked yet, its argument, and the entries that this cites."""
 
     claim: Result
     argument: Argument
+    cites: tuple[str, ...] = ()
 
-    def check(self) -> Result:
-        """Run the argument. An exception, such as a solver's "unknown", is a failure."""
+    def check(self, rests_on: Iterable[Result] = ()) -> Result:
+        """Run the argument, given the results of the entries that it cites."""
         steps: list[Step] = []
-        error = ""
+        result = replace(self.claim, rests_on=tuple(rests_on))
         try:
             steps.extend(self.argument())
+        except (UndecidedError, ModuleNotFoundError) as cause:
+            # A browser has no SciPy, so there the library's floating-point code cannot be run.
+            result = replace(result, error=str(cause), stopped_short=True)
         except Exception as cause:
-            error = f"{type(cause).__name__}: {cause}"
-        return replace(self.claim, steps=tuple(steps), error=error)
+            result = replace(result, error=f"{type(cause).__name__}: {cause}")
+        return replace(result, steps=tuple(steps))
+
+
+class Details(TypedDict, total=False):
+    """What an entry may say besides its statement. `Result` documents each."""
+
+    assumptions: str
+    printed: str
+    conclusion: str
+    errata: tuple[str, ...]
+    vouches: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -155,15 +170,14 @@ class Chapter:
         *,
         source: str,
         statement: str,
-        assumptions: str = "",
-        printed: str = "",
-        conclusion: str = "",
+        cites: tuple[str, ...] = (),
+        **details: Unpack[Details],
     ) -> Callable[[Argument], Argument]:
         """Return a decorator that files an argument for this claim."""
-        claim = Result(name, title, source, statement, assumptions, printed, conclusion)
+        claim = Result(name, title, source, statement, **details)
 
         def file(argument: Argument) -> Argument:
-            self.entries.append(Entry(claim, argument))
+            self.entries.append(Entry(claim, argument, cites))
             return argument
 
         return file

@@ -10,7 +10,7 @@ import sympy as sp
 a, b, c, k, p = sp.symbols("a b c k p")
 var_v, cov_v, var_c, cov_c, var_m, cov_m = sp.symbols("var_v cov_v var_c cov_c var_m cov_m")
 gap_square, gap_product = sp.symbols("gap_square gap_product")
-bias = sp.Symbol("bias")
+bias, f = sp.symbols("bias f")
 
 INSIDE = (p > 0) & (p < 1)
 SUMMARIES = (var_v, cov_v, var_c, cov_c, gap_square, gap_product)
@@ -36,7 +36,26 @@ CONNECTIVES = {
     sp.Eq: (" = ", " = "),
     sp.Tuple: (", ", r", \quad "),
 }
+FOR_ALL = (" for all p", r" \text{ for all } p")
 PLAIN_COMMANDS = {"le": "<=", "ge": ">=", "ne": "!=", "pm": "+/-", "sum": "sum ", "cdot": "*"}
+
+
+class ForAllShares(sp.logic.boolalg.BooleanFunction):  # type: ignore[misc]
+    """Its one argument holds for all p strictly between 0 and 1."""
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return {symbol for symbol in self.args[0].free_symbols if not varies(symbol)}
+
+
+def varies(symbol: sp.Symbol) -> bool:
+    """Whether a name's value depends on the share: p, f, the bias and all that is the mixture's."""
+    return bool(re.fullmatch(r"p|f|bias|[a-z]+_[mM](_\d+)*", str(symbol)))
+
+
+def for_some_share(statement: sp.Basic) -> sp.Basic:
+    """Say that a statement holds for some p strictly between 0 and 1."""
+    return sp.Not(ForAllShares(sp.Not(statement)))
 
 
 def as_text(statement: sp.Basic) -> str:
@@ -50,7 +69,9 @@ def as_text(statement: sp.Basic) -> str:
 
 def as_latex(statement: sp.Basic) -> str:
     """Return a statement as LaTeX, in the thesis's notation."""
-    return _written(statement, 1, partial(sp.latex, symbol_names=THESIS_NOTATION))
+    names = {symbol: _moment_latex(symbol) for symbol in statement.atoms(sp.Symbol)}
+    names = {symbol: name for symbol, name in names.items() if name} | THESIS_NOTATION
+    return _written(statement, 1, partial(sp.latex, symbol_names=names))
 
 
 def as_markdown(prose: str, statement: sp.Basic | None) -> str:
@@ -65,7 +86,18 @@ def plain_prose(prose: str) -> str:
     'If alpha_V <= 2sqrt(ac).'
     """
     spelt = re.sub(r"\\([a-zA-Z]+)", lambda found: PLAIN_COMMANDS.get(found[1], found[1]), prose)
-    return spelt.translate(str.maketrans("{}", "()", "$`"))
+    return re.sub(r"\^\{(\d+)\}", r"^\1", spelt).translate(str.maketrans("{}", "()", "$`"))
+
+
+def _moment_latex(symbol: sp.Symbol) -> str:
+    """Return the LaTeX for one item's or one pair's moment, such as cov_v_0_1."""
+    found = re.fullmatch(r"(mean|var|cov|gap)_(?:([vcm])_)?(\d+)(?:_(\d+))?", str(symbol))
+    if not found:
+        return ""
+    kind, side, first, second = found.groups("")
+    items = {"var": f"{first},{first}", "cov": f"{first},{second}"}.get(kind, first)
+    letter = {"mean": "mu", "gap": "Delta"}.get(kind, "sigma")
+    return rf"\{letter}_{{{side.upper()}{items}}}"
 
 
 def _plain_term(term: sp.Basic) -> str:
@@ -73,6 +105,8 @@ def _plain_term(term: sp.Basic) -> str:
 
 
 def _written(statement: sp.Basic, style: int, term: Callable[[sp.Basic], str]) -> str:
+    if isinstance(statement, ForAllShares):
+        return f"({_written(statement.args[0], style, term)}){FOR_ALL[style]}"
     if statement.func not in CONNECTIVES:
         return term(statement)
     parts = list(statement.args)

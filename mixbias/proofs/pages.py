@@ -2,8 +2,10 @@
 
 import re
 
-from mixbias.proofs.catalogue import ENTRIES, TOPICS
-from mixbias.proofs.entries import VERDICTS, Report
+from mixbias.proofs.catalogue import ENTRIES, TOPICS, entries_on
+from mixbias.proofs.entries import STANDINGS, VERDICTS
+from mixbias.proofs.papers import PAPERS, Statement
+from mixbias.proofs.reports import Report
 from mixbias.proofs.steps import Evidence
 
 NOTICE = "<!-- Written by `mixbias verify --out proofs --force`. Do not edit. -->"
@@ -19,7 +21,10 @@ inventories with varying numbers of response categories*.
 "The library" is mixbias: the checks call the same functions that compute users' numbers. \
 The machine checks each step. The sentences that join the steps are for the reader to judge.
 
-An entry's verdict goes by its weakest step."""
+[The papers' statements](statements.md) lists each numbered statement with its entries, and says \
+whether it is true as printed.
+
+An entry's verdict goes by its weakest step, counting the steps of the entries that it rests on."""
 MEANINGS = {
     Evidence.IDENTITY: "SymPy reduces the difference of the two sides to zero",
     Evidence.DECISION: "z3 shows that no real values make the statement false",
@@ -44,6 +49,8 @@ These come from reading. There is nothing in them for a machine to check.
 Figure 2.1; two and three |
 | Camper, Table 2.1, case 5 | The contaminant's means have the subscript iV | iC |
 | Camper, after Theorem 2.1 | Table 3.4 | Table 2.3 |
+| Camper, section 2.2 | Straight-lining is predictable if no item is reverse keyed | \
+Observation 4 also needs a common valid mean |
 | Camper, section 3.1 | The mixture model of Definition 3 | Definition 2 |
 | Camper, section 3.1 | The cases described in section 3.2 | Section 3.3 |
 | Camper, Appendix B.0.1 and B.0.3 | A discriminant that is real, or non-negative | Positive |
@@ -68,7 +75,15 @@ def pages(report: Report) -> dict[str, str]:
             sections = [ERRATA_PREFACE, *sections, MISPRINTS]
         texts[f"{name}.md"] = [f"# {topic.title}", "[All topics](README.md)", *sections]
         index += [f"## [{topic.title}]({name}.md)", Report(results)._repr_markdown_()]
-    texts["README.md"] = index
+    texts["README.md"] = [*index[:2], f"In all: {report.summary}", *index[2:]]
+    texts["statements.md"] = ["# The papers' statements", "[All topics](README.md)"]
+    for paper, statements in PAPERS.items():
+        header = [
+            "| Statement | Says | Found | Entries, or why there is none |",
+            "|---|---|---|---|",
+        ]
+        rows = (_row(statement, report) for statement in statements)
+        texts["statements.md"] += [f"## {paper}", "\n".join([*header, *rows])]
 
     def link(found: re.Match[str]) -> str:
         entry = found[1]
@@ -80,6 +95,16 @@ def pages(report: Report) -> dict[str, str]:
         file: re.sub(r"`([\w.-]+)`", link, _for_github("\n\n".join([NOTICE, *parts]))) + "\n"
         for file, parts in texts.items()
     }
+
+
+def _row(statement: Statement, report: Report) -> str:
+    found, entries = "", statement.note
+    if statement.entries:
+        own = Report(tuple(report[name] for name in entries_on(statement)), statement)
+        found = "not confirmed" if own.as_printed is None else STANDINGS[own.as_printed]
+        named = (x for x in own if x.name in statement.entries or x.printed)
+        entries = ", ".join(f"`{result.name}` ({result.verdict})" for result in named)
+    return f"| {statement.label} | {statement.says} | {found} | {entries} |"
 
 
 def _for_github(markdown: str) -> str:

@@ -1,5 +1,6 @@
 """The root cases as regions of the coefficients: as printed, and as they should be."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import sympy as sp
@@ -126,13 +127,17 @@ def inequalities(statistic: str, case: str | None) -> sp.Basic:
     >>> inequalities("alpha", "5")
     (b < 0) & (a + b > 0)
     """
-    return labelled(statistic, "case", case)
-
-
-def labelled(statistic: str, field: str, label: str | None) -> sp.Basic:
-    """Return the union of the regions whose "case" or "pattern" is `label`."""
     check_statistic(statistic)
-    regions = REGIONS[statistic]
+    return labelled(statistic, REGIONS[statistic], "case", case)
+
+
+def labelled(statistic: str, regions: Sequence[Region], field: str, label: str | None) -> sp.Basic:
+    """Return the union of a statistic's regions whose "case" or "pattern" is `label`."""
+    if not regions:
+        raise InputError(
+            f"The {field} of {statistic} has no list of inequalities. Say it with the bias "
+            "itself, as in: bias > 0 for all p"
+        )
     labels = list(dict.fromkeys(getattr(region, field) for region in regions))
     if label not in labels:
         raise InputError(f"There is no {field} {label!r} for {statistic}. Choose from {labels}.")

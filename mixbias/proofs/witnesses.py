@@ -1,7 +1,7 @@
 """Checking that given populations fall in a case, exactly or with a bound on every error."""
 
 from collections.abc import Sequence
-from itertools import combinations_with_replacement, cycle, islice, product
+from itertools import combinations_with_replacement, cycle, islice
 
 import sympy as sp
 from mpmath.ctx_iv import ivmpf
@@ -48,30 +48,49 @@ def rounded_summaries(row: AlphaSet, levels: range) -> formulas.Summaries:
 
 def enclosed_coefficients(row: SpearmanSet) -> tuple[ivmpf, ivmpf, ivmpf]:
     """Enclose Spearman's a, b and c for two normal populations."""
-    values = [enclosed(decimal(value)) for value in row]
-    populations = values[:5], values[5:]
-    q = [[[context.zero] * 2 for _ in range(2)] for _ in range(2)]
-    for i, j, k in product((0, 1), repeat=3):
-        chosen = populations[i], populations[j], populations[k]
-        x, y, rho = formulas.spearman_arguments(*chosen, sqrt=context.sqrt)
-        q[i][j][k] = normal_cdf(x) * normal_cdf(y) + step_covariance([x], [y], rho)
+    sides = 0, 1
+    q = [[[_enclosed_chance(row, i, j, k) for k in sides] for j in sides] for i in sides]
     return formulas.spearman_coefficients(q)
+
+
+def enclosed_rho(row: SpearmanSet) -> ivmpf:
+    """Enclose the valid population's rho."""
+    return 12 * _enclosed_chance(row, 0, 0, 0) - 3
+
+
+def within(tolerance: float, numbers: Sequence[float] | None, enclosures: Sequence[ivmpf]) -> bool:
+    """Whether each number is that near to all of its enclosure."""
+    return numbers is not None and all(
+        abs(enclosure - float(number)) < tolerance
+        for number, enclosure in zip(numbers, enclosures, strict=True)
+    )
+
+
+def enclosed_case(coefficients: Sequence[ivmpf]) -> str | None:
+    """Return the case of every cubic within three enclosures, or raise if they span two cases."""
+    signs = {name: certain_sign(value) for name, value in CUBIC.polynomials(*coefficients).items()}
+    case: str | None = CUBIC.rules[CUBIC.find(signs)].case
+    return case
 
 
 def spearman_witness(label: str, case: str, row: SpearmanSet) -> Step:
     """Check that two normal populations fall in a case, whatever the error of the enclosure."""
     coefficients = enclosed_coefficients(row)
-    signs = {name: certain_sign(value) for name, value in CUBIC.polynomials(*coefficients).items()}
-    found = CUBIC.rules[CUBIC.find(signs)].case
-    return numerical(
-        f"{label}: case {case}.", found == case, approximately((a, b, c), coefficients)
-    )
+    shown = approximately((a, b, c), coefficients)
+    return numerical(f"{label}: case {case}.", enclosed_case(coefficients) == case, shown)
 
 
 def approximately(names: Sequence[sp.Expr], intervals: Sequence[ivmpf]) -> sp.Tuple:
     """Return `a = 0.123456, ...` for display. Interval arithmetic is the same on any machine."""
     values = (sp.Float(f"{float(interval.mid):.{DECIMALS}f}") for interval in intervals)
     return sp.Tuple(*map(equation, names, values))
+
+
+def _enclosed_chance(row: SpearmanSet, *sides: int) -> ivmpf:
+    values = [enclosed(decimal(value)) for value in row]
+    own, first, second = (values[5:] if side else values[:5] for side in sides)
+    x, y, rho = formulas.spearman_arguments(own, first, second, sqrt=context.sqrt)
+    return normal_cdf(x) * normal_cdf(y) + step_covariance([x], [y], rho)
 
 
 def _summaries(moments: list[sp.Expr], gaps: list[sp.Expr]) -> formulas.Summaries:

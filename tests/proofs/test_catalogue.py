@@ -1,4 +1,6 @@
+import bisect
 import dataclasses
+import re
 
 import pytest
 import sympy as sp
@@ -8,6 +10,7 @@ from mixbias import proofs
 from mixbias.proofs import Evidence, steps
 from mixbias.proofs.catalogue import ENTRIES, TOPICS
 from mixbias.proofs.entries import Entry
+from mixbias.proofs.solver import counterexample
 
 x, y = sp.symbols("x y")
 
@@ -31,7 +34,8 @@ def test_each_erratum_has_its_parts_and_runs_them(report):
     assert [result.name for result in errata] == [e.claim.name for e in TOPICS["errata"].entries]
     for result in errata:
         assert result.printed and result.statement and result.conclusion
-        assert Evidence.ASSUMED not in result.evidence
+        assert all(step.evidence is not Evidence.ASSUMED for step in result.steps)
+        assert result.as_printed is False
 
 
 def test_an_entry_or_a_topic_can_be_chosen():
@@ -40,7 +44,8 @@ def test_an_entry_or_a_topic_can_be_chosen():
 
 
 def test_a_citation_picks_the_entries_on_it():
-    assert [r.name for r in proofs.verify("observation 6")] == ["observation-6"]
+    names = [r.name for r in proofs.verify("observation 6")]
+    assert names == ["observation-6", "erratum-observation-6"]
     names = [r.name for r in proofs.verify("Theorem 2.1")]
     assert {"alpha-sign", "alpha-case-5", "erratum-alpha-case-5"} < set(names)
     with pytest.raises(ValueError, match="no entry"):
@@ -83,11 +88,69 @@ def test_an_entry_without_steps_fails():
     assert not checked().holds
 
 
-def test_unknown_from_the_solver_is_a_failure(monkeypatch):
+def test_unknown_from_the_solver_is_neither_a_proof_nor_a_failure(monkeypatch):
     monkeypatch.setattr(z3.Solver, "check", lambda self: z3.unknown)
-    (result,) = proofs.verify("alpha-sign")
-    assert not result.holds and "could not decide" in result.error
+    report = proofs.verify("alpha-sign")
+    (result,) = report
+    assert result.verdict == "UNDECIDED" and "could not decide" in result.error
+    assert not report.holds and not report.failed and report.as_printed is None
     assert result.steps and all(step.holds for step in result.steps)
+    assert "FAILED" not in repr(proofs.verify("Theorem 2.1"))
+
+
+def test_the_catalogue_never_looks_at_the_clock(monkeypatch):
+    options, original = set(), z3.Solver.set
+
+    def recorded(solver, **given):
+        options.update(given)
+        original(solver, **given)
+
+    monkeypatch.setattr(z3.Solver, "set", recorded)
+    assert proofs.verify("cases").holds
+    assert options == {"rlimit"}
+
+
+def test_the_solver_stops_at_the_same_step_whatever_came_before():
+    claim = sp.Implies((x**3 + y**3 > 2) & (x * y > 1), x**2 + y**2 > 2)
+
+    def decides(work):
+        try:
+            return counterexample(claim, work=work) is None
+        except proofs.UndecidedError:
+            return False
+
+    least = bisect.bisect(range(1, 10**5), False, key=decides) + 1
+    proofs.verify("observation-3")
+    assert 1 < least < 10**5 and decides(least) and not decides(least - 1)
+
+
+def test_a_verdict_inherits_from_the_entries_that_it_rests_on(report):
+    boundaries = report["spearman-boundaries"]
+    assert {step.evidence for step in boundaries.steps} == {Evidence.IDENTITY}
+    assert boundaries.verdict == "holds given assumed steps"
+    own = Entry(proofs.Result("", "", "", ""), lambda: [steps.identity("", x, x)])
+    assert own.check([checked(steps.exact("", False))]).verdict == "FAILED"
+    assert own.check([checked(steps.numerical("", True))]).verdict == "checked numerically"
+
+
+def test_an_entry_cites_what_its_steps_rely_on(report):
+    def cited(result):
+        return {result.name}.union(*map(cited, result.rests_on))
+
+    for result in report:
+        words = " ".join(step.text for step in result.steps)
+        named = re.findall(r"`([a-z]+-[\w.-]+)`", words)
+        numbered = re.findall(r"(?:Lemma|Theorem) \d[.\d]*\d", words)
+        relied_on = {*named, *(label.lower().replace(" ", "-") for label in numbered)}
+        assert {name for name in relied_on if "erratum" not in name} <= cited(result), result.name
+
+
+def test_kinds_of_verdict_and_errata_are_counted_apart(report):
+    counts = report.counts
+    assert sum(counts.values()) == len(report)
+    assert counts["erratum confirmed"] == len(TOPICS["errata"].entries)
+    assert counts["proved"] == sum(r.verdict == "proved" and not r.printed for r in report)
+    assert f"{counts['holds given assumed steps']} hold given assumed steps" in report.summary
 
 
 def test_an_interrupted_solver_stops_the_whole_run(monkeypatch):

@@ -7,9 +7,11 @@ import sympy as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
+import mixbias as mb
 from mixbias import InputError, proofs
 from mixbias.bias.cases import classify_cubic, classify_quadratic
-from mixbias.proofs.parsing import parse_claim
+from mixbias.proofs.claims.parsing import parse_claim
+from mixbias.proofs.regions import REGIONS, SPEARMAN
 
 a, b, c = sp.symbols("a b c")
 
@@ -33,6 +35,29 @@ a, b, c = sp.symbols("a b c")
         ("pattern == '+-+' iff case == '5'", "spearman"),
         ("a == 0 implies case == None", "spearman"),
         ("a + b + c < 0 and c > 0\n implies pattern == '+-'", "spearman"),
+        ("alpha_c > alpha_v and gap_square == 0 implies bias > 0", "alpha"),
+        ("bias == alpha_m - alpha_v and alpha_m <= 1", "alpha"),
+        ("alpha_V == k*cov_v/(var_v + (items - 1)*cov_v)", "alpha"),
+        ("var_m >= cov_m", "alpha"),
+        ("items > 2 implies items >= 3", "alpha"),
+        ("items == 11 implies cov_c >= -var_c/10", "alpha"),
+        ("case == '2' iff bias > 0 for all p", "alpha"),
+        ("for all p: case == '2' implies f > 0", "alpha"),
+        ("for some p, bias*p**2 == 0 or p > 0.5", "alpha"),
+        ("alpha_c > alpha_v implies bias > 0 for some p", "alpha"),
+        ("bias > 0 for some p and bias < 0 for some p iff case in (4, 5)", "alpha"),
+        ("(bias > 0 for all p) implies f > 0", "alpha"),
+        ("case == '4' iff a != 0 and 0 < -b/a < 1 and (f > 0 iff p < -b/a) for all p", "alpha"),
+        ("alpha_v > 0.7 implies (bias < 0.3 for all p)", "alpha"),
+        ("a > 0 & b > 0 implies case == 2 | case == 1", "alpha"),
+        ("Implies(Eq(a, 0) & ~Ne(b, 0), Abs(f) <= 0)", "alpha"),
+        ("abs(a + b + c) <= 2", "spearman"),
+        ("abs(rho_m) <= 1 and abs(bias) <= 2", "spearman"),
+        ("rho_v > 0.5 implies (abs(bias) <= 2 for all p)", "spearman"),
+        ("abs(f) < 0.01 for some p", "alpha"),
+        ("rho_c - rho_v == a + b + c", "spearman"),
+        ("rho_c > rho_v implies bias > 0 for some p", "spearman"),
+        ("c == 12*(Q_CVV + Q_VCV + Q_VVC - 3*Q_VVV) and 0 <= Q_CVV <= 1", "spearman"),
     ],
 )
 def test_true_claims_hold(claim, statistic):
@@ -67,6 +92,62 @@ def test_a_counterexample_in_moments_can_be_realised():
     point = proofs.check("cov_c == 0 and cov_v > 0 implies f < 0").counterexample
     assert 0 < point["p"] < 1 and 0 < point["cov_v"] <= point["var_v"] and point["var_c"] >= 0
     assert abs(point["gap_product"]) <= point["gap_square"]
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "-a <= b < 0 implies case == '5'",
+        "alpha_c == alpha_v implies bias == 0",
+        "items == 10 and cov_c == 0 and alpha_v > 0.9 and p < 0.1 implies bias < 0.05",
+        "items > 4.5 implies alpha_m >= 0",
+        "alpha_v > 0.7 and cov_c == 0 implies (bias < 0.1 for all p)",
+        "abs(a + b + c) < 2",
+        "rho_c == 0 and rho_v == 0 implies bias < 0.7",
+        "rho_c > rho_v implies bias > 0 for all p",
+        "Q_CVV < 1",
+        "c > 0 and a > 0 and a + b + c >= 0 implies pattern in ('+', '+-+')",
+    ],
+)
+def test_the_populations_have_the_values_of_the_counterexample(claim):
+    verdict = proofs.check(claim)
+    point = {name: float(value) for name, value in verdict.counterexample.items()}
+    printed = {"mb": mb}
+    exec(repr(verdict).split("\n", 1)[1], printed)
+    for valid, contaminant in (verdict.populations, (printed["valid"], printed["contaminant"])):
+        curve = getattr(mb, f"{verdict.statistic}_bias")(valid, contaminant)
+        share = point.get("p", 0.5)
+        found = dict(zip("abc", curve.coefficients, strict=False)) | {"items": valid.items}
+        found |= dict.fromkeys(("alpha_v", "rho_v"), curve.baseline)
+        found |= dict.fromkeys(("alpha_c", "rho_c"), curve.value([1])[0])
+        found |= {"bias": curve(share), "alpha_m": curve.value(share)}
+        for name in point.keys() & found.keys():
+            assert found[name] == pytest.approx(point[name], abs=1e-9), name
+    assert verdict.refuted
+
+
+@pytest.mark.parametrize("case", SPEARMAN)
+def test_populations_are_found_for_every_case_of_spearman(case):
+    verdict = proofs.check(f"case != '{case}'", statistic="spearman")
+    assert mb.spearman_bias(*verdict.populations).case == case
+
+
+def test_values_that_no_populations_were_found_for_refute_nothing():
+    verdict = proofs.check("abs(c) <= 8")
+    assert not verdict.holds and not verdict.refuted and verdict.populations is None
+    assert "not proved" in repr(verdict) and "no populations were found" in repr(verdict)
+
+
+def test_a_huge_number_of_items_builds_no_population():
+    verdict = proofs.check("items < 10**12")
+    assert verdict.counterexample["items"] >= 10**12 and verdict.populations is None
+
+
+@pytest.mark.parametrize("statistic", ["alpha", "spearman"])
+def test_what_the_library_prints_can_be_typed_back(statistic):
+    for region in REGIONS[statistic]:
+        printed = proofs.inequalities(statistic, region.case)
+        assert proofs.check(f"{printed} iff case == {region.case!r}", statistic=statistic)
 
 
 def test_the_statistic_settles_a_shared_case_name():
@@ -107,6 +188,11 @@ def test_sympy_claims():
         ("a > 0 # and b > 0", "Cannot read"),
         ("a + b", "Expected a comparison"),
         ("d > 0", "but not d"),
+        ("p < 0.1 implies bias > 0 for all p", "Bracket all that it covers"),
+        ("for all p: bias > 0 implies b >= 0", "not clear how much"),
+        ("1/f > 0 for some p", "no square root or divisor"),
+        ("a for all p", "Expected a comparison"),
+        ("alpha_v > rho_v", "but not alpha_v"),
         ("var_v > 0 implies c > 0", "but not var_v"),
         ("case == '7'", "no case '7'"),
         ("case == 'two'", "no case 'two'"),
@@ -148,6 +234,7 @@ def test_running_out_of_time_is_no_verdict():
 
 WORDS = (
     "a b c p f case pattern 0 1 .5 '2' '+' ( ) + - * / ** < >= == , in not and or implies iff sqrt"
+    " & | ~ for all some : lambda is Eq"
 )
 
 

@@ -1,83 +1,85 @@
-"""Breaking the library's real formulas and rules must break a named entry."""
+"""Breaking the library's real functions and rules must break the entries that vouch for them."""
 
 import ast
 import inspect
+import re
+import signal
+import textwrap
+import time
 from dataclasses import replace
 from itertools import product
+from pkgutil import resolve_name
 
 import pytest
 
 from mixbias import proofs
 from mixbias.bias import cases
-from mixbias.bias import formulas as bias_formulas
-from mixbias.detect.permutation import formulas as detect_formulas
-from mixbias.populations import formulas as population_formulas
+from mixbias.proofs.catalogue import ENTRIES
 
-# Each formula, and the entries that answer for it.
-GUARDS = {
-    "mixed_mean": ["lemma-3.2.2"],
-    "mixed_covariance": ["lemma-2.0.1"],
-    "alpha_from_totals": ["alpha-forms"],
-    "alpha_from_averages": ["alpha-forms"],
-    "averages": ["alpha-forms"],
-    "gap_averages": ["lemma-2.0.1"],
-    "mixed_alpha": ["alpha-sign"],
-    "alpha_coefficients": ["alpha-coefficients"],
-    "mixed_pearson": ["pearson"],
-    "over_draws": ["kendall-tau-b"],
-    "mixed_spearman": ["spearman-with-ties"],
-    "mixed_kendall": ["kendall-tau-b"],
-    "spearman_coefficients": ["spearman-coefficients"],
-    "spearman_integrands": ["theorem-3.2"],
-    "normal_arguments": ["normal-closed-form"],
-    "spearman_arguments": ["normal-closed-form"],
-    "kendall_arguments": ["normal-closed-form"],
-    "level_gap": ["crossings"],
-    "slope_sign": ["turning-points"],
-    "squared": ["crossings"],
-    "fiaf_threshold": ["fiaf-threshold"],
-    "sias_threshold": ["sias-threshold"],
-    "left_out_mean": ["leave-one-out"],
-    "left_out_squared_distance": ["leave-one-out"],
-    "quadratic_polynomials": ["alpha-case-4"],
-    "cubic_polynomials": ["spearman-case-5", "spearman-case-1b"],
+GUARDS = {path: entry for entry in ENTRIES.values() for path in entry.claim.vouches}
+FORMULA_MODULES = ["populations", "statistics", "bias", "detect.permutation"]
+# No curve calls these.
+UNUSED = {"alpha_from_totals", "mixed_pearson"}
+SIDES = {"valid": "contaminant", "contaminant": "valid", "_v": "_c", "_c": "_v"}
+# Changes that leave a function's results as they were.
+HARMLESS = {
+    # One moves the origin elsewhere, and the other is in a check that densities integrate to 1.
+    "bias.integrals.thesis_integrals": {"(_, piece) -> (piece, _)", "pdfs_c -> pdfs_v"},
+    "statistics.linear.cramer": {"turns % 2 -> -(turns % 2)"},
 }
-FORMULAS = {
-    name: function
-    for module in (population_formulas, bias_formulas, detect_formulas)
-    for name, function in inspect.getmembers(module, inspect.isfunction)
-    if function.__module__.endswith(".formulas")
-} | {name: getattr(cases, name) for name in ("quadratic_polynomials", "cubic_polynomials")}
+
+
+def other_side(name):
+    return re.sub(r"^valid$|^contaminant$|_[vc]$", lambda found: SIDES[found[0]], name)
 
 
 def changes(node):
     """Wrong versions of one expression: a flipped sign, a dropped term or factor, a swap."""
-    if isinstance(node, ast.BinOp):
-        yield node.left
-        yield node.right
-        flipped = {ast.Add: ast.Sub, ast.Sub: ast.Add}.get(type(node.op))
-        negated = ast.UnaryOp(ast.USub(), node)
-        yield ast.BinOp(node.left, flipped(), node.right) if flipped else negated
-    elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
-        yield node.operand
-    elif isinstance(node, ast.Call) and ast.unparse(node.func).startswith("mixed_"):
-        share, valid, *rest = node.args
-        yield ast.Call(node.func, [share, ast.UnaryOp(ast.USub(), valid), *rest], [])
-        yield ast.Call(node.func, [share, ast.Constant(0), *rest], [])
+    match node:
+        case ast.BinOp():
+            yield node.left
+            yield node.right
+            flipped = {ast.Add: ast.Sub, ast.Sub: ast.Add}.get(type(node.op))
+            negated = ast.UnaryOp(ast.USub(), node)
+            yield ast.BinOp(node.left, flipped(), node.right) if flipped else negated
+        case ast.UnaryOp(op=ast.USub() | ast.Invert()):
+            yield node.operand
+        case ast.Name() if other_side(node.id) != node.id:
+            yield ast.Name(other_side(node.id))
+        case ast.Attribute() if other_side(node.attr) != node.attr:
+            yield ast.Attribute(node.value, other_side(node.attr))
+        case ast.Tuple(elts=[ast.Name() as first, ast.Name() | ast.Subscript() as second]):
+            yield ast.Tuple([second, first])
+        case ast.Subscript(slice=ast.Constant(value=int() as at)):
+            yield ast.Subscript(node.value, ast.Constant(1 - at if at < 2 else at - 1))
+        case ast.Call(args=[*_, ast.Name() | ast.Subscript(), ast.Name() | ast.Subscript()]):
+            yield ast.Call(node.func, [*node.args[:-2], *node.args[:-3:-1]], node.keywords)
+        case ast.Return(value=ast.Name() | ast.Subscript() | ast.Call()):
+            yield ast.Return(ast.Constant(0))
+
+
+def computing(node):
+    """A node and those under it, apart from annotations and checks of the input or of a type."""
+    refusal = isinstance(node, ast.If) and isinstance(node.body[0], ast.Raise)
+    if refusal or re.match(r"isinstance\(|_?check\w*\(", ast.unparse(node)):
+        return
+    yield node
+    annotations = getattr(node, "returns", None), getattr(node, "annotation", None)
+    for child in ast.iter_child_nodes(node):
+        if child not in annotations:
+            yield from computing(child)
 
 
 def mutants(function):
     """Yield (description, code) for each single change to the function's source."""
-    definition = ast.parse(inspect.getsource(function)).body[0]
+    definition = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
     seen = {ast.unparse(definition)}
-    for parent in [node for statement in definition.body for node in ast.walk(statement)]:
-        if isinstance(parent, ast.Call) and ast.unparse(parent.func) == "isinstance":
-            continue  # `list | tuple` is not arithmetic
+    for parent in list(computing(definition)):
         for field, value in ast.iter_fields(parent):
             holder, keys = (
                 (value, range(len(value))) if isinstance(value, list) else (vars(parent), [field])
             )
-            for key in keys:
+            for key in keys if field not in ("returns", "annotation") else ():
                 original = holder[key]
                 for change in changes(original):
                     holder[key] = change
@@ -86,28 +88,62 @@ def mutants(function):
                     if source not in seen:
                         seen.add(source)
                         scope = dict(function.__globals__)
-                        exec(source, scope)
+                        exec(f"from __future__ import annotations\n{source}", scope)
                         description = f"{ast.unparse(original)} -> {ast.unparse(change)}"
                         yield description, scope[function.__name__].__code__
 
 
-def test_every_formula_has_a_guard():
-    assert set(FORMULAS) == set(GUARDS)
+def fails(entry, seconds):
+    """Whether an entry fails. So it does if a broken loop uses up that much processor time."""
+
+    def stop(*_):
+        raise TimeoutError
+
+    previous = signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        return entry.check().failed
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)
 
 
-@pytest.mark.parametrize("name", GUARDS)
-def test_a_broken_formula_fails_its_entry(name, monkeypatch):
-    function, entries = FORMULAS[name], GUARDS[name]
-    assert all(proofs.verify(entry).holds for entry in entries)
+def test_every_formula_has_an_entry():
+    vouched = {resolve_name(f"mixbias.{path}") for path in GUARDS}
+    for package in FORMULA_MODULES:
+        module = resolve_name(f"mixbias.{package}.formulas")
+        for name, function in inspect.getmembers(module, inspect.isfunction):
+            if function.__module__ == module.__name__ and name not in UNUSED:
+                assert function in vouched, name
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a POSIX timer")
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("path", GUARDS)
+def test_a_broken_function_fails_its_entry(path, monkeypatch):
+    function, entry = resolve_name(f"mixbias.{path}"), GUARDS[path]
+    start = time.process_time()
+    assert entry.check().holds
+    allowed = 0.5 + 4 * (time.process_time() - start)
     broken = list(mutants(function))
-    assert len(broken) >= 2
-    survivors = []
+    assert broken
+    survivors = set()
     for description, code in broken:
         # Swapping the code reaches every caller, however it imported the function.
         monkeypatch.setattr(function, "__code__", code)
-        if all(proofs.verify(entry).holds for entry in entries):
-            survivors.append(description)
-    assert not survivors
+        if not fails(entry, allowed):
+            survivors.add(description)
+    assert not survivors - HARMLESS.get(path, set())
+
+
+def test_swapping_the_populations_in_the_cubature_fails_theorem_3_2(monkeypatch):
+    function = resolve_name("mixbias.bias.integrals.thesis_integrals")
+    swap = "(valid, contaminant) -> (contaminant, valid)"
+    code = next(code for description, code in mutants(function) if description == swap)
+    monkeypatch.setattr(function, "__code__", code)
+    report = proofs.verify("Theorem 3.2")
+    assert report.failed and report["spearman-cubature"].verdict == "FAILED"
+    assert repr(report).startswith("Theorem 3.2 is not confirmed")
 
 
 def loosened(rule):

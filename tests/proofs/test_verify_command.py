@@ -1,4 +1,7 @@
+import re
+
 import pytest
+import z3
 
 from mixbias import proofs
 from mixbias.bias import formulas
@@ -14,7 +17,7 @@ def cached(report, monkeypatch):
 def test_every_entry_is_listed(run, cached):
     result = run("verify")
     assert result.exit_code == 0
-    assert result.output.splitlines()[-1] == f"{len(cached)} of {len(cached)} entries hold."
+    assert result.output.splitlines()[-1] == cached.summary
     assert all(entry.name in result.output for entry in cached)
 
 
@@ -28,8 +31,23 @@ def test_a_broken_formula_gives_a_failing_status_and_the_step(run, monkeypatch):
     monkeypatch.setattr(formulas, "spearman_coefficients", lambda q: (0, 0, 0))
     result = run("verify", "spearman")
     assert result.exit_code == 1
-    assert "spearman-coefficients  FAILED" in result.stdout
+    assert re.search("spearman-coefficients +FAILED", result.stdout)
     assert "gives the same. [FAILED" in result.stderr
+
+
+def test_a_theorem_leads_with_its_standing_and_shows_its_steps(run):
+    result = run("verify", "Theorem 2.1")
+    assert result.exit_code == 0 and result.output.startswith("Theorem 2.1 is true as printed.")
+    assert "a = cov_v*gap_square - gap_product*var_v" in result.output
+    assert "give its name to verify" in result.output
+
+
+def test_undecided_has_a_status_of_its_own(run, monkeypatch):
+    assert run("verify", "--claim", "abs(c) <= 8").exit_code == 3
+    monkeypatch.setattr(z3.Solver, "check", lambda self: z3.unknown)
+    for words in (["lemma-2.0.2"], ["--claim", "a > 0"]):
+        result = run("verify", *words)
+        assert result.exit_code == 3 and "undecided" in result.output.lower()
 
 
 def test_claims(run):

@@ -1,14 +1,28 @@
 """Errata to the thesis's chapter 2."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import sympy as sp
 
 from mixbias.bias import formulas
 from mixbias.bias.thesis import TABLE_2_1
 from mixbias.populations.formulas import mixed_covariance
+from mixbias.proofs.derivations import alpha_of, mixture_averages
 from mixbias.proofs.entries import Chapter
-from mixbias.proofs.notation import INSIDE, SUMMARIES, a, b, cov_c, cov_v, k, p, var_c, var_v
+from mixbias.proofs.notation import (
+    INSIDE,
+    SUMMARIES,
+    a,
+    b,
+    cov_c,
+    cov_m,
+    cov_v,
+    k,
+    p,
+    var_c,
+    var_m,
+    var_v,
+)
 from mixbias.proofs.regions import ALPHA, PRINTED_ALPHA, QUADRATIC
 from mixbias.proofs.steps import Step, decided, equation, exact, identity
 from mixbias.proofs.theorems.observations import in_case, sign_function
@@ -45,6 +59,7 @@ def _case_five() -> Iterator[Step]:
     statement="Scaling the differences up presses alpha to inflate exactly when their average "
     "product, over their average square, exceeds the valid ratio of covariance to variance.",
     conclusion="The force holds for equal differences, which is the case that the text argues.",
+    cites=("alpha-sign",),
 )
 def _first_force() -> Iterator[Step]:
     t, f = sp.symbols("t f")
@@ -70,12 +85,51 @@ def _first_force() -> Iterator[Step]:
 
 
 @chapter.entry(
+    "erratum-observation-2-ratios",
+    "The ratios of covariance to variance do not order the bias",
+    source="Camper, Observation 2, second and third forces",
+    printed="Alpha is pressed to inflate by a higher ratio of covariance to variance in the "
+    "contaminant, and by a lower one in the valid population.",
+    statement="Either change can lower the bias, since a population counts in proportion to its "
+    "variance. The first can even reverse its sign, and the second can lower it at a fixed "
+    "variance too.",
+    assumptions="There are ten items. A population is listed as its variance and its covariance.",
+    conclusion="The text argues from the covariances alone, and `observation-2` proves that form.",
+    cites=("alpha-forms", "lemma-2.0.1"),
+)
+def _ratio_forces() -> Iterator[Step]:
+    for text, share, gap, before, after, reverses in (
+        ("Raise the contaminant's ratio", "0.2", 0, "1 .5 2 1.6", "1 .5 .1 .09", False),
+        ("Raise it where the means differ", "0.2", 1, "1 .5 .1 0", "1 .5 4 .4", True),
+        ("Lower the valid ratio", "0.2", 0, "1 .5 1 .8", "10 4 1 .8", False),
+        ("Lower it at a fixed variance", "0.5", 0, "1 .6 1 0", "1 .5 1 0", False),
+    ):
+        first, second = (_bias(share, gap, *each.split()) for each in (before, after))
+        yield exact(
+            f"{text}: from {_pair(before)} to {_pair(after)}. With means {gap} apart, the bias "
+            f"at $p = {share}$ falls from {float(first):.3f} to {float(second):.3f}.",
+            second < first and (second < 0 < first) == reverses,
+        )
+
+
+def _bias(share: str, gap: int, *moments: str) -> sp.Rational:
+    values = dict(zip(SUMMARIES, map(sp.Rational, (*moments, gap**2, gap**2)), strict=True))
+    mixture = alpha_of(var_m, cov_m).subs(mixture_averages())
+    return (mixture - alpha_of(var_v, cov_v)).subs(values | {k: 10, p: sp.Rational(share)})
+
+
+def _pair(moments: str) -> str:
+    return "$V$ ({}, {}) and $C$ ({}, {})".format(*moments.split())
+
+
+@chapter.entry(
     "erratum-observation-3",
     "The cited example has unequal means",
     source="Camper, Observation 3",
     printed="Case three of Table 2.1 illustrates equal means with random responding.",
     statement="That row has means of 2 and 4. Giving both populations one mean illustrates it.",
     conclusion="The observation stands.",
+    cites=("theorem-2.1",),
 )
 def _cited_row() -> Iterator[Step]:
     row = TABLE_2_1["3"]
@@ -93,6 +147,7 @@ def _cited_row() -> Iterator[Step]:
     statement=r"$b \ge -a \ge 0$. Alpha inflates unless it is already 1, or every straight-liner "
     "answers at the valid mean.",
     conclusion="Straight-lining never deflates alpha here; see `observation-4`.",
+    cites=("theorem-2.1",),
 )
 def _straight_lining() -> Iterator[Step]:
     yield alpha_witness("Straight-liners all at the valid mean", "1", (1, HALF, 0, 0, 0, 0))
@@ -102,24 +157,24 @@ def _straight_lining() -> Iterator[Step]:
 
 @chapter.entry(
     "erratum-observation-5",
-    "Exact alternation cannot give case five",
+    "On one point-scale, exact alternation cannot give case five",
     source="Camper, Observation 5",
     printed="A responder who alternates between the first and last option can produce case five, "
     "and so can straight-lining when regular and reverse keying alternate.",
-    statement="Neither can if the valid alpha is positive. Case five needs a contaminant that is "
-    "more consistent than the valid population, and these have no positive average covariance.",
+    statement="Neither can, if all items have one point-scale and the valid alpha is not negative. "
+    "Case five needs a contaminant that is more consistent than the valid population, and these "
+    "have no positive average covariance.",
     conclusion="Case five exists. Its row of Table 2.1 adds a covariance of .8 to the alternating "
-    "means, and that is what inflates alpha.",
+    "means, and that is what inflates alpha. Exact alternation can give it across point-scales.",
+    cites=("theorem-2.1",),
 )
 def _alternation() -> Iterator[Step]:
-    gaps = formulas.gap_averages(sp.S(20), 0, 20 * 2**2)
-    summaries = (1, sp.Rational(1, 5), 0, 0, *gaps)
-    yield alpha_witness("Row 5's valid population against answers 1, 5, 1, 5, ...", "3", summaries)
     s = sp.Symbol("s")
     covariance = formulas.averages(k, k * var_c, s**2 * var_c)[1]
     yield decided(
-        "In both styles a row is a fixed pattern plus one random amount with alternating signs. "
-        "The signs sum to $s$, which is 0 or 1, so the average covariance is not positive.",
+        "On one point-scale, a row of either style is a fixed pattern plus one random amount with "
+        "alternating signs. The signs sum to $s$, which is 0 or 1, so the average covariance is "
+        "not positive.",
         covariance <= 0,
         given=(k >= 2) & (var_c >= 0) & (s**2 <= 1),
     )
@@ -129,6 +184,44 @@ def _alternation() -> Iterator[Step]:
         given=(var_v > 0) & (cov_v >= 0) & (var_c >= 0) & (cov_c <= 0),
         shown=sp.Implies((cov_v >= 0) & (cov_c <= 0), a + b <= 0),
     )
+    for label, case, means, cov, points, share in (
+        ("Row 5's valid population against answers 1, 5, 1, 5, ...", "3", (3, 3), ".2", (5, 5), 0),
+        (
+            "The same answers can inflate alpha, as with valid means of 1.5 and a covariance of .2",
+            "2",
+            ("1.5", "1.5"),
+            ".2",
+            (5, 5),
+            0,
+        ),
+        (
+            "The one point-scale is needed. Let four-point and seven-point items alternate, with "
+            "valid means of 3 and 5 and a covariance of .03, and let a tenth start at the top",
+            "5",
+            (3, 5),
+            ".03",
+            (4, 7),
+            ".1",
+        ),
+    ):
+        yield alpha_witness(label, case, _against_alternators(means, cov, points, share))
+
+
+def _against_alternators(
+    means: Sequence[int | str], cov: str, points: tuple[int, int], start_high: int | str
+) -> list[sp.Expr]:
+    """Return the summaries for 20 valid items of variance 1, whose means and points alternate."""
+    items, share = sp.S(20), sp.Rational(start_high)
+    low, high = (sp.Matrix(pair * 10) for pair in ([1, points[1]], [points[0], 1]))
+    swing = high - low
+    gaps = sp.Matrix([*map(sp.Rational, means)] * 10) - low - share * swing
+    spread = formulas.gap_averages(items, sum(swing), swing.dot(swing))
+    return [
+        1,
+        sp.Rational(cov),
+        *(share * (1 - share) * average for average in spread),
+        *formulas.gap_averages(items, sum(gaps), gaps.dot(gaps)),
+    ]
 
 
 @chapter.entry(
@@ -139,6 +232,7 @@ def _alternation() -> Iterator[Step]:
     r"$b = 2 \cdot 2 - 0 \cdot 2 = .04$.",
     statement=r"The covariance is .4, and $b = 2 \cdot .4 - .235 \cdot 2 = .33$.",
     conclusion="It is case two, as printed. With a covariance of .04 it would be case three.",
+    cites=("theorem-2.1",),
 )
 def _worked_example() -> Iterator[Step]:
     covariance = mixed_covariance(sp.Rational("0.2"), 0, 2, 0)

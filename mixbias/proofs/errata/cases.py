@@ -80,7 +80,7 @@ def _root_at_one() -> Iterator[Step]:
 @chapter.entry(
     "erratum-missing-cases",
     "The 14 cases are not exhaustive",
-    source="Camper, section 3.3.3 and Appendix B.0.1",
+    source="Camper, the end of section 3.3, and Appendix B.0.1",
     printed="The 14 cases complete all possibilities, and a bias that is always positive needs "
     "$c > 0$.",
     statement=r"They leave out $a = 0$, $c = 0$ and double roots. A positive bias needs $c \ge 0$.",

@@ -5,14 +5,14 @@ from itertools import product
 
 import sympy as sp
 
-from mixbias.bias import formulas, spearman_bias
+from mixbias.bias import formulas
 from mixbias.bias.thesis import SPEARMAN_SETS, SpearmanSet
 from mixbias.proofs.derivations import f_C1, f_C2, f_V1, f_V2, mixed
 from mixbias.proofs.entries import Chapter
 from mixbias.proofs.notation import a, b, bias, c, p
 from mixbias.proofs.regions import CUBIC
 from mixbias.proofs.steps import Step, exact, identity, numerical
-from mixbias.proofs.witnesses import spearman_witness
+from mixbias.proofs.witnesses import enclosed_case, enclosed_coefficients, spearman_witness
 
 chapter = Chapter()
 HALF_A_DIGIT = 0.005
@@ -39,7 +39,7 @@ def _first_factor() -> Iterator[Step]:
 @chapter.entry(
     "erratum-support",
     "The integrals must cover more than the support",
-    source="Camper, Lemma 3.2.1 and Theorem 3.2",
+    source="Camper, Theorem 3.2",
     printed="The coefficients are integrals over $S$, the support of the two random vectors.",
     statement="They are integrals over the product of the margins' supports, or the whole plane.",
     conclusion="Nothing changes when the support is a rectangle, as it is for normal components.",
@@ -68,17 +68,22 @@ def _support() -> Iterator[Step]:
     source="Camper, the table in section 3.4",
     printed="The rows labelled 2(c) and 5 generate those cases.",
     statement="Row 2(c) falls in case 2(d), and row 5 in case 1(a).",
-    conclusion="All 14 cases do occur; see `spearman-exists-2c-5`.",
+    conclusion="All 14 cases do occur; see `spearman-exists-2c-5`. Row 5 may be a transposition: "
+    "with its two valid variances swapped, it is in case 5.",
+    cites=("normal-closed-form",),
 )
 def _rows() -> Iterator[Step]:
     for printed, case in (("2c", "2d"), ("5", "1a")):
         row = SPEARMAN_SETS[printed]
         yield spearman_witness(f"Row {printed}", case, row)
         yield numerical(
-            "Rounding is no explanation: the case is the same at all 64 corners of the box that "
-            "moves each variance and covariance by .005.",
-            all(spearman_bias(*corner.normals()).case == case for corner in _corners(row)),
+            "Rounding is not a likely cause: the case is the same at all 64 corners of the box "
+            "that moves each variance and covariance by .005.",
+            all(enclosed_case(enclosed_coefficients(corner)) == case for corner in _corners(row)),
         )
+    row = SPEARMAN_SETS["5"]
+    swapped = row._replace(var_v1=row.var_v2, var_v2=row.var_v1)
+    yield spearman_witness("Row 5 with valid variances of 1.630 and 2.150", "5", swapped)
 
 
 def _corners(row: SpearmanSet) -> Iterator[SpearmanSet]:

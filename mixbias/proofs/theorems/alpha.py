@@ -4,11 +4,19 @@ from collections.abc import Iterator, Sequence
 
 import sympy as sp
 
+from mixbias import statistics
 from mixbias.bias import formulas
 from mixbias.bias.thesis import TABLE_2_3
 from mixbias.populations.formulas import mixed_covariance, mixed_mean
 from mixbias.proofs import derivations
-from mixbias.proofs.derivations import alpha_of, alpha_of_sums, derive, mixed, mixture_averages
+from mixbias.proofs.algebra.forms import moments_of
+from mixbias.proofs.derivations import (
+    alpha_derivation,
+    alpha_of,
+    alpha_of_sums,
+    mixed,
+    mixture_averages,
+)
 from mixbias.proofs.entries import Chapter
 from mixbias.proofs.notation import (
     SUMMARIES,
@@ -26,7 +34,10 @@ from mixbias.proofs.notation import (
     var_m,
     var_v,
 )
+from mixbias.proofs.regions import ALPHA, QUADRATIC
 from mixbias.proofs.steps import HIDDEN, Step, decided, equation, exact, identity
+from mixbias.proofs.theorems.cases import in_words, line_pattern
+from mixbias.proofs.witnesses import alpha_witness
 
 chapter = Chapter()
 MIXTURE = "$V$, $C$ and $W$ are independent, and the answers have finite variances."
@@ -45,6 +56,11 @@ def coefficients(*summaries: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     statement="Alpha from the total score's variance equals alpha from the average variance and "
     "the average covariance, for any number of items $k$.",
     assumptions=r"$k \ge 2$, and the total score varies.",
+    vouches=(
+        "statistics.formulas.alpha_from_averages",
+        "statistics.formulas.averages",
+        "statistics.reliability.Alpha.ratio",
+    ),
 )
 def _forms() -> Iterator[Step]:
     x, y, mean_x, mean_y = sp.symbols("X Y mu_X mu_Y")
@@ -58,8 +74,6 @@ def _forms() -> Iterator[Step]:
         shown=sp.Symbol("sigma_X+Y") ** 2,
     )
     name = sp.Symbol("alpha_V")
-    library = formulas.alpha_from_totals(k, S, S + T)
-    yield identity("The library's first form is (2.1).", alpha_of_sums(S, T), library, shown=name)
     yield identity(
         "The library averages $S$ over the items and $T$ over the pairs.",
         sp.Matrix(formulas.averages(k, S, S + T)),
@@ -68,11 +82,20 @@ def _forms() -> Iterator[Step]:
     )
     top, bottom = formulas.alpha_from_averages(k, var_v, cov_v)
     yield identity(
-        "With those averages, (2.1) becomes (2.2), which is the library's second form.",
+        "With those averages, (2.1) becomes (2.2), which is the library's form.",
         alpha_of(var_v, cov_v),
         top / bottom,
         shown=name,
     )
+    for items in (2, 3):
+        mean, cov = moments_of("v", range(items))
+        top, bottom = statistics.alpha.ratio(mean, cov)
+        yield identity(
+            f"`statistics.alpha` applies it to a covariance matrix, here of {items} items.",
+            top / bottom,
+            alpha_of_sums(cov.trace(), cov.sum() - cov.trace(), sp.S(items)),
+            shown=HIDDEN,
+        )
 
 
 @chapter.entry(
@@ -82,6 +105,11 @@ def _forms() -> Iterator[Step]:
     statement="Each covariance of the mixture is the weighted mean of the components' covariances, "
     "plus $p(1 - p)$ times the product of the differences in mean. So are their averages.",
     assumptions=MIXTURE,
+    vouches=(
+        "populations.formulas.mixed_mean",
+        "populations.formulas.mixed_covariance",
+        "bias.formulas.gap_averages",
+    ),
 )
 def _covariance() -> Iterator[Step]:
     yield from derivations.mixture_steps()
@@ -138,9 +166,11 @@ def _bound() -> Iterator[Step]:
     statement="The numerator of alpha's bias is $k(ap^2 + bp)$, with the $a$ and $b$ that the "
     "library computes.",
     assumptions=MIXTURE,
+    cites=("alpha-forms", "lemma-2.0.1"),
+    vouches=("bias.formulas.alpha_coefficients",),
 )
 def _coefficients() -> Iterator[Step]:
-    derived = derive("alpha")
+    derived = alpha_derivation()
     yield from derived.steps
     library = coefficients(*SUMMARIES)
     yield identity(
@@ -163,13 +193,15 @@ def _coefficients() -> Iterator[Step]:
     source="Camper, proof of Theorem 2.1",
     statement="For $0 < p < 1$, alpha's bias has the sign of $f = ap^2 + bp$.",
     assumptions=r"$k \ge 2$, and the total score varies in the valid population.",
+    cites=("alpha-coefficients",),
+    vouches=("bias.formulas.mixed_alpha",),
 )
 def _sign() -> Iterator[Step]:
     f, d_v, d_c, d_m, d_gap = sp.symbols("f D_V D_C D_M D_Delta")
     moments = mixture_averages()
     mixture = formulas.mixed_alpha(p, k, formulas.Summaries(*SUMMARIES))
     yield identity(
-        "The library's curve is the definition of alpha at the mixture's moments.",
+        "The library's formula is the definition of alpha at the mixture's moments.",
         mixture.top / mixture.bottom,
         alpha_of(var_m, cov_m).subs(moments),
         shown=equation(sp.Symbol("alpha_M"), alpha_of(var_m, cov_m)),
@@ -200,11 +232,30 @@ def _sign() -> Iterator[Step]:
 
 
 @chapter.entry(
+    "theorem-2.1",
+    "Alpha's bias has one of five patterns",
+    source="Camper, Theorem 2.1",
+    statement="As $p$ runs from 0 to 1, alpha is unchanged, inflated, deflated, inflated and then "
+    "deflated, or deflated and then inflated. `alpha-exists-continuous` shows that each occurs.",
+    assumptions=rf"{MIXTURE} $k \ge 2$, and the total score varies in the valid population.",
+    cites=("alpha-sign", *(f"alpha-case-{case}" for case in ALPHA)),
+)
+def _five_cases() -> Iterator[Step]:
+    yield from alpha_derivation().steps
+    for region in ALPHA.values():
+        text = f"Case {region.case}: the bias is {in_words(region.pattern)} if"
+        yield line_pattern(text, region, QUADRATIC, a, b)
+    everything = sp.Or(*(region.inequalities for region in ALPHA.values()))
+    yield decided("Every $a$ and $b$ meet one of the five.", everything, shown=HIDDEN)
+
+
+@chapter.entry(
     "table-2.3",
     "Two inconsistent classes look reliable together",
     source="Camper, Table 2.3",
     statement="The ten respondents have alphas of .125 (valid), .0625 (contaminating) and .87 "
-    "(together).",
+    "(together). The populations that they came from have $a = -4$ and $b = 4$, which is case 2.",
+    cites=("theorem-2.1",),
 )
 def _example() -> Iterator[Step]:
     valid, contaminant = TABLE_2_3["valid"], TABLE_2_3["contaminant"]
@@ -216,9 +267,10 @@ def _example() -> Iterator[Step]:
         alpha = _sample_alpha(rows)
         agrees = abs(alpha - sp.Rational(printed)) <= slack
         yield exact(f"{who} give {printed}.", agrees, equation(sp.Symbol("alpha"), alpha))
+    yield alpha_witness("Independent items of variance 1, means 2 apart", "2", (1, 0, 1, 0, 4, 4))
 
 
 def _sample_alpha(rows: Sequence[Sequence[int]]) -> sp.Rational:
     table, ones = sp.Matrix(rows), sp.ones(len(rows))
     scatter = table.T * (table - ones * table / len(rows))
-    return formulas.alpha_from_totals(table.cols, scatter.trace(), sum(scatter))
+    return alpha_of_sums(scatter.trace(), sum(scatter) - scatter.trace(), sp.S(table.cols))

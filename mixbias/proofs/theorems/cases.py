@@ -30,6 +30,11 @@ u, w = sp.symbols("u w")
 # With a != 0, the coefficients of a p (p - r_1)(p - r_2), and of a p ((p - u)^2 + w) for w > 0.
 REAL_ROOTS = {b: -a * (r_1 + r_2), c: a * r_1 * r_2}
 COMPLEX_ROOTS = {b: -2 * a * u, c: a * (u**2 + w)}
+ALPHA_ERRATA = {"5": ("erratum-alpha-case-5",)}
+SPEARMAN_ERRATA = {
+    **dict.fromkeys(("3a", "3b", "4a", "4b"), ("erratum-root-at-one",)),
+    **dict.fromkeys(("5", "6"), ("erratum-cases-5-6",)),
+}
 WORDS = {"0": "zero", "+": "positive", "-": "negative"}
 
 
@@ -41,13 +46,12 @@ def has_pattern(value: sp.Expr, pattern: str, crossings: Sequence[sp.Expr] = ())
     return sp.And(*(sp.Implies((p > x) & (p < y), sp.Rel(value, 0, test)) for x, y, test in pieces))
 
 
-def _in_words(pattern: str) -> str:
+def in_words(pattern: str) -> str:
+    """Return a pattern such as "+-" as "positive, then negative"."""
     return ", then ".join(WORDS[sign] for sign in pattern)
 
 
-def _line_pattern(
-    text: str, region: Region, value: sp.Expr, slope: sp.Expr, start: sp.Expr
-) -> Step:
+def line_pattern(text: str, region: Region, value: sp.Expr, slope: sp.Expr, start: sp.Expr) -> Step:
     """Check the pattern of a value that has the sign of slope * p + start."""
     claim = has_pattern(value, region.pattern, [r_1][: len(region.pattern) - 1])
     if len(region.pattern) > 1:
@@ -56,31 +60,31 @@ def _line_pattern(
     return decided(text, claim, given=region.inequalities, shown=region.inequalities)
 
 
-def _against_print(region: Region, printed: sp.Basic, erratum: str | None) -> Step:
-    if erratum is None:
-        text, claim = "is equivalent.", sp.Equivalent(region.inequalities, printed)
+def _against_print(region: Region, printed: sp.Basic, errata: tuple[str, ...]) -> Step:
+    if errata:
+        text, claim = f"is wider; see `{errata[0]}`.", sp.Implies(region.inequalities, printed)
     else:
-        text, claim = f"is wider; see `{erratum}`.", sp.Implies(region.inequalities, printed)
+        text, claim = "is equivalent.", sp.Equivalent(region.inequalities, printed)
     return decided(f"The printed list {text}", claim, shown=printed)
 
 
 def _alpha_case(region: Region) -> Iterator[Step]:
-    words = _in_words(region.pattern)
-    yield _line_pattern(f"Here $ap^2 + bp$ is {words}.", region, QUADRATIC, a, b)
+    words = in_words(region.pattern)
+    yield line_pattern(f"Here $ap^2 + bp$ is {words}.", region, QUADRATIC, a, b)
     others = [other.inequalities for other in ALPHA.values() if other.pattern != region.pattern]
     yield decided(
         "All other coefficients fall in a case with another pattern, which gives the converse.",
         sp.Equivalent(~region.inequalities, sp.Or(*others)),
         shown=HIDDEN,
     )
-    erratum = "erratum-alpha-case-5" if region.case == "5" else None
-    yield _against_print(region, PRINTED_ALPHA[str(region.case)], erratum)
+    case = str(region.case)
+    yield _against_print(region, PRINTED_ALPHA[case], ALPHA_ERRATA.get(case, ()))
     yield implemented(cases.QUADRATIC, [region])
 
 
 def _spearman_case(region: Region) -> Iterator[Step]:
     case, inequalities = str(region.case), region.inequalities
-    place, words = ROOT_PLACES[case].condition, _in_words(region.pattern)
+    place, words = ROOT_PLACES[case].condition, in_words(region.pattern)
     real = sp.Ne(a, 0) & (r_1 <= r_2), REAL_ROOTS
     paired = sp.Ne(a, 0) & (w > 0), COMPLEX_ROOTS
     (known, form), (other_known, other_form) = (paired, real) if place is None else (real, paired)
@@ -107,19 +111,18 @@ def _spearman_case(region: Region) -> Iterator[Step]:
         given=known & inside,
         shown=HIDDEN,
     )
-    errata = {"3b": "erratum-root-at-one", "4b": "erratum-root-at-one", "5": "erratum-cases-5-6"}
-    errata |= {"3a": errata["3b"], "4a": errata["3b"], "6": errata["5"]}
-    yield _against_print(region, PRINTED_SPEARMAN[case], errata.get(case))
+    yield _against_print(region, PRINTED_SPEARMAN[case], SPEARMAN_ERRATA.get(case, ()))
     yield implemented(cases.CUBIC, [region])
 
 
 for _region in ALPHA.values():
     chapter.entry(
         f"alpha-case-{_region.case}",
-        f"Alpha's bias is {_in_words(_region.pattern)}",
-        source=f"Camper, Theorem 2.1, case {_region.case}",
-        statement=f"On $0 < p < 1$, $ap^2 + bp$ is {_in_words(_region.pattern)} exactly when the "
+        f"Alpha's bias is {in_words(_region.pattern)}",
+        source=f"Camper, proof of Theorem 2.1, case {_region.case}",
+        statement=f"On $0 < p < 1$, $ap^2 + bp$ is {in_words(_region.pattern)} exactly when the "
         "inequalities below hold.",
+        errata=ALPHA_ERRATA.get(str(_region.case), ()),
     )(partial(_alpha_case, _region))
 
 
@@ -154,10 +157,12 @@ for _region in SPEARMAN.values():
     _roots = ROOT_PLACES[str(_region.case)].words
     chapter.entry(
         f"spearman-case-{_region.case}",
-        f"Spearman's bias is {_in_words(_region.pattern)}, with {_roots}",
+        f"Spearman's bias is {in_words(_region.pattern)}, with {_roots}",
         source=f"Camper, section 3.3, case {_region.case}",
         statement=f"The inequalities below hold exactly when $ap^3 + bp^2 + cp$ is "
-        f"{_in_words(_region.pattern)} on $0 < p < 1$, and besides 0 has {_roots}.",
+        f"{in_words(_region.pattern)} on $0 < p < 1$, and besides 0 has {_roots}.",
+        cites=("cubic-roots",),
+        errata=SPEARMAN_ERRATA.get(str(_region.case), ()),
     )(partial(_spearman_case, _region))
 
 
@@ -171,11 +176,11 @@ for _region in SPEARMAN.values():
 def _degenerate() -> Iterator[Step]:
     for kind, slope, start in (("no cubic term", b, c), ("a second root at 0", a, b)):
         for region in DEGENERATE[kind]:
-            text = f"With {kind}, the bias is {_in_words(region.pattern)} here."
-            yield _line_pattern(text, region, CUBIC, slope, start)
+            text = f"With {kind}, the bias is {in_words(region.pattern)} here."
+            yield line_pattern(text, region, CUBIC, slope, start)
     for region in DEGENERATE["a double root"]:
         yield decided(
-            f"With a double root, the bias is {_in_words(region.pattern)} away from $-b/(2a)$.",
+            f"With a double root, the bias is {in_words(region.pattern)} away from $-b/(2a)$.",
             has_pattern(CUBIC, region.pattern),
             given=region.inequalities & sp.Ne(2 * a * p + b, 0),
             shown=region.inequalities,

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import combinations, combinations_with_replacement, product
+from itertools import combinations_with_replacement, product
 from math import isclose
 
 import sympy as sp
 
 from mixbias.bias import cases
 from mixbias.proofs.entries import Chapter
-from mixbias.proofs.notation import a, b, c
-from mixbias.proofs.regions import REGIONS, Region
-from mixbias.proofs.steps import HIDDEN, Step, decided, exact, numerical
+from mixbias.proofs.notation import a, b, c, p
+from mixbias.proofs.regions import CUBIC, QUADRATIC, REGIONS, Region
+from mixbias.proofs.steps import HIDDEN, Step, decided, equation, exact, identity, numerical
 
 chapter = Chapter()
 TESTS = {-1: "<", 0: "==", 1: ">"}
@@ -53,14 +53,16 @@ def _partition(statistic: str, table: cases.Table) -> Iterator[Step]:
     regions = [region.inequalities for region in REGIONS[statistic]]
     rules = [_condition(table, rule) for rule in table.rules]
     for what, parts in ((f"{len(regions)} regions", regions), ("library's rules", rules)):
-        overlap = sp.Or(*(first & second for first, second in combinations(parts, 2)))
         yield decided(f"The {what} cover all real coefficients.", sp.Or(*parts), shown=HIDDEN)
-        yield decided("No two of them overlap.", ~overlap, shown=HIDDEN)
+        # One at a time, these take the solver a small part of the work of all at once.
+        apart = (~(part & sp.Or(*parts[:at])) for at, part in enumerate(parts))
+        steps = [decided("No two of them overlap.", each, shown=HIDDEN) for each in apart]
+        yield min(steps, key=lambda step: step.holds)
 
 
-for _statistic, _table, _source in (
-    ("alpha", cases.QUADRATIC, "Camper, Theorem 2.1"),
-    ("spearman", cases.CUBIC, "Camper, section 3.3"),
+for _statistic, _table, _source, _errata in (
+    ("alpha", cases.QUADRATIC, "Camper, proof of Theorem 2.1", ("erratum-alpha-case-5",)),
+    ("spearman", cases.CUBIC, "Camper, section 3.3", ("erratum-missing-cases",)),
 ):
     chapter.entry(
         f"{_statistic}-partition",
@@ -68,7 +70,36 @@ for _statistic, _table, _source in (
         source=_source,
         statement="All real coefficients lie in exactly one corrected or degenerate case, and meet "
         "exactly one rule of the library's classifier.",
+        errata=_errata,
     )(partial(_partition, _statistic, _table))
+
+
+@chapter.entry(
+    "classifier-signs",
+    "What the classifier takes the signs of",
+    source="The library's classifier",
+    statement="The rules test the coefficients, and the value and slope at 1 and the discriminant "
+    "of the bias over $p$.",
+    vouches=("bias.cases.quadratic_polynomials", "bias.cases.cubic_polynomials"),
+)
+def _signs() -> Iterator[Step]:
+    line, quadratic = sp.expand(QUADRATIC / p), sp.expand(CUBIC / p)
+    found = _polynomials(cases.QUADRATIC)
+    yield identity(
+        "For alpha:",
+        sp.Matrix([found[name] for name in ("a", "b", "total")]),
+        sp.Matrix([a, b, line.subs(p, 1)]),
+        shown=equation(sp.Symbol("total"), line.subs(p, 1)),
+    )
+    names = sp.symbols("a b c total slope discriminant")
+    values = a, b, c, quadratic.subs(p, 1), quadratic.diff(p).subs(p, 1)
+    meant = sp.Matrix([*values, sp.discriminant(quadratic, p)])
+    yield identity(
+        "For Spearman's rho:",
+        sp.Matrix([_polynomials(cases.CUBIC)[str(name)] for name in names]),
+        meant,
+        shown=sp.Tuple(*map(equation, names[3:], meant[3:])),
+    )
 
 
 @chapter.entry(
@@ -77,6 +108,7 @@ for _statistic, _table, _source in (
     source="The library's classifier",
     statement="From the signs of the polynomials that the rules name, the classifier finds a rule "
     "that they meet, if there is one.",
+    vouches=("bias.cases.Table.find",),
 )
 def _lookup() -> Iterator[Step]:
     for what, table in (("alpha", cases.QUADRATIC), ("Spearman's rho", cases.CUBIC)):
@@ -95,6 +127,7 @@ def _lookup() -> Iterator[Step]:
     statement="For polynomials built from known roots, the classifier reports the simple roots in "
     "(0, 1).",
     assumptions="The roots are taken from -2, 0, 1/3, 3/4, 1 and 3, and $a$ is 2 or -2.",
+    vouches=("bias.cases.crossings",),
 )
 def _roots() -> Iterator[Step]:
     roots = [Fraction(root) for root in ("-2", "0", "1/3", "3/4", "1", "3")]

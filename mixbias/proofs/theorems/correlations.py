@@ -1,4 +1,4 @@
-"""The curves that go beyond the thesis: Pearson's r, and rho and tau-b with ties."""
+"""The curves that go beyond the thesis: rho and tau-b with ties, and where a curve turns."""
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
@@ -8,7 +8,6 @@ import sympy as sp
 
 from mixbias.bias import formulas
 from mixbias.populations.numbers import Number
-from mixbias.proofs import derivations
 from mixbias.proofs.derivations import mixed
 from mixbias.proofs.entries import Chapter
 from mixbias.proofs.notation import p
@@ -22,34 +21,6 @@ top, bottom, t_1, t_2, q = sp.symbols("N D t_1 t_2 Q")
 
 
 @chapter.entry(
-    "pearson",
-    "Pearson's r of a mixture",
-    source=SOURCE,
-    statement=r"Pearson's r of the mixture is $N / \sqrt{D}$, where $N$ is its covariance and $D$ "
-    "the product of its variances, each given by Lemma 2.0.1.",
-    assumptions="Both variables vary in the mixture.",
-)
-def _pearson() -> Iterator[Step]:
-    valid, contaminant = (
-        [sp.symbols(f"sigma_11{name} sigma_12{name}"), sp.symbols(f"sigma_12{name} sigma_22{name}")]
-        for name in "VC"
-    )
-    gaps = sp.symbols("Delta_1 Delta_2")
-
-    def covariance(i: int, j: int) -> sp.Expr:
-        general = sp.symbols("sigma_ijV sigma_ijC Delta_i Delta_j")
-        values = valid[i][j], contaminant[i][j], gaps[i], gaps[j]
-        return derivations.item_covariance().subs(dict(zip(general, values, strict=True)))
-
-    library = formulas.mixed_pearson(p, valid, contaminant, gaps)
-    for text, found, derived, name in (
-        ("numerator is the derived covariance", library.top, covariance(0, 1), top),
-        ("$D$ is the derived product", library.bottom, covariance(0, 0) * covariance(1, 1), bottom),
-    ):
-        yield identity(f"The library's {text}.", found, derived, shown=equation(name, found))
-
-
-@chapter.entry(
     "spearman-with-ties",
     "Spearman's rho with midranks",
     source=SOURCE,
@@ -57,6 +28,7 @@ def _pearson() -> Iterator[Step]:
     "is the chance that a pair lies below one fresh draw of each margin, a tie counting half, and "
     "$t$ the chance that three draws of a variable are equal. In a mixture each is a cubic in $p$.",
     assumptions="Each variable takes finitely many values, and more than one.",
+    vouches=("bias.formulas.mixed_spearman",),
 )
 def _spearman() -> Iterator[Step]:
     below, f = sp.symbols("F f")
@@ -67,14 +39,18 @@ def _spearman() -> Iterator[Step]:
         f * middle,
         ((below + f) ** 2 - below**2) / 2,
     )
+    cubes = ((below + f) ** 3 - below**3) / 3
     yield identity(
-        "Its part of the mean square telescopes too, to $1/3 - t/12$.",
+        "Its part of the mean square telescopes too, apart from a multiple of $f^3$, whose sum "
+        "is $t$.",
         f * middle**2,
-        ((below + f) ** 3 - below**3) / 3 - f**3 / 12,
+        cubes - f**3 / 12,
     )
     # Q is the mean of (1 - G1)(1 - G2), which is the mean of G1 G2 since each has mean 1/2.
-    covariance = q - sp.S.Half**2
-    variances = [sp.Rational(1, 3) - t / 12 - sp.S.Half**2 for t in (t_1, t_2)]
+    whole = {below: 0, f: 1}
+    mean, leftover = (f * middle).subs(whole), sp.cancel((f * middle**2 - cubes) / f**3)
+    covariance = q - mean**2
+    variances = [cubes.subs(whole) + leftover * t - mean**2 for t in (t_1, t_2)]
     yield identity(
         "$Q$ is the mean of $(1 - G_1)(1 - G_2)$, and so of $G_1 G_2$. The covariance, and the "
         "product of the variances, scaled by 12 and 144, are the library's two parts.",
@@ -93,16 +69,27 @@ def _spearman() -> Iterator[Step]:
     "pair lies below another, a tie counting half, and $t$ the chance that two draws of a "
     "variable are equal. In a mixture each is a quadratic in $p$.",
     assumptions="Both variables vary in the mixture.",
+    vouches=("bias.formulas.mixed_kendall", "bias.formulas.over_draws"),
 )
 def _kendall() -> Iterator[Step]:
-    h_1, h_2 = sp.symbols("H_1 H_2")
-    concordance = sp.expand((2 * h_1 - 1) * (2 * h_2 - 1)).subs(h_1 * h_2, q)
+    # The chance of each pair of signs of the two differences. Swapping the draws negates both.
+    concordant, discordant, first, second = sp.symbols("P_c P_d P_1 P_2")
+    halves = {(1, 1): concordant, (1, -1): discordant, (0, 1): first, (1, 0): second}
+    chances = {(s * x, s * y): chance / 2 for (x, y), chance in halves.items() for s in (1, -1)}
+    chances[0, 0] = 1 - sum(chances.values())
+
+    def mean(score: Callable[[int, int], object]) -> sp.Expr:
+        return sum(chance * score(x, y) for (x, y), chance in chances.items())
+
+    below = mean(lambda x, y: sp.S(_below(0, x) * _below(0, y)))
+    ties = mean(lambda x, y: int(x == 0)), mean(lambda x, y: int(y == 0))
     yield identity(
-        "Let $H$ be 1, 1/2 or 0 as the first draw is lower, tied or higher. The sign of the "
-        "difference is $2H - 1$, and by symmetry $H$ has mean 1/2. The mean product of the two "
-        "signs, and the product of their mean squares, are the library's two parts.",
-        sp.Matrix(formulas.mixed_kendall(p, q, (t_1, t_2))),
-        sp.Matrix([concordance.subs({h_1: sp.S.Half, h_2: sp.S.Half}), (1 - t_1) * (1 - t_2)]),
+        "Two draws are concordant, discordant, tied on the first variable alone, on the second "
+        "alone, or on both. Sum over these for $Q$, $t_1$ and $t_2$. The library's two parts are "
+        "then tau-b's: the mean product of the differences' signs, and the product of the signs' "
+        "mean squares.",
+        sp.Matrix(formulas.mixed_kendall(p, below, ties)),
+        sp.Matrix([mean(lambda x, y: x * y), mean(lambda x, y: x * x) * mean(lambda x, y: y * y)]),
         shown=sp.Matrix([top, bottom]),
     )
     yield _mixture_step(formulas.mixed_kendall, 2, "Two")
@@ -143,6 +130,7 @@ def _pooled() -> Iterator[Step]:
     "minus the level. For correlations of one sign it compares their squares.",
     assumptions="The statistic has parts $N$ and $D$, the level has $n$ and $d$, and both $D$ "
     "and $d$ are positive.",
+    vouches=("bias.formulas.level_gap", "bias.formulas.squared"),
 )
 def _crossings() -> Iterator[Step]:
     n, d = sp.symbols("n d")
@@ -166,6 +154,7 @@ def _crossings() -> Iterator[Step]:
     statement="The polynomial from which the library finds the largest bias has the sign of the "
     "statistic's slope.",
     assumptions="The statistic has parts $N$ and $D$, and $D$ is positive.",
+    vouches=("bias.formulas.slope_sign",),
 )
 def _turning_points() -> Iterator[Step]:
     n, d = sp.Function("N")(p), sp.Function("D")(p)

@@ -1,15 +1,15 @@
 """Populations that fall in each case."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 import sympy as sp
-from mpmath.ctx_iv import ivmpf
 
-from mixbias.bias import alpha_bias, formulas, spearman_bias
+from mixbias import bias as library
+from mixbias import populations
+from mixbias.bias import formulas
 from mixbias.bias.cases import QUADRATIC
 from mixbias.bias.thesis import SPEARMAN_SETS, TABLE_2_1, TABLE_2_2, AlphaSet, SpearmanSet
-from mixbias.populations import Rounded
 from mixbias.proofs.entries import Chapter
 from mixbias.proofs.intervals import certain_sign
 from mixbias.proofs.notation import a, b, cov_v, var_v
@@ -23,6 +23,7 @@ from mixbias.proofs.witnesses import (
     exact_summaries,
     rounded_summaries,
     spearman_witness,
+    within,
 )
 
 chapter = Chapter()
@@ -39,6 +40,7 @@ ENCLOSED = (
     source="Camper, Theorem 2.1 and Tables 2.1 and 2.2",
     statement="Before rounding, each row of the two tables falls in its printed case.",
     assumptions="There are 20 normal items, with one variance and one covariance.",
+    cites=("theorem-2.1",),
 )
 def _continuous() -> Iterator[Step]:
     for name, table in (("2.1", TABLE_2_1), ("2.2", TABLE_2_2)):
@@ -77,6 +79,7 @@ for _scale, _name, _table, _levels in SCALES:
         statement=f"Each row of Table {_name} keeps its case after its answers are rounded to "
         f"the whole numbers from {_levels[0]} to {_levels[-1]}.",
         assumptions=ENCLOSED,
+        cites=("theorem-2.1",),
     )(partial(_rounded, _table, _levels))
 
 
@@ -86,6 +89,8 @@ for _scale, _name, _table, _levels in SCALES:
     source="Camper, section 3.4",
     statement="Every printed row except 2(c) and 5 falls in its printed case.",
     assumptions=ENCLOSED,
+    cites=("normal-closed-form",),
+    errata=("erratum-parameter-rows",),
 )
 def _printed_sets() -> Iterator[Step]:
     for case, row in SPEARMAN_SETS.items():
@@ -100,6 +105,7 @@ def _printed_sets() -> Iterator[Step]:
     statement="Reversing the second variable negates the bias, so it turns the printed rows 1(c) "
     "and 6 into witnesses for 2(c) and 5.",
     assumptions=f"A population is listed as two means, two variances and a covariance. {ENCLOSED}",
+    cites=("normal-closed-form",),
 )
 def _new_sets() -> Iterator[Step]:
     for printed, case in (("1c", "2c"), ("6", "5")):
@@ -114,26 +120,26 @@ def _new_sets() -> Iterator[Step]:
     source="The library's normal probabilities",
     statement="On the thesis's 24 sets, the coefficients that the library computes in floating "
     "point are within $10^{-11}$ of the enclosures, which come from a different series.",
+    cites=("normal-closed-form",),
+    vouches=("bias.curves.alpha_bias",),
 )
 def _curves() -> Iterator[Step]:
     yield numerical(
         "`spearman_bias` agrees on the 14 normal sets.",
         all(
-            _close(spearman_bias(*row.normals()).coefficients, enclosed_coefficients(row))
+            within(
+                1e-11,
+                library.spearman_bias(*row.normals()).coefficients,
+                enclosed_coefficients(row),
+            )
             for row in SPEARMAN_SETS.values()
         ),
     )
     for scale, name, table, levels in SCALES:
         agrees = True
         for case, row in table.items():
-            curve = alpha_bias(*(Rounded(x, len(levels), low=levels[0]) for x in row.normals()))
+            pair = (populations.Rounded(x, len(levels), low=levels[0]) for x in row.normals())
+            curve = library.alpha_bias(*pair)
             enclosures = formulas.alpha_coefficients(rounded_summaries(row, levels))
-            agrees &= curve.case == case and _close(curve.coefficients, enclosures)
+            agrees &= curve.case == case and within(1e-11, curve.coefficients, enclosures)
         yield numerical(f"`alpha_bias` agrees, case too, on Table {name} as {scale} items.", agrees)
-
-
-def _close(numbers: Sequence[float] | None, enclosures: Sequence[ivmpf]) -> bool:
-    return numbers is not None and all(
-        abs(enclosure - float(number)) < 1e-11
-        for number, enclosure in zip(numbers, enclosures, strict=True)
-    )

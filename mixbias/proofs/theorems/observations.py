@@ -7,28 +7,33 @@ import sympy as sp
 from mixbias.bias import formulas
 from mixbias.bias.thesis import TABLE_2_1
 from mixbias.populations.formulas import mixed_covariance, mixed_mean
+from mixbias.proofs.derivations import alpha_of, mixture_averages
 from mixbias.proofs.entries import Chapter
 from mixbias.proofs.notation import (
     INSIDE,
     SUMMARIES,
     a,
     b,
+    bias,
     cov_c,
+    cov_m,
     cov_v,
+    f,
     gap_product,
     gap_square,
     k,
     p,
     var_c,
+    var_m,
     var_v,
 )
 from mixbias.proofs.regions import ALPHA
-from mixbias.proofs.steps import Step, decided, equation, identity
+from mixbias.proofs.steps import HIDDEN, Step, decided, equation, identity
 from mixbias.proofs.theorems.alpha import coefficients
 from mixbias.proofs.witnesses import alpha_witness, exact_summaries
 
 chapter = Chapter()
-Delta, f = sp.symbols("Delta f")
+Delta = sp.Symbol("Delta")
 
 
 def in_case(case: str, *summaries: sp.Expr) -> sp.Basic:
@@ -50,6 +55,7 @@ def sign_function(*summaries: sp.Expr) -> sp.Expr:
     source="Camper, Observation 1 and (2.7)",
     statement=r"If every item has the same difference in mean $\Delta$, then $a \le 0$. Cases 1 "
     "to 4 can occur, and case 5 cannot.",
+    cites=("theorem-2.1", "lemma-2.0.2"),
 )
 def _common_means() -> Iterator[Step]:
     summaries = (*SUMMARIES[:4], *formulas.gap_averages(k, k * Delta, k * Delta**2))
@@ -64,24 +70,47 @@ def _common_means() -> Iterator[Step]:
 
 @chapter.entry(
     "observation-2",
-    "The three forces towards inflation",
+    "The three forces towards inflation, with the variances held fixed",
     source="Camper, Observation 2",
-    statement="At every $p$, the sign function $f = ap^2 + bp$ rises with a common difference in "
-    "mean, rises with the contaminant's covariance, and falls with the valid covariance.",
-    assumptions="The valid items are not all the same, the contaminant varies, and the other "
-    "summaries stay fixed. For unequal differences in mean, see `erratum-observation-2`.",
+    statement="The bias rises with a difference in mean that all items share, and with the "
+    "contaminant's covariance. Lowering the valid covariance raises $f = ap^2 + bp$, so it can "
+    "turn deflation into inflation but never the reverse. With equal means, the bias has the sign "
+    "of the contaminant's ratio of covariance to variance less the valid one.",
+    assumptions="One summary changes at a time. The valid items are not all the same, and the "
+    "contaminant varies.",
+    cites=("theorem-2.1", "lemma-2.0.2"),
+    errata=("erratum-observation-2", "erratum-observation-2-ratios"),
 )
 def _forces() -> Iterator[Step]:
-    known = INSIDE & (cov_v < var_v) & (var_v > 0) & (var_c > 0) & (gap_square >= 0)
-    general = sign_function(*SUMMARIES)
-    common = general.subs(gap_product, gap_square)
-    for text, function, force, slope, test in (
-        ("First force.", common, gap_square, p * (1 - p) * (var_v - cov_v), ">"),
-        ("Second force.", general, cov_c, p * var_v, ">"),
-        ("Third force.", general, cov_v, -p * (var_c + (1 - p) * gap_square), "<"),
+    known = INSIDE & (k >= 2) & (cov_v < var_v) & (cov_c <= var_c) & (var_v > 0) & (var_c > 0)
+    known &= gap_square >= 0
+    moments, total = mixture_averages(), sp.Symbol("D_M")
+    mixture, bottom = alpha_of(var_m, cov_m).subs(moments), ((k - 1) * cov_m + var_m).subs(moments)
+    spread = (1 - p) * (var_v - cov_v) + p * (var_c - cov_c)
+    for text, force, alike, slope in (
+        (
+            "First force. The valid alpha is fixed, so differentiate the mixture's.",
+            gap_square,
+            {gap_product: gap_square},
+            k * p * (1 - p) * spread / total**2,
+        ),
+        ("Second force.", cov_c, {}, k * p * moments[var_m] / total**2),
     ):
-        yield identity(text, function.diff(force), slope, shown=sp.Derivative(f, force))
-        yield decided("Its sign is fixed.", sp.Rel(slope, 0, test), given=known)
+        derivative, filled = (
+            sp.together(mixture.subs(alike).diff(force)),
+            slope.subs(total, bottom.subs(alike)),
+        )
+        yield identity(text, derivative, filled, shown=equation(sp.Derivative(bias, force), slope))
+        yield decided("This is positive.", slope > 0, given=known & (total > 0), shown=HIDDEN)
+    general, slope = sign_function(*SUMMARIES), -p * (var_c + (1 - p) * gap_square)
+    yield identity("Third force.", general.diff(cov_v), slope, shown=sp.Derivative(f, cov_v))
+    yield decided("This is negative.", slope < 0, given=known, shown=HIDDEN)
+    yield identity(
+        "With equal means only the two ratios matter to the sign.",
+        sign_function(*SUMMARIES[:4], 0, 0),
+        p * var_v * var_c * (cov_c / var_c - cov_v / var_v),
+        shown=f,
+    )
 
 
 @chapter.entry(
@@ -91,6 +120,7 @@ def _forces() -> Iterator[Step]:
     statement="Independent answers with the valid means give case 3. With other means they can "
     "give case 3 or 4, or case 2 if the valid alpha is 0.",
     assumptions="For the first claim, the valid alpha is positive and the contaminant varies.",
+    cites=("theorem-2.1",),
 )
 def _random() -> Iterator[Step]:
     summaries = (var_v, cov_v, var_c, 0, 0, 0)
@@ -122,6 +152,8 @@ def _random() -> Iterator[Step]:
     statement="Straight-lining gives case 2, except that it gives case 1 if the valid alpha is "
     "already 1, or if every straight-liner answers at the valid mean.",
     assumptions="The valid items share a mean, and none is reverse keyed.",
+    cites=("theorem-2.1", "lemma-2.0.2"),
+    errata=("erratum-observation-4",),
 )
 def _straight_lining() -> Iterator[Step]:
     summaries = (var_v, cov_v, var_c, var_c, Delta**2, Delta**2)
@@ -148,7 +180,9 @@ def _straight_lining() -> Iterator[Step]:
     source="Camper, Observation 5",
     statement="A contaminant whose means alternate between the extremes can give case 5. It must "
     "also have the higher ratio of covariance to variance.",
-    assumptions="For answers that alternate exactly, see `erratum-observation-5`.",
+    assumptions="Only the means alternate, and not each person's answers.",
+    cites=("theorem-2.1",),
+    errata=("erratum-observation-5",),
 )
 def _alternating() -> Iterator[Step]:
     yield alpha_witness("Row 5 of Table 2.1", "5", exact_summaries(TABLE_2_1["5"]))
@@ -167,6 +201,7 @@ def _alternating() -> Iterator[Step]:
     statement="Applying Lemma 2.0.1 to two contaminants, then to their mixture and the valid "
     "population, gives the covariance of the three-part mixture.",
     assumptions="$q$ is the second contaminant's share of the contamination.",
+    cites=("lemma-2.0.1",),
 )
 def _nested() -> Iterator[Step]:
     q = sp.Symbol("q")

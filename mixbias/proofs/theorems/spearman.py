@@ -5,27 +5,30 @@ from itertools import product
 
 import sympy as sp
 
+from mixbias import bias as library
 from mixbias.bias import formulas
+from mixbias.bias.thesis import SPEARMAN_SETS
 from mixbias.populations.formulas import mixed_mean
 from mixbias.proofs.derivations import (
     F_C,
     F_V,
+    Q_TABLE,
     Q,
-    derive,
     f_C1,
     f_C2,
     f_V1,
     f_V2,
     integrated,
     mixed,
+    spearman_derivation,
 )
 from mixbias.proofs.entries import Chapter
 from mixbias.proofs.notation import a, b, c, p
-from mixbias.proofs.steps import HIDDEN, Step, assumed, equation, identity
+from mixbias.proofs.steps import HIDDEN, Step, assumed, equation, identity, numerical
+from mixbias.proofs.witnesses import approximately, enclosed_coefficients, enclosed_rho, within
 
 chapter = Chapter()
 CONTINUOUS = "$V$ and $C$ have continuous margins with densities, and $W$ is independent of both."
-Q_TABLE = [[[Q[i, j, k] for k in "VC"] for j in "VC"] for i in "VC"]
 x, y, Delta_1, Delta_2 = sp.symbols("x y Delta_1 Delta_2")
 DELTAS = {Delta_1: f_C1 - f_V1, Delta_2: f_C2 - f_V2}
 LINEAR = f_V2 * Delta_1 + f_V1 * Delta_2
@@ -81,6 +84,7 @@ def _margins() -> Iterator[Step]:
     source="Camper, Lemma 3.2.3",
     statement="The mixture's two marginal densities multiply to a quadratic in $p$.",
     assumptions=r"$\Delta_i = f_{Ci} - f_{Vi}$.",
+    cites=("lemma-3.2.2",),
 )
 def _densities() -> Iterator[Step]:
     quadratic = Delta_1 * Delta_2 * p**2 + LINEAR * p + f_V1 * f_V2
@@ -99,9 +103,11 @@ def _densities() -> Iterator[Step]:
     statement="Spearman's bias is $ap^3 + bp^2 + cp$, with the coefficients that the library "
     "computes from eight probabilities.",
     assumptions=CONTINUOUS,
+    cites=("lemma-3.2.1", "lemma-3.2.2"),
+    vouches=("bias.formulas.spearman_coefficients",),
 )
 def _coefficients() -> Iterator[Step]:
-    derived = derive("spearman")
+    derived = spearman_derivation()
     yield from derived.steps
     yield identity(
         "The library's formula, called on symbols, gives the same.",
@@ -115,9 +121,12 @@ def _coefficients() -> Iterator[Step]:
     "theorem-3.2",
     "The three integrals",
     source="Camper, Theorem 3.2",
-    statement="The printed integrals equal the derived coefficients, and the library's cubature "
-    "integrates exactly these.",
-    assumptions=f"{CONTINUOUS} The integrals run over the whole plane; see `erratum-support`.",
+    statement="Taken over the whole plane, the printed integrals are the coefficients of "
+    "Spearman's bias, $ap^3 + bp^2 + cp$.",
+    assumptions=CONTINUOUS,
+    cites=("spearman-coefficients", "lemma-3.2.3"),
+    errata=("erratum-support",),
+    vouches=("bias.formulas.spearman_integrands",),
 )
 def _integrals() -> Iterator[Step]:
     gap = F_C - F_V
@@ -126,9 +135,9 @@ def _integrals() -> Iterator[Step]:
         gap * LINEAR + F_V * Delta_1 * Delta_2,
         gap * f_V1 * f_V2 + F_V * LINEAR,
     )
-    yield assumed("The change of variables in `spearman-coefficients` gives the derived values.")
+    yield from spearman_derivation().steps
     for name, term, derived in zip(
-        (a, b, c), printed, derive("spearman").coefficients, strict=True
+        (a, b, c), printed, spearman_derivation().coefficients, strict=True
     ):
         yield identity(
             f"Integrated term by term, the printed ${name}$ is the derived one.",
@@ -136,13 +145,32 @@ def _integrals() -> Iterator[Step]:
             derived,
             shown=equation(name, 12 * sp.Integral(term, x, y)),
         )
-    library = formulas.spearman_integrands(F_V, F_C, (f_V1, f_V2), (f_C1, f_C2))
+    integrands = formulas.spearman_integrands(F_V, F_C, (f_V1, f_V2), (f_C1, f_C2))
     yield identity(
         "The library's three integrands are the printed ones.",
-        sp.Matrix(library),
+        sp.Matrix(integrands),
         12 * sp.Matrix(printed).subs(DELTAS),
         shown=HIDDEN,
     )
+
+
+@chapter.entry(
+    "spearman-cubature",
+    "The library's cubature gives those integrals",
+    source="The library's cubature of Theorem 3.2",
+    statement="On two of the thesis's normal sets, the valid rho and the three coefficients that "
+    "the library integrates numerically are within $10^{-7}$ of enclosures of the closed form.",
+    cites=("normal-closed-form",),
+    vouches=("bias.integrals.thesis_integrals",),
+)
+def _cubature() -> Iterator[Step]:
+    for case in ("1b", "3b"):
+        row = SPEARMAN_SETS[case]
+        curve = library.spearman_bias(*row.normals(), method="cubature")
+        enclosures = enclosed_coefficients(row)
+        found = curve.baseline, *(curve.coefficients or ())
+        agrees = within(1e-7, found, (enclosed_rho(row), *enclosures))
+        yield numerical(f"Row {case} agrees.", agrees, approximately((a, b, c), enclosures))
 
 
 @chapter.entry(
@@ -151,17 +179,17 @@ def _integrals() -> Iterator[Step]:
     source="A consequence of Camper, Theorem 3.2",
     statement="$a = 0$ whenever $V$ and $C$ share a margin, and $a + b + c$ is the difference "
     "between their two values of rho.",
-    assumptions="The coefficients are those of `spearman-coefficients`.",
+    cites=("spearman-coefficients",),
 )
 def _boundaries() -> Iterator[Step]:
-    library = formulas.spearman_coefficients(Q_TABLE)
+    found = formulas.spearman_coefficients(Q_TABLE)
     first = {Q[i, "C", k]: Q[i, "V", k] for i, k in product("VC", repeat=2)}
     second = {Q[i, j, "C"]: Q[i, j, "V"] for i, j in product("VC", repeat=2)}
     for shared, index, which in ((first, "j", "first"), (second, "k", "second")):
         text = f"If they share the {which} margin, $Q_{{ijk}}$ does not depend on ${index}$."
-        yield identity(text, library[0].subs(shared), 0, shown=a)
+        yield identity(text, found[0].subs(shared), 0, shown=a)
     ends = 12 * Q["C", "C", "C"] - 12 * Q["V", "V", "V"]
-    yield identity("Add the coefficients.", sum(library), ends, shown=a + b + c)
+    yield identity("Add the coefficients.", sum(found), ends, shown=a + b + c)
 
 
 @chapter.entry(
@@ -172,6 +200,12 @@ def _boundaries() -> Iterator[Step]:
     "Kendall's tau, is the standard bivariate normal distribution function at limits $h_1$ and "
     "$h_2$ with correlation $r$.",
     assumptions="Means are $m$, variances $v$ and covariances $s$; all variances are positive.",
+    cites=("spearman-coefficients",),
+    vouches=(
+        "bias.formulas.normal_arguments",
+        "bias.formulas.spearman_arguments",
+        "bias.formulas.kendall_arguments",
+    ),
 )
 def _normal() -> Iterator[Step]:
     own, first, second = (sp.symbols(f"m_{n}1 m_{n}2 v_{n}1 v_{n}2 s_{n}") for n in "ijk")

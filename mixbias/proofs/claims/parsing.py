@@ -10,6 +10,7 @@ from functools import reduce
 import sympy as sp
 
 from mixbias.errors import InputError
+from mixbias.proofs.notation import ForAllShares, for_some_share, varies
 
 MOST_CHARACTERS = 1_000
 HIGHEST_POWER = 24
@@ -18,11 +19,19 @@ EXAMPLE = "a > 0 and b > 0 implies case == '2'"
 
 # `x if word else y` binds more loosely than `or`, and to the right, just as `implies` should.
 CONNECTIVES = {"implies": sp.Implies, "iff": sp.Equivalent}
+# Likewise `lambda all:` reaches to the right as far as it can, and `is all` ends one comparison.
+QUANTIFIERS = {"all": ForAllShares, "every": ForAllShares, "some": for_some_share}
 RESPELLINGS = {
+    r"\s+": " ",
+    r"&&?": " and ",
+    r"\|\|?": " or ",
+    r"~": " not ",
+    r"(^|\(|\b(?:implies|iff|and|or|not)) *[Ff]or (all|every|some) p\b *[:,]?": r"\1 lambda \2:",
+    r",? *\bfor (all|every|some) p\b": r" is \1",
     r"\b(implies|iff)\b": r"if \1 else",
     r"(?<![<>=!])=(?!=)": "==",
     r"\^": "**",
-    r"\s+": " ",
+    r"^ +": "",
 }
 ARITHMETIC: dict[type, Callable[..., sp.Basic]] = {
     ast.Add: operator.add,
@@ -33,7 +42,10 @@ ARITHMETIC: dict[type, Callable[..., sp.Basic]] = {
     ast.UAdd: operator.pos,
 }
 RELATIONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-FUNCTIONS = {"abs": sp.Abs, "sqrt": sp.sqrt}
+FUNCTIONS = {"abs": sp.Abs, "Abs": sp.Abs, "sqrt": sp.sqrt}
+# How SymPy prints the statements that have no operator.
+PRINTED_RELATIONS = {"Eq": ast.Eq, "Ne": ast.NotEq}
+PRINTED_CONNECTIVES = {"Implies": sp.Implies, "Equivalent": sp.Equivalent}
 LABELLED = ("case", "pattern")
 
 
@@ -51,13 +63,13 @@ def parse_claim(text: str) -> sp.Basic:
     try:
         if "#" in source:
             raise SyntaxError  # Python would drop the rest of the claim as a comment.
-        return _Reader(source).statement(ast.parse(source, mode="eval").body)
+        return _Reader(source).claim()
     except InputError:
         raise
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise InputError(
             f"Cannot read {text!r}. Write products with *, put cases in quotes, "
-            f"and follow this form: {EXAMPLE}"
+            f"put 'for all p' after what it covers, and follow this form: {EXAMPLE}"
         ) from error
 
 
@@ -67,12 +79,39 @@ def label_of(symbol: sp.Symbol) -> tuple[str, str | None] | None:
     return (found[1], found[2]) if found else None
 
 
+def _depends_on_share(statement: sp.Basic) -> bool:
+    return any(map(varies, statement.free_symbols))
+
+
 class _Reader:
     def __init__(self, source: str) -> None:
         self.source = source
+        self.unbracketed_quantifier = False
+
+    def claim(self) -> sp.Basic:
+        claim = self.statement(ast.parse(self.source, mode="eval").body)
+        if self.unbracketed_quantifier and _depends_on_share(claim):
+            raise InputError(
+                "Part of the claim depends on p but lies outside 'for all p' or 'for some p'. "
+                "Bracket all that it covers, as in: (p < 0.1 implies bias > 0) for all p"
+            )
+        return claim
 
     def statement(self, node: ast.expr) -> sp.Basic:
         match node:
+            case ast.Lambda(args=ast.arguments(args=[ast.arg(arg=word)])) if word in QUANTIFIERS:
+                return QUANTIFIERS[word](self.after_quantifier(node.body, word))
+            case ast.Compare(ops=[*_, ast.Is()], comparators=[*_, ast.Name(id=word)]) if (
+                word in QUANTIFIERS
+            ):
+                return QUANTIFIERS[word](self.before_quantifier(node))
+            case ast.Call(func=ast.Name(id=name), args=[left, right], keywords=[]):
+                if name in PRINTED_RELATIONS:
+                    return self.statement(ast.Compare(left, [PRINTED_RELATIONS[name]()], [right]))
+                if name in PRINTED_CONNECTIVES:
+                    return PRINTED_CONNECTIVES[name](self.statement(left), self.statement(right))
+            case ast.Constant(value=bool() as value):
+                return sp.sympify(value)
             case ast.IfExp(test=ast.Name(id=word)) if word in CONNECTIVES:
                 sides = self.statement(node.body), self.statement(node.orelse)
                 return CONNECTIVES[word](*sides, evaluate=False)
@@ -94,6 +133,23 @@ class _Reader:
                 tests = (RELATIONS[type(test)] for test in node.ops)
                 return reduce(operator.and_, map(sp.Rel, terms, terms[1:], tests))
         raise self.refusal(node, f"a comparison, as in {EXAMPLE}")
+
+    def after_quantifier(self, node: ast.expr, word: str) -> sp.Basic:
+        body = self.statement(node)
+        if isinstance(node, ast.IfExp) and not _depends_on_share(self.statement(node.orelse)):
+            raise InputError(
+                f"It is not clear how much of the claim 'for {word} p' covers. Put it after that "
+                f"part, as in: (bias > 0 for {word} p) implies b >= 0"
+            )
+        return body
+
+    def before_quantifier(self, node: ast.Compare) -> sp.Basic:
+        if len(node.ops) == 1:
+            return self.statement(node.left)
+        text = self.source.encode()
+        before, after = text[: node.col_offset].rstrip(), text[node.end_col_offset :].lstrip()
+        self.unbracketed_quantifier |= not (before.endswith(b"(") and after.startswith(b")"))
+        return self.statement(ast.Compare(node.left, node.ops[:-1], node.comparators[:-1]))
 
     def label(self, name: str, node: ast.expr) -> sp.Symbol:
         match node:
@@ -132,4 +188,5 @@ class _Reader:
 
     def refusal(self, node: ast.expr, expected: str) -> InputError:
         typed = re.sub(r"if (implies|iff) else", r"\1", ast.unparse(node))
+        typed = re.sub(r"(?:lambda|is) (all|every|some)\b", r"for \1 p", typed)
         return InputError(f"Cannot use {typed!r} in a claim. Expected {expected}.")

@@ -1,0 +1,233 @@
+"""A statistic of moments as N / D or N / sqrt(D), for polynomials N and D in symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import combinations_with_replacement
+
+import numpy as np
+import sympy as sp
+
+from mixbias.errors import InputError, checked_count
+from mixbias.populations.numbers import Array
+from mixbias.proofs.algebra.tracing import traced
+from mixbias.statistics import MomentFunction, RatioStatistic, Statistic
+from mixbias.statistics.linear import NotAlgebraicError
+
+MOST_ITEMS = 20
+# Past these, the mixture's polynomials run to hundreds of thousands of terms.
+MOST_NONLINEAR_ITEMS = 5
+HIGHEST_DEGREE = 5
+MOST_DEGREE_TIMES_ITEMS = 20
+NUMERICAL = "mixbias.bias_of gives its curve for any two populations."
+
+
+def mean_of(side: str, item: int) -> sp.Symbol:
+    """Return an item's mean in the population "v", "c" or "m"."""
+    return sp.Symbol(f"mean_{side}_{item}")
+
+
+def cov_of(side: str, first: int, second: int) -> sp.Symbol:
+    """Return a covariance in the population "v", "c" or "m", or a variance."""
+    low, high = sorted((first, second))
+    return sp.Symbol(f"var_{side}_{low}" if low == high else f"cov_{side}_{low}_{high}")
+
+
+def gap_of(item: int) -> sp.Symbol:
+    """Return an item's valid mean less the contaminant's."""
+    return sp.Symbol(f"gap_{item}")
+
+
+def moments_of(side: str, items: Sequence[int]) -> tuple[Array, Array]:
+    """Return a population's means and covariances on some items, as arrays of symbols."""
+    mean = np.array([mean_of(side, i) for i in items], dtype=object)
+    return mean, np.array([[cov_of(side, i, j) for j in items] for i in items], dtype=object)
+
+
+def items_in(*terms: sp.Expr) -> tuple[int, ...]:
+    """Return the items whose moments some terms use."""
+    names = (str(symbol) for term in terms for symbol in term.free_symbols)
+    return tuple(sorted({int(at) for name in names for at in name.split("_") if at.isdigit()}))
+
+
+@dataclass(frozen=True)
+class Form:
+    """`top / bottom`, or `top / sqrt(bottom)` if `rooted`, in the mixture's moments.
+
+    `written` is the statistic as its own code computes it, on populations of `items` items.
+    """
+
+    statistic: Statistic
+    items: int
+    written: sp.Expr
+    top: sp.Expr
+    bottom: sp.Expr
+    rooted: bool
+
+    @cached_property
+    def read(self) -> tuple[int, ...]:
+        return items_in(self.top, self.bottom)
+
+    @cached_property
+    def stays_positive(self) -> bool:
+        """Whether the bottom is known to be positive below p = 1, once it is so at p = 0."""
+        return _sign(self.bottom) == 1
+
+    def of(self, side: str, term: sp.Expr) -> sp.Expr:
+        """Return a term with the moments of "v" or "c" in place of the mixture's."""
+        pairs = combinations_with_replacement(self.read, 2)
+        swaps = {cov_of("m", *pair): cov_of(side, *pair) for pair in pairs}
+        for i in self.read:
+            swaps[mean_of("m", i)] = mean_of("v", i) - (gap_of(i) if side == "c" else 0)
+        return term.xreplace(swaps)
+
+
+def form_of(statistic: Statistic, items: int | None = None) -> Form:
+    """Run a statistic's own formula on symbols. By default it gets the fewest items that work."""
+    if items is not None:
+        counts = [checked_count(items, "items")]
+    elif statistic.columns is not None:
+        counts = [max(statistic.columns) + 1]
+    else:
+        counts = list(range(2, MOST_ITEMS + 1))
+    for count in counts:
+        try:
+            return _form(statistic, count)
+        except NotAlgebraicError:
+            raise InputError(
+                f"{statistic.subject} has no sign polynomial that can be derived: that needs the "
+                "means and covariances joined by + - * /, whole powers and at most an overall "
+                f"square root (np.sqrt), with no comparisons. {NUMERICAL}"
+            ) from None
+        except _TooFewItemsError as error:
+            cause = error
+    raise InputError(str(cause))
+
+
+class _TooFewItemsError(Exception):
+    """The formula fails in a way that more items may mend."""
+
+
+def _form(statistic: Statistic, items: int) -> Form:
+    if statistic.columns is None and items > MOST_ITEMS:
+        raise InputError(f"A derivation may have up to {MOST_ITEMS} items, not {items}.")
+    try:
+        statistic.check_items(items)
+    except InputError as error:
+        raise _TooFewItemsError(error) from error
+    moments = moments_of("m", statistic.columns or range(items))
+    if isinstance(statistic, RatioStatistic):
+        top, bottom = map(sp.S, statistic.ratio(*moments))
+        written = top / (sp.sqrt(bottom) if statistic.rooted else bottom)
+        _check_size(statistic, written)
+        return _checked(Form(statistic, items, written, top.expand(), bottom, statistic.rooted))
+    if not isinstance(statistic, MomentFunction):
+        raise NotAlgebraicError
+    try:
+        written = traced(statistic.function, *moments)
+    except (TypeError, AttributeError) as error:
+        raise NotAlgebraicError from error
+    except Exception as error:
+        failure = f"On {items} items the function failed with {type(error).__name__}: {error}"
+        raise _TooFewItemsError(failure) from error
+    _check_size(statistic, written)
+    return _checked(Form(statistic, items, written, *_split(written)))
+
+
+def _split(value: sp.Expr) -> tuple[sp.Expr, sp.Expr, bool]:
+    """Return the top, the bottom, and whether the bottom is under a root."""
+    outside = inside = sp.S.One
+    for factor in sp.Mul.make_args(sp.factor_terms(value)):
+        if factor.is_Pow and (2 * factor.exp).is_odd:
+            inside *= factor**2
+        else:
+            outside *= factor
+    powers = outside.atoms(sp.Pow) | inside.atoms(sp.Pow)
+    if value.has(sp.nan, sp.zoo, sp.I) or not all(power.exp.is_Integer for power in powers):
+        raise NotAlgebraicError
+    (top, bottom), (above, below) = _lowest_terms(outside), _lowest_terms(inside)
+    if inside == 1:
+        return top, bottom, False
+    if len(items_in(value)) > MOST_NONLINEAR_ITEMS or _sign(below) != 1:
+        raise NotAlgebraicError
+    if _sign(bottom) != 1:
+        top, bottom = top * bottom, bottom**2
+    # (n / d) sqrt(s / t) = n s / sqrt(s t d^2). Then positive factors may cancel.
+    top, bottom = top * above, above * below * bottom**2
+    for factor, power in sp.factor_list(top)[1]:
+        for _ in range(power if (positive := _factor_sign(factor) * factor) else 0):
+            if sp.denom(sp.cancel(bottom / positive**2)).is_number:
+                top, bottom = sp.cancel(top / positive), sp.cancel(bottom / positive**2)
+    return sp.expand(top), sp.factor(bottom), True
+
+
+def _lowest_terms(value: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+    # SymPy cancels and factors in dense polynomials, which cannot hold many variables.
+    few = len(items_in(value)) <= MOST_NONLINEAR_ITEMS
+    top, bottom = map(sp.expand, (sp.cancel(value) if few else value).as_numer_denom())
+    return (-top, -bottom) if _sign(bottom) == -1 else (top, bottom)
+
+
+def _sign(polynomial: sp.Expr) -> int:
+    """Return 1 or -1 for a multiple of variances and determinants of covariances, and else 0."""
+    if len(items_in(polynomial)) > MOST_NONLINEAR_ITEMS:
+        return _factor_sign(polynomial)
+    constant, factors = sp.factor_list(polynomial)
+    return int(sp.sign(constant) * sp.prod(_factor_sign(x) ** power for x, power in factors))
+
+
+def _factor_sign(factor: sp.Expr) -> int:
+    items = items_in(factor)
+    cov = sp.Matrix(moments_of("m", items)[1])
+    weights = cov.applyfunc(factor.coeff) / 2
+    weights += sp.diag(*weights.diagonal())
+    linear = not weights.free_symbols and (factor - weights.vec().dot(cov.vec())).expand() == 0
+    for sign in (1, -1):
+        if linear and (sign * weights).is_positive_semidefinite:
+            return sign
+        if len(items) <= MOST_NONLINEAR_ITEMS and (sign * factor - cov.det()).expand() == 0:
+            return sign
+    return 0
+
+
+def _degree(value: sp.Expr) -> float:
+    """Return the most symbols that any term multiplies or divides, without multiplying out."""
+
+    @cache
+    def degree(term: sp.Expr) -> float:
+        if term.is_Pow:
+            if not term.exp.is_Rational:
+                raise NotAlgebraicError
+            return float(degree(term.base) * abs(term.exp))
+        parts = list(map(degree, term.args))
+        return max(parts) if term.is_Add else sum(parts) + bool(term.is_Symbol)
+
+    return degree(value)
+
+
+def _check_size(statistic: Statistic, value: sp.Expr) -> None:
+    """Refuse what would take too long even to put over one denominator."""
+    size = _degree(value)
+    if size > 4 * HIGHEST_DEGREE or (size > 2 and len(items_in(value)) > MOST_NONLINEAR_ITEMS):
+        raise _too_large(statistic)
+
+
+def _checked(form: Form) -> Form:
+    if not form.read:
+        raise InputError(f"{form.statistic.subject} does not depend on the means or covariances.")
+    degree = max(_degree(form.top), _degree(form.bottom))
+    items = len(form.read)
+    few = items <= MOST_NONLINEAR_ITEMS and degree * items <= MOST_DEGREE_TIMES_ITEMS
+    if degree > 1 and not (few and degree <= HIGHEST_DEGREE):
+        raise _too_large(form.statistic)
+    return form
+
+
+def _too_large(statistic: Statistic) -> InputError:
+    return InputError(
+        f"{statistic.subject} is too large to derive in symbols. Unless its numerator and "
+        f"denominator are linear, they may read {MOST_NONLINEAR_ITEMS} items or have degree "
+        f"{HIGHEST_DEGREE}, but not both. {NUMERICAL}"
+    )

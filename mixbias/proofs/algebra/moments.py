@@ -1,0 +1,157 @@
+"""The steps from a statistic's own formula to the polynomial that has the sign of its bias."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+
+import sympy as sp
+
+from mixbias.bias import formulas
+from mixbias.populations.formulas import mixed_covariance, mixed_mean
+from mixbias.proofs.algebra.forms import Form, cov_of, gap_of, mean_of
+from mixbias.proofs.derivations import Derivation, coefficient_names, mixture_steps
+from mixbias.proofs.notation import bias, f, p
+from mixbias.proofs.steps import Evidence, Step, assumed, equation, identity
+
+N, D, T, N_M, D_M = sp.symbols("N D T N_M D_M")
+# A coefficient with more terms than this is easier to read as a difference of products.
+LONGEST = 24
+
+
+@dataclass(frozen=True, repr=False)
+class MomentDerivation(Derivation):
+    """A derivation that also has the statistic's `form`, and the mixture's moments in p."""
+
+    form: Form
+    mixture: dict[sp.Symbol, sp.Expr]
+
+
+def moment_derivation(form: Form) -> MomentDerivation:
+    """Derive the sign polynomial of a statistic of means and covariances."""
+    mixture = {
+        cov_of("m", i, j): mixed_covariance(
+            p, cov_of("v", i, j), cov_of("c", i, j), gap_of(i) * gap_of(j)
+        )
+        for i, j in combinations_with_replacement(form.read, 2)
+    }
+    for i in form.read:
+        mixture[mean_of("m", i)] = mixed_mean(p, mean_of("v", i), mean_of("v", i) - gap_of(i))
+    top_step, tops = _in_powers("N", "Put these into the numerator.", form.top, mixture)
+    bottom_step, bottoms = _in_powers("D", "And into the denominator.", form.bottom, mixture)
+    ratio = formulas.Ratio(*(sum(x * p**n for n, x in enumerate(xs)) for xs in (tops, bottoms)))
+    start = formulas.Ratio(*(part.subs(p, 0) for part in ratio))
+    compared = map(formulas.squared, (ratio, start)) if form.rooted else (ratio, start)
+    polynomial = sp.Poly(formulas.level_gap(*compared), p)
+    # A line or less is padded to a quadratic, so that it has one of the five cases.
+    short = [polynomial.nth(power) for power in range(max(polynomial.degree(), 2), 0, -1)]
+    coefficients = tuple(_filled(each, tops | bottoms) for each in short)
+    while len(coefficients) > 2 and coefficients[0] == 0:
+        short, coefficients = short[1:], coefficients[1:]
+    steps = (
+        _definition(form),
+        mixture_steps()[0],
+        top_step,
+        bottom_step,
+        *_sign_steps(form),
+        *_coefficient_steps(polynomial, short, coefficients),
+    )
+    return MomentDerivation(form.statistic.title, steps, coefficients, form, mixture)
+
+
+def _definition(form: Form) -> Step:
+    power = 2 if form.rooted else 1
+    read = ", ".join(map(str, form.read))
+    return identity(
+        f"Run the formula of {form.statistic} on the mixture's moments. It reads items {read} "
+        f"(counting from 0){'' if form.statistic.columns else f' of {form.items}'}.",
+        form.written**power,
+        form.top**power / form.bottom,
+        shown=sp.Tuple(
+            equation(T, N / (sp.sqrt(D) if form.rooted else D)),
+            equation(N, form.top),
+            equation(D, form.bottom),
+        ),
+    )
+
+
+def _in_powers(
+    name: str, text: str, part: sp.Expr, mixture: dict[sp.Symbol, sp.Expr]
+) -> tuple[Step, dict[sp.Symbol, sp.Expr]]:
+    """Return the step that expands a part in p, and its coefficients by name from the lowest."""
+    others = set().union(*(moment.free_symbols for moment in mixture.values())) - {p}
+    # SymPy's sparse polynomials multiply out far sooner than its expressions.
+    ring, share, *_ = sp.ring([p, *mixture, *sorted(others, key=str)], sp.QQ)
+    used = [(ring(x), ring(mixture[x])) for x in part.free_symbols]
+    whole = ring(part).compose(used) if used else ring(part)
+    terms = [whole.coeff_wrt(share, power) for power in range(whole.degree(share) + 1)]
+    values = {sp.Symbol(f"{name}_{power}"): term.as_expr() for power, term in enumerate(terms)}
+    series = sum(symbol * p**power for power, symbol in enumerate(values))
+    shown = sp.Tuple(
+        equation(sp.Symbol(f"{name}_M"), series), *map(equation, values, values.values())
+    )
+    holds = whole == sum(term * share**power for power, term in enumerate(terms))
+    return Step(text, Evidence.IDENTITY, holds, shown), values
+
+
+def _sign_steps(form: Form) -> Iterator[Step]:
+    mixed, valid = formulas.Ratio(N_M, D_M), formulas.Ratio(*sp.symbols("N_0 D_0"))
+    if form.rooted:
+        mixed, valid = formulas.squared(mixed), formulas.squared(valid)
+    gap, bottoms = formulas.level_gap(mixed, valid), D_M * valid.bottom
+    squares = sp.Symbol("T_M") ** 2 - sp.Symbol("T_V") ** 2
+    yield identity(
+        "At $p = 0$ the mixture is the valid population. Subtract its value"
+        + (
+            ", in squares. Where $f$ is positive the statistic has grown in size, and the bias has "
+            "the sign of $N_M$. Where $f$ is negative, the bias has the sign of $-N_0$."
+            if form.rooted
+            else "."
+        ),
+        mixed.top / mixed.bottom - valid.top / valid.bottom,
+        gap / bottoms,
+        shown=sp.Tuple(equation(squares if form.rooted else bias, f / bottoms), equation(f, gap)),
+    )
+    if form.bottom.is_number:
+        return
+    if form.stays_positive:
+        yield assumed(
+            "$D$ is a product of variances and determinants of covariances. The mixture's "
+            "covariance matrix is $1 - p$ times the valid one plus a positive semidefinite one, "
+            "which lowers no such factor. So if $D_0 > 0$, then for $p < 1$:",
+            bottoms > 0,
+        )
+    else:
+        yield assumed(
+            "This $D$ is not a product of variances and determinants, so it may reach zero. The "
+            "sign is that of $f$ only up to the first such pole, and it turns round wherever "
+            "$D_M$ changes sign.",
+            bottoms > 0,
+        )
+
+
+def _filled(coefficient: sp.Expr, values: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
+    sizes = {name: len(sp.Add.make_args(value)) for name, value in values.items()}
+    terms = sum(abs(term.xreplace(sizes)) for term in sp.Add.make_args(coefficient))
+    filled = coefficient.xreplace(values)
+    return sp.expand(filled) if terms <= LONGEST else filled
+
+
+def _coefficient_steps(
+    polynomial: sp.Poly, short: list[sp.Expr], coefficients: tuple[sp.Expr, ...]
+) -> Iterator[Step]:
+    names = coefficient_names(len(short))
+    yield identity(
+        "Collect the powers of $p$. No constant term is left.",
+        polynomial.nth(0),
+        0,
+        shown=equation(f, sp.Poly([*names, 0], p).as_expr()),
+    )
+    for power, name, brief, full in zip(
+        range(len(short), 0, -1), names, short, coefficients, strict=True
+    ):
+        yield identity(
+            f"The coefficient of $p^{{{power}}}$:" if power > 1 else "The coefficient of $p$:",
+            sp.diff(polynomial.as_expr(), p, power).subs(p, 0) / sp.factorial(power),
+            brief,
+            shown=equation(name, full if sp.count_ops(full) < 3 * LONGEST else brief),
+        )
