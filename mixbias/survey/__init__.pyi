@@ -2,7 +2,7 @@ from .codebook import Codebook as Codebook
 from .codebook import Scale as Scale
 from .codebook_file import CodebookSource as CodebookSource
 from .codebook_file import read_codebook as read_codebook
-from .draft.text import draft_codebook as draft_codebook
+from .draft.drafting import draft_codebook as draft_codebook
 from .numerals import read_numerals as read_numerals
 from .reading import Source as Source
 from .reading import read_table as read_table

@@ -159,7 +159,11 @@ def read_survey(source: Source, codebook: CodebookSource) -> Survey:
         sheet=book.sheet,
         encoding=book.encoding,
     )
-    table = rectangular(table, book.items, book.id)
+    return survey_of(rectangular(table, book.items, book.id), book)
+
+
+def survey_of(table: Table, book: Codebook) -> Survey:
+    """Return the survey in a table that has a row for each respondent."""
     try:
         positions = _positions(table, book)
         answers, counts, notes = code_answers(table, book, positions)
@@ -171,7 +175,10 @@ def read_survey(source: Source, codebook: CodebookSource) -> Survey:
             'it as UTF-8, or name its encoding in the codebook, as in encoding = "cp1250".'
         ) from error
     if book.draft:
-        notes.append("The codebook is a draft. Check its guesses, then delete its `draft` line.")
+        notes.append(
+            "The codebook is a draft of release 0.1.0, whose guesses were often wrong. Draft it "
+            "again, or check every line and delete `draft = true`."
+        )
     answers.flags.writeable = False
     items = list(positions)
     points = np.array([len(counts[item]) for item in items])

@@ -10,15 +10,15 @@ from mixbias.errors import InputError
 from mixbias.survey.codebook import Code, Codebook
 from mixbias.survey.spelling import listed, shown, value_key
 from mixbias.survey.table import Coding, Table
-from mixbias.survey.variables import is_gap, is_sentinel, read_labels, read_numbers
+from mixbias.survey.variables import is_gap, read_labels, read_numbers, sentinels
 
 YES, NO = {1.0, "true", "yes"}, {0.0, "false", "no"}
 
 
 def read_checks(table: Table, book: Codebook) -> Floats | None:
     """Return (rows, checks): 1 for a failure, 0 for a pass and NaN for no answer."""
-    checks = book.screening.checks.items()
-    failed = [_failures(table, name, passing, book.missing) for name, passing in checks]
+    checks, gaps = book.screening.checks.items(), [*book.missing, *sentinels(book)]
+    failed = [_failures(table, name, passing, gaps) for name, passing in checks]
     return np.column_stack(failed) if failed else None
 
 
@@ -67,7 +67,7 @@ def read_seconds(
 def read_group(table: Table, book: Codebook) -> NDArray[np.str_] | None:
     """Return each row's arm, site or wave."""
     name = book.screening.group
-    return read_labels(table, name, list(filter(is_sentinel, book.missing))) if name else None
+    return read_labels(table, name, sentinels(book)) if name else None
 
 
 def read_unfinished(table: Table, book: Codebook) -> Bools | None:

@@ -72,6 +72,11 @@ def is_sentinel(code: Code) -> bool:
     return isinstance(key, str) or key <= -7 or key >= 777
 
 
+def sentinels(book: Codebook) -> list[Code]:
+    """Return those missing codes of any scale that are gaps in every column."""
+    return [code for group in book.groups for code in group.missing if is_sentinel(code)]
+
+
 def missing_codes(table: Table, book: Codebook, name: str) -> Sequence[Code]:
     """Return the codes that are gaps in a column. The items' 0 or 99 may be a true value there."""
     position = table.find(name)
@@ -87,4 +92,4 @@ def missing_codes(table: Table, book: Codebook, name: str) -> Sequence[Code]:
                 f"Say what it means here: under [analyses.missing], write {shown(name)} = "
                 f"[{listed(found)}] if it is a gap, or {shown(name)} = [] if it is a value."
             )
-    return list(filter(is_sentinel, book.missing))
+    return sentinels(book)

@@ -1,6 +1,7 @@
-"""What common answer labels mean: where each stands from -5 to 5, or that it is no answer."""
+"""What common answer labels mean. A label is understood whole, or not at all."""
 
 import re
+from collections.abc import Sequence
 from difflib import get_close_matches
 from itertools import pairwise
 
@@ -10,75 +11,53 @@ NO_ANSWER = re.compile(
     r"\b(n/a|n\.a|not applicable|does(n't| not) apply$|do(n't| not) know|dont know|dk|no answer"
     r"|not answered|no response|prefer not|rather not say|refus(ed|al)|declined?|missing|skipped"
     r"|unfamiliar \(|can(no|')t (say|choose|judge)|not asked|weiss nicht|keine angabe|ns/nc"
-    r"|no sabe|ne sai[st] pas)|^na$"
+    r"|nicht beantwortet|no sabe|ne sai[st] pas)|^na$"
 )
-# Phrases that fix a label's place. The longest one found in a label counts.
-PLACES = {
-    -5.0: "not at all|never|none|did not apply|terrible|nie|niemals|nunca|jamais|nooit|gar nicht"
-    "|überhaupt nicht|pas du tout|nada",
-    -4.5: "almost never|hardly ever|casi nunca|fast nie",
-    -2.0: "not very|not so|not too|not really|not much|not often|below average",
-    -1.0: "once in a while|a little of the time|once or twice",
-    -0.5: "occasionally|several days|gelegentlich",
-    0.0: "neither|neutral|undecided|unsure|not sure|uncertain|no opinion|sometimes|some of the time"
-    "|medium|average|maybe|the same|no change|might or might not|weder|teils|manchmal|ni|nem"
-    "|neutre|neutraal|a veces|parfois|soms|indiferente",
-    0.5: "very little|fair",
-    1.5: "some|some degree|about half the time|half of the time|a good bit of the time",
-    2.5: "above average|more than half the days|considerable degree",
-    3.0: "quite a bit|quite a lot",
-    3.5: "a lot|usually|most of the time",
-    4.5: "almost always|nearly always|nearly every day|a great deal|casi siempre|fast immer",
-    5.0: "always|all of the time|all the time|every day|excellent|immer|siempre|toujours|altijd",
-}
-# Adverbs that say how far a label is from the middle.
+# Options from lowest to highest. Those of one step, between bars, have no agreed order.
+LADDERS = [
+    "never < almost never|hardly ever|very rarely < rarely|seldom < occasionally < sometimes"
+    " < about half the time < fairly often < often|frequently|usually|most of the time"
+    " < very often|very frequently < almost always|nearly always < always",
+    "none of the time < a little of the time < some of the time < a good bit of the time"
+    " < most of the time < all of the time",
+    "not at all < several days < more than half the days < nearly every day",
+    "not at all|none|none at all|very slightly or not at all < very little"
+    " < a little|a little bit|slightly|mild|mildly"
+    " < somewhat|some|moderate|moderately|a moderate amount < quite a bit|quite a lot|a lot|severe"
+    " < very|very much|very severe < extremely|a great deal|completely",
+    "very poor|terrible < poor < fair|average < good < very good < excellent",
+    "definitely not < probably not < might or might not|maybe < probably yes < definitely yes",
+    "no|false|nein|non|n < yes|true|ja|oui|sí|y",
+    "sd < d < n < a < sa",
+    "d4 < d3 < d2 < d1 < n0 < a1 < a2 < a3 < a4",
+    "nie < selten < gelegentlich|manchmal < oft|häufig < sehr oft < immer",
+    "nunca < casi nunca < a veces < a menudo < casi siempre < siempre",
+    "jamais < rarement < parfois < souvent < toujours",
+    "stimme überhaupt nicht zu|stimme gar nicht zu < stimme nicht zu < stimme eher nicht zu"
+    " < teils/teils|weder noch|neutral < stimme eher zu < stimme zu"
+    " < stimme voll zu|stimme voll und ganz zu",
+    "totalmente en desacuerdo|muy en desacuerdo < en desacuerdo"
+    " < ni de acuerdo ni en desacuerdo|neutral < de acuerdo < totalmente de acuerdo|muy de acuerdo",
+]
+# How far an adverb takes a word such as "agree" from the middle.
 STRENGTHS = {
-    1.0: "slightly|a little|a bit|mildly|mild|weakly|un peu|un poco|etwas|wenig|poco",
-    1.5: "somewhat|partly|partially|tend to|probably|rather|eher|plutôt|algo|parcialmente",
-    2.0: "moderately|moderate|fairly|ziemlich",
-    2.5: "mostly|quite|largely|bastante",
-    4.0: "very|much|sehr|muy|muito|très|zeer|mucho",
-    4.5: "strongly|very much|definitely|stark|fortement",
-    5.0: "very strongly|extremely|completely|totally|absolutely|entirely|voll|völlig|totalmente"
-    "|tout à fait|helemaal",
+    "slightly|a little|a bit|mildly|not very|not much": 1,
+    "somewhat|moderately|fairly|partly|tend to|probably": 2,
+    "|mostly|quite": 3,
+    "very|very much|strongly|definitely|certainly": 4,
+    "very strongly|extremely|completely|totally|absolutely|entirely|not at all": 5,
 }
-PLAIN_STRENGTH = 3.0
-# Labels nearer than this, like "fairly" and "moderately", come in either order.
-CLEAR_STEP = 1.0
-NEGATIVE = re.compile(
-    r"\b(dis(agree|satisf|approv|lik|trust|content|interest)|un(der)?(favo|lik|import|true|happ"
-    r"|accept|comfort|character|willing|help|interest|concern|fair|safe|clear|pleas|satisf|famil)"
-    r"|in(accur|appropr|effect|frequent|correct|adequ)|oppos|false|bad|poor|low|worse|less\b|no\b"
-    r"|not\b|rarely|seldom|difficult|negative|nicht|nein|selten|lehne|desacuerdo|discordo"
-    r"|désaccord|pas\b|oneens|non\b)"
+QUALITIES = (
+    "agree|true|satisfied|likely|important|accurate|favou?rabl[ey]|like me|characteristic"
+    "|comfortable|confident|concerned|interested|happy|helpful|useful|effective|appropriate"
+    "|acceptable|familiar|approve|willing"
 )
-POSITIVE = re.compile(
-    r"\b(agree|satisf|approv|like|trust|content|interest|favo|import|true|happy|accept|comfort"
-    r"|character|willing|helpful|concern|safe|clear|pleas|famil|accur|appropr|effect|frequent"
-    r"|correct|adequ|support|good|high|better|more\b|yes|often|easy|positive|severe|confident"
-    r"|useful|zu\b|ja\b|oft|häufig|acuerdo|concordo|accord|eens|souvent|a menudo|oui|sí)"
-)
+MIDDLE = re.compile(r"neutral|undecided|neither( .+ nor .+?)?( \(neutral\))?")
 # The words most often mistyped.
 SPELLINGS = ["strongly", "somewhat", "slightly", "moderately", "extremely", "disagree", "neutral"]
-# LimeSurvey-style codes that count away from a neutral middle: D2, D1, N0, A1, A2.
-SIDED_CODE = re.compile(r"([dna])(\d)")
-LETTER_CODES = {"sd": -4.5, "d": -3.0, "n": 0.0, "a": 3.0, "sa": 4.5, "y": 3.0}
-NUMBERED = re.compile(r"^\(?([-+]?\d+)(?:$|\s*[).:=]\s*\D|\s+-?\s*[^\d\s-])|\(([-+]?\d+)\)$")
-# Beside the phrases above, the words and codes that a stock label may hold.
-FILLERS = {
-    "nor",
-    "and",
-    "applied",
-    "applies",
-    "don",
-    "know",
-    "applicable",
-    "prefer",
-    "say",
-    "answer",
-}
-CODE_WORD = re.compile(r"[a-z]{0,2}\d{1,2}|[a-z]{1,2}")
-CODE = re.compile(r"[a-z]{1,2}(\d{1,3})")
+# A label's own number, as in "3", "3 - Often", "Often (3)" or LimeSurvey's "AO03".
+NUMBERED = re.compile(r"^\(?([-+]?\d+)(?:$|\s*[).:=]\s*|\s+-\s+|\s+(?=[a-z]))|\s*\(([-+]?\d+)\)$")
+CODE = re.compile(r"(?:a|ao|l)(\d{1,3})")
 
 
 def is_no_answer(label: str) -> bool:
@@ -86,61 +65,57 @@ def is_no_answer(label: str) -> bool:
     return bool(NO_ANSWER.search(folded(label)))
 
 
-def place(label: str) -> float | None:
-    """Return a worded label's place from -5 to 5, or None if its words are not known.
+def places(labels: Sequence[str]) -> list[int] | None:
+    """Return numbers that order labels by their wording, or None if that leaves any doubt.
 
-    >>> [place(label) for label in ("Stronlgy disagree", "Neutral", "Agree a little", "Blue")]
-    [-4.5, 0.0, 1.0, None]
+    A neutral middle is 0.
+
+    >>> places(["Stronlgy disagree", "Agree (5)", "Neutral", "Agree a little"])
+    [-4, 3, 0, 1]
+    >>> places(["Somewhat agree", "Moderately agree"]), places(["Red", "Blue"])
+    (None, None)
     """
-    text = re.sub(r"[^\W\d]{6,}", _respelled, folded(label))
-    fixed = _longest(PLACES, text)
-    if fixed is not None:
-        return fixed
-    strength = _longest(STRENGTHS, text)
-    if NEGATIVE.search(text):
-        return -(strength or PLAIN_STRENGTH)
-    return strength or (PLAIN_STRENGTH if POSITIVE.search(text) else None)
+    texts = [NUMBERED.sub("", folded(it)) for it in labels]
+    readings = [list(map(_graded, texts))]
+    for ladder in LADDERS:
+        steps = {it: at for at, step in enumerate(ladder.split(" < "), 1) for it in step.split("|")}
+        readings.append(list(map(steps.get, texts)))
+    for reading in readings:
+        known = [place for place in reading if place is not None]
+        if len(set(known)) == len(labels):
+            return known
+    return None
 
 
-def places(labels: list[str]) -> list[float] | None:
-    """Return numbers that order a set of labels or codes, or None if any is not understood."""
-    texts = list(map(folded, labels))
-    if all(numbered := [NUMBERED.search(text) for text in texts]):
-        return [float(match[1] or match[2]) for match in numbered if match]
-    if all(sided := [SIDED_CODE.fullmatch(text) for text in texts]):
-        return [int(it[2]) * ("dna".index(it[1]) - 1.0) for it in sided if it]
-    if all(codes := [CODE.fullmatch(text) for text in texts]):
-        return [float(code[1]) for code in codes if code]
-    if set(texts) <= set(LETTER_CODES):
-        return [LETTER_CODES[text] for text in texts]
-    known = [it for it in map(place, texts) if it is not None]
-    return known if len(known) == len(texts) else None
+def own_numbers(labels: Sequence[str]) -> list[int] | None:
+    """Return the different numbers that labels carry, if each has one."""
+    found = (CODE.fullmatch(text) or NUMBERED.search(text) for text in map(folded, labels))
+    numbers = [int(match[1] or match[2]) for match in found if match]
+    return numbers if len(set(numbers)) == len(labels) else None
 
 
-def is_out_of_order(labels: list[str]) -> bool:
-    """Whether labels are all understood and clearly both rise and fall."""
-    steps = [high - low for low, high in pairwise(places(labels) or [])]
-    return bool(steps) and max(steps) > CLEAR_STEP and min(steps) < -CLEAR_STEP
+def is_out_of_order(labels: Sequence[str]) -> bool:
+    """Whether labels are all understood, and both rise and fall."""
+    return len({low < high for low, high in pairwise(places(labels) or [])}) > 1
 
 
-def is_stock(label: str) -> bool:
-    """Whether a label holds only the words of rating scales, and so nothing private."""
-    words = re.findall(r"\w+", re.sub(r"[^\W\d]{6,}", _respelled, folded(label)))
-    known = {*re.findall(r"\w+", " ".join([*PLACES.values(), *STRENGTHS.values()])), *FILLERS}
-    return len(words) < 10 and all(
-        word in known or CODE_WORD.fullmatch(word) or NEGATIVE.match(word) or POSITIVE.match(word)
-        for word in words
-    )
+def _graded(text: str) -> int | None:
+    """Read a quality, or its opposite, with an adverb before or after it."""
+    text = re.sub(r"[a-z]{6,}", _respelled, text)
+    if MIDDLE.fullmatch(text):
+        return 0
+    text = text.removesuffix(" of me").replace("false", "untrue")
+    text = text.replace("not like me at all", "not at all like me")
+    match = re.fullmatch(rf"(.*?)\b(dis|un|in|not )?(?:{QUALITIES})\b(.*)", text)
+    if match is None:
+        return None
+    adverb = f"{match[1]}{match[3]}".strip()
+    negations = bool(match[2]) + adverb.startswith("not ")
+    for adverbs, strength in STRENGTHS.items():
+        if adverb in adverbs.split("|") and negations < 2:
+            return -strength if negations else strength
+    return None
 
 
 def _respelled(word: re.Match[str]) -> str:
     return next(iter(get_close_matches(word[0], SPELLINGS, n=1, cutoff=0.85)), word[0])
-
-
-def _longest(phrases: dict[float, str], text: str) -> float | None:
-    found = [
-        (len(phrase), value)
-        for value, pattern in phrases.items()
-        for phrase in re.findall(rf"\b(?:{pattern})\b", text)
-    ]
-    return max(found)[1] if found else None

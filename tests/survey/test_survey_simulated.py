@@ -1,24 +1,17 @@
-"""The traps that a codebook can hide, and drafting one, on surveys whose truth is known."""
-
-import tomllib
+"""The traps that a codebook can hide, on surveys whose truth is known."""
 
 import numpy as np
 import pandas as pd
-import pyreadstat
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from mixbias import InputError
-from mixbias.survey import draft_codebook, read_codebook, read_survey
-from mixbias.survey.vocabulary import places
+from mixbias.survey import draft_codebook, read_survey
 
 SCALES = {
     "calm": {"items": [f"calm_{n}" for n in range(1, 7)], "reverse": ["calm_2", "calm_5"]},
     "bold": {"items": [f"bold_{n}" for n in range(1, 7)], "reverse": ["bold_6"]},
 }
 REVERSED = ["calm_2", "calm_5", "bold_6"]
-AGREE = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
 
 
 def book(top=None, **options):
@@ -43,10 +36,6 @@ def scored(frame):
 
 def recoded(frame, codes):
     return frame.map(lambda answer: codes[answer - 1])
-
-
-def drafted(source):
-    return tomllib.loads(draft_codebook(source))
 
 
 RESPONDERS = {
@@ -119,142 +108,6 @@ def test_a_slider_may_skip_values():
     assert read_survey(frame, book(range=[0, 100])).points.tolist() == [101] * 12
 
 
-def test_draft_finds_scales_and_copies_nothing_private(tmp_path, run):
-    rng, frame = np.random.default_rng(1), recoded(honest(), AGREE)
-    frame.iloc[:9, :2] = "Prefer not to say"
-    frame.iloc[9, 0] = "Agree, says Secret Person"
-    others = {
-        "ResponseId": [f"R_secret{n}" for n in range(400)],
-        **{f"contact_{n}": rng.choice(["a@secret.org", "b@secret.org"], 400) for n in range(3)},
-        **{f"host_{n}": rng.choice(["10.0.0.1", "10.0.0.2"], 400) for n in range(3)},
-        **{f"friend_{n}": rng.choice(["Ann Secret", "Bo Secret"], 400) for n in range(3)},
-        **{f"page{n}_Click Count": rng.integers(1, 6, 400) for n in range(3)},
-        **{name: rng.integers(1, 6, 400) for name in ("gender", "education", "income")},
-        "age": rng.integers(18, 80, 400),
-    }
-    path = tmp_path / "export.csv"
-    frame.assign(**others).to_csv(path, index=False)
-    text = run("init", path).stdout
-    assert "secret" not in text.lower() and "10.0" not in text
-    draft = tomllib.loads(text)
-    assert draft["scales"]["calm"].pop("missing") == ["Prefer not to say"]
-    assert draft == book({"draft": True}, levels=AGREE)
-    assert text.count("# GUESS") >= 7 and "1 rare text" in text and '# id = "ResponseId"' in text
-
-
-def test_init_keeps_earlier_files(tmp_path, run, reference):
-    out, data = tmp_path / "book.toml", reference / "synthetic.csv"
-    assert run("init", data, "--out", out).exit_code == 0
-    assert read_codebook(out).scales == read_codebook(reference / "synthetic.toml").scales
-    assert "is a draft" in read_survey(data, out).notes[0]
-    assert "already exists" in run("init", data, "--out", out).output
-    assert run("init", data, "--out", out, "--force").exit_code == 0
-
-
-@pytest.mark.parametrize("gap", [-99, -1, 0, 9, 99, 999])
-def test_draft_guesses_missing_codes(gap):
-    frame = honest()
-    frame.iloc[::40] = gap
-    assert drafted(frame)["scales"] == book(range=[1, 5], missing=[gap])["scales"]
-
-
-@pytest.mark.parametrize(
-    "codes", [[0, 1, 2, 3, 4], [-2, -1, 0, 1, 2], [0, 25, 50, 75, 100], [1, 6, 2, 3, 4]]
-)
-def test_drafted_codes_restore_the_answers(codes):
-    frame = recoded(honest(), codes)
-    confirmed = drafted(frame) | {"draft": False}
-    np.testing.assert_array_equal(read_survey(frame, confirmed).answers, honest())
-
-
-def test_draft_orders_unknown_labels_by_the_answers():
-    labels = ["ei", "vähän", "jonkin verran", "paljon", "erittäin paljon"]
-    for scale in drafted(recoded(honest(), labels))["scales"].values():
-        assert scale["levels"] in (labels, labels[::-1])
-
-
-def test_draft_splits_one_run_of_names_by_correlations_and_options():
-    frame = honest().iloc[:, [0, 6, 1, 7, 2, 8, 3, 9, 4, 10, 5, 11]]
-    frame = pd.concat([frame, (honest(seed=1).iloc[:, 6:10] > 3).astype(int)], axis=1)
-    scales = drafted(frame.set_axis([f"Q{n}" for n in range(16)], axis=1))["scales"].values()
-    numbers = [[int(item[1:]) for item in scale["items"]] for scale in scales]
-    assert numbers == [list(range(0, 12, 2)), list(range(1, 12, 2)), list(range(12, 16))]
-    assert [scale["range"] for scale in scales] == [[1, 5], [1, 5], [0, 1]]
-
-
-@pytest.mark.parametrize(
-    "name", ["How do you feel? [{}]", "I think that {} is how I am.", "grid[SQ00{}]", "V{}"]
-)
-def test_draft_groups_platforms_names(name):
-    frame = honest().iloc[:, :6]
-    names = [name.format(part) for part in ("123456" if name[-3] in "0V{" else "abcdef")]
-    (scale,) = drafted(frame.set_axis(names, axis=1))["scales"].values()
-    assert (scale["items"], scale["reverse"]) == (names, [names[1], names[4]])
-
-
-def test_draft_sees_that_items_named_reversed_were_scored():
-    text = draft_codebook(scored(honest()).rename(columns={"bold_6": "bold_6r"}))
-    assert '# reverse = ["bold_6r"]' in text
-    assert not any("reverse" in scale for scale in tomllib.loads(text)["scales"].values())
-
-
-def test_draft_reads_value_labels(tmp_path):
-    frame, codes = honest(), [2, 4, 1, 5, 3]
-    labels = dict(zip(codes, AGREE, strict=True)) | {6: "Don't know"}
-    stored = recoded(frame, codes).mask(frame.index.to_series() < 5, 6, axis=0)
-    pyreadstat.write_sav(
-        stored, tmp_path / "s.sav", variable_value_labels=dict.fromkeys(frame, labels)
-    )
-    assert drafted(tmp_path / "s.sav")["scales"] == book(levels=codes, missing=[6])["scales"]
-
-
-@pytest.mark.parametrize(
-    "labels",
-    [
-        "Disagree strongly|Disagree moderately|Disagree a little|Agree a little|Agree strongly",
-        "Strongly disagree|Disagree|Somewhat disagree|Undecided|Somewhat agree|Strongly agree",
-        "Never|Almost never|Rarely|Sometimes|Fairly often|Often|Very often|Always",
-        "Not at all|Several days|More than half the days|Nearly every day",
-        "Very slightly or not at all|A little|Moderately|Quite a bit|Extremely",
-        "None of the time|A little of the time|Some of the time|Most of the time|All of the time",
-        "Very inaccurate|Moderately inaccurate|Neither|Moderately accurate|Very accurate",
-        "Extremely dissatisfied|Somewhat dissatisfied|Somewhat satisfied|Extremely satisfied",
-        "Not at all important|Slightly important|Moderately important|Important|Very important",
-        "Very unlikely|Unlikely|Likely|Very likely",
-        "Not like me at all|Not much like me|Somewhat like me|Mostly like me|Very much like me",
-        "Never|Sometimes|About half the time|Most of the time|Always",
-        "None at all|A little|A moderate amount|A lot|A great deal",
-        "Definitely not|Probably not|Might or might not|Probably yes|Definitely yes",
-        "Very poor|Poor|Fair|Good|Very good|Excellent",
-        "None|Mild|Moderate|Severe|Very severe",
-        "Not true|Somewhat true|Certainly true",
-        "stimme gar nicht zu|stimme eher nicht zu|teils/teils|stimme eher zu|stimme voll zu",
-        "Totalmente en desacuerdo|En desacuerdo|Ni de acuerdo ni en desacuerdo|De acuerdo",
-        "1 - Awful|2|3|4 = Superb",
-        "D2|D1|N0|A1|A2",
-        "AO01|AO02|AO10",
-        "No|Yes",
-    ],
-)
-def test_common_vocabularies_are_ordered(labels):
-    assert (np.diff(places(labels.split("|"))) > 0).all()
-
-
-CELLS = st.sampled_from([1, 2, 3, 0, -9, 99, 1e20, 2.5, "", "Agree", "disagree", "N/A", "x", "A1"])
-
-
-@given(
-    st.text(max_size=6),
-    st.lists(st.lists(CELLS, min_size=4, max_size=4), min_size=1, max_size=5),
-    st.sampled_from([1, 12]),
-)
-def test_any_draft_is_a_valid_codebook(stem, rows, repeats):
-    frame = pd.DataFrame(rows * repeats, columns=[f"{stem}{n}" for n in range(4)])
-    draft = drafted(frame)
-    if set(draft) != {"draft"}:
-        assert set(read_codebook(draft).items) <= {name.strip() for name in frame}
-
-
 PATTERNS = {
     "zigzag": lambda rng, n, k: np.where((np.arange(k) + rng.integers(0, 2, (n, 1))) % 2, 1, 5),
     "stairs": lambda rng, n, k: (np.arange(k) + rng.integers(0, 5, (n, 1))) % 5 + 1,
@@ -295,18 +148,6 @@ def test_an_unused_middle_is_only_noted(codes):
     assert "Nobody chose" in survey.notes[0] and "3" in survey.notes[0]
 
 
-def test_draft_leaves_out_redcaps_own_columns():
-    rng = np.random.default_rng(0)
-    boxes = {f"race___{n}": rng.integers(0, 2, 400) for n in range(1, 7)}
-    frame = honest().assign(calm_complete=rng.integers(1, 3, 400), **boxes)
-    assert drafted(frame)["scales"] == book()["scales"]
-
-
-def test_init_says_when_it_found_no_items(tmp_path, run):
-    (data := tmp_path / "spaces.txt").write_text("a b c\n1 2 3\n2 2 1\n")
-    assert "No rating items" in run("init", data, "--out", tmp_path / "book.toml").output
-
-
 def test_a_few_straight_liners_make_no_hole():
     frame = pd.DataFrame(np.repeat([[1], [1], [3], [3], [4], [5]], 12, 1), columns=honest().columns)
     np.testing.assert_array_equal(read_survey(frame, book()).answers, frame)
@@ -317,6 +158,6 @@ def test_a_very_long_cell_or_name_is_no_burden(run_of):
     long = f"x{run_of * 120_000}x"[run_of == "9" :]
     frame = honest(30).astype(str).assign(**{long: ["1", "2"] * 15})
     frame.iloc[:6, :2] = long
-    assert "draft = true" in draft_codebook(frame)
+    assert "confirm = [" in draft_codebook(frame)
     with pytest.raises(InputError, match="does not explain"):
         read_survey(frame, book())

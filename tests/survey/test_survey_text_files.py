@@ -282,4 +282,4 @@ def test_any_text_is_read_and_written_alike_or_refused(tmp_path_factory, head, p
     remaining = iter(path.read_bytes())
     assert all(byte in remaining for byte in (folder / "all.csv").read_bytes())
     assert len(cells(table)) == len(table)
-    assert draft_codebook(path).startswith("# A draft")
+    assert draft_codebook(path).startswith("# Drafted")

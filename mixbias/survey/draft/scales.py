@@ -1,105 +1,228 @@
-"""Guessing a table's scales, block by block."""
+"""Drafting scales. Names say which items belong together; the answers can only raise doubts."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from itertools import count
 
 import numpy as np
 
-from mixbias.arrays import Floats
+from mixbias.arrays import Bools, Floats
 from mixbias.limits import check_limit
-from mixbias.survey.correlations import correlations, without_patterns, without_straight_lines
-from mixbias.survey.draft.blocks import blocks
-from mixbias.survey.draft.columns import Column, stems
-from mixbias.survey.draft.options import Options, guess_options
-from mixbias.survey.draft.structure import reversed_items, subscales
-from mixbias.survey.spelling import name_key
-from mixbias.survey.table import Table
-from mixbias.survey.vocabulary import place
+from mixbias.survey.codebook import Code
+from mixbias.survey.correlations import (
+    correlations,
+    standard_errors,
+    without_patterns,
+    without_straight_lines,
+)
+from mixbias.survey.draft.columns import MARKED_REVERSED, Block, Column
+from mixbias.survey.draft.content import Draft, Keys
+from mixbias.survey.draft.options import Options, by_options, piles_up, read_options
+from mixbias.survey.order import better_order
+from mixbias.survey.spelling import listed, name_key, shown
+
+# An item belongs to its scale beyond doubt if it correlates this much with the rest, by this many
+# standard errors. Reversing it takes more.
+BELONGS, BELONGS_ERRORS = 0.15, 2.0
+REVERSED, REVERSED_ERRORS = 0.25, 4.0
+# With fewer rows, items may agree perfectly, or not at all, by chance.
+ENOUGH_ROWS = 30
+# Nearly everyone gives one answer to an attention check, and far fewer do to its neighbours.
+CHECK_SHARE, NEIGHBOURS_SHARE = 0.75, 0.6
 
 
-@dataclass(frozen=True)
-class Guess:
-    """A scale, or a group of items in no scale, and the reason for grouping them."""
+def draft_scales(draft: Draft, blocks: list[Block]) -> None:
+    """Add a scale for each block, and questions on whatever is not beyond doubt."""
+    copies = _copies([column for block in blocks for column in block.columns])
+    for block in blocks:
+        check_limit("items", len(block.columns))
+        groups = by_options([column for column in block.columns if column not in copies])
+        drafted: dict[Column, Keys] = {}
+        for columns in groups:
+            options = read_options(columns)
+            if options and len(columns) >= (2 if block.stem else 3):
+                drafted |= dict.fromkeys(columns, _draft_scale(draft, block, columns, options))
+        scales = list(dict.fromkeys(filter(None, drafted.values())))
+        # Value labels state that a column has other options.
+        odd = [it.name for group in groups for it in group if it not in drafted and not it.labels]
+        if block.stem and scales and (left := odd + block.unusable):
+            draft.ask(
+                f"{listed(left, 6)}: named like the items of {shown(scales[0][1])}, but with "
+                "other values, so left out. Is that right?",
+                (*scales[0], "items"),
+            )
+        if len(scales) > 1 and block.stem and not all(it.labels for it in drafted):
+            names = listed(scale[1] for scale in scales)
+            draft.ask(f"{names} have like names but other options. Are they separate scales?")
 
-    name: str
-    columns: list[Column]
-    options: Options
-    reason: str
-    reverse: list[str] | None  # None for items in no scale
+
+def spelled(keys: Iterable[str | float], columns: list[Column]) -> list[Code]:
+    """Return `value_key`s as the file spells them."""
+    spellings = {key: text for it in columns for key, text in (it.labels | it.spellings).items()}
+    return [spellings[key] if isinstance(key, str) else int(key) for key in keys]
 
 
-def guess_scales(table: Table) -> list[Guess]:
-    """Return the likely scales and unscored groups, in the file's order."""
-    found = [
-        (stem, block)
-        for (stem, _), columns in stems(table).items()
-        for block in blocks(columns, named=bool(stem))
+def _draft_scale(draft: Draft, block: Block, columns: list[Column], options: Options) -> Keys:
+    """Return the new scale's keys, or () if the columns turn out to form none."""
+    if _is_ranking(options.answers(columns)):
+        return ()
+    pairs, rows = _correlations(columns, options)
+    unlike = len({frozenset(column.answers) for column in columns}) == len(columns)
+    if unlike and rows.mean() >= ENOUGH_ROWS and _factors(pairs, rows) == 0:
+        if block.stem:
+            unrelated = listed((column.name for column in columns), 6)
+            draft.ask(f"{unrelated} do not correlate, so they are left out. Is that right?")
+        return ()
+    scale = ("scales", _free_name(draft, block.stem))
+    items, levels, reverse, missing = (
+        (*scale, it) for it in ("items", "levels", "reverse", "missing")
+    )
+
+    def ask(text: str, *entries: Keys) -> None:
+        draft.ask(f"Scale {shown(scale[1])}: {text}", *entries)
+
+    draft.values[items] = []
+    for column in _checks(columns, pairs, rows):
+        columns = [it for it in columns if it is not column]
+        passing = draft.values["screening", "checks", column.name] = spelled(
+            [mode(column)], [column]
+        )
+        ask(
+            f"Is {shown(column.name)} no item but an attention check, passed by {listed(passing)}?",
+            ("screening", "checks", column.name),
+            items,
+        )
+    names = np.array([column.name for column in columns], object)
+    pairs, rows = _correlations(columns, options)
+    turned, doubtful = _keying(pairs, rows)
+    several = _factors(pairs, rows) > 1
+    if several and doubtful.any():
+        turned[:] = False
+    keying = f"with {f'only {listed(names[turned])}' if turned.any() else 'none'} reversed"
+    if several:
+        ask(f"The items seem to measure several things. Are they one scale, {keying}?", reverse)
+    elif doubtful.any():
+        unclear = listed(names[doubtful], 6)
+        ask(f"The answers leave {unclear} in doubt. Do all items belong, {keying}?", items, reverse)
+    elif not block.stem:
+        ask(f"These columns are only neighbours. Are they one scale, {keying}?", items, reverse)
+    elif 2 * turned.sum() == len(turned):
+        ask(f"Half of the items run against the others. Is it right {keying}?", reverse)
+    marked = np.array([bool(MARKED_REVERSED.search(name_key(name))) for name in names])
+    if not marked.all() and (marked & ~turned).any():
+        ask(
+            f"{listed(names[marked & ~turned], 6)}: named as reversed, but not drafted so. Is that "
+            "right? If they are stored reversed, list them under reverse and already_reversed.",
+            reverse,
+            ("already_reversed",),
+        )
+    for doubt in options.doubts or _doubts(columns, options, turned):
+        ask(doubt, levels, missing)
+    draft.values |= {
+        items: names.tolist(),
+        levels: spelled(options.levels, columns),
+        reverse: names[turned].tolist(),
+        missing: spelled(options.missing, columns),
+    }
+    return scale
+
+
+def mode(column: Column) -> str | float:
+    """Return a column's commonest answer."""
+    return column.answers.most_common(1)[0][0]
+
+
+def mode_share(column: Column) -> float:
+    """Return the share of a column's answers that are its commonest."""
+    return column.answers[mode(column)] / column.answers.total()
+
+
+def _correlations(columns: list[Column], options: Options) -> tuple[Floats, Floats]:
+    answers = options.answers(columns)
+    # In a short block, honest people often repeat an answer.
+    if len(columns) > 5:
+        points = np.full(len(columns), len(options.levels))
+        varied = without_straight_lines(without_patterns(answers), points)
+        answers = varied if len(varied) > 0.8 * len(answers) else answers
+    pairs, rows = correlations(answers)
+    np.fill_diagonal(pairs, 1)
+    return pairs, rows
+
+
+def _factors(pairs: Floats, rows: Floats) -> int:
+    """Count the eigenvalues above the Marchenko-Pastur edge, which unrelated items reach."""
+    edge = (1 + np.sqrt(len(pairs) / max(rows.mean(), 1))) ** 2
+    return int((np.linalg.eigvalsh(pairs) > edge).sum())
+
+
+def _item_rest(pairs: Floats, rows: Floats) -> tuple[Bools, Floats, Floats]:
+    """Return which items run against most others, and the keyed item-rest r and its z."""
+    against: Bools = np.linalg.eigh(pairs)[1][:, -1] < 0
+    if (against.mean(), against[0]) > (0.5, False):
+        against = ~against
+    signs = np.where(against, -1, 1)
+    keyed = pairs * np.outer(signs, signs)
+    shared = keyed.sum(axis=1) - 1
+    rest = shared / np.sqrt(np.maximum(keyed.sum() - 2 * shared - 1, 1))
+    errors = [standard_errors(keyed, rows, it, ~it) for it in np.eye(len(pairs), dtype=bool)]
+    return against, rest, np.array(errors)
+
+
+def _keying(pairs: Floats, rows: Floats) -> tuple[Bools, Bools]:
+    """Return the items that seem reversed, and those whose place is in doubt."""
+    against, rest, errors = _item_rest(pairs, rows)
+    belongs = (rest > BELONGS) & (errors > BELONGS_ERRORS)
+    certain = np.where(against, (rest > REVERSED) & (errors > REVERSED_ERRORS), belongs)
+    return against & belongs, ~certain
+
+
+def _checks(columns: list[Column], pairs: Floats, rows: Floats) -> list[Column]:
+    shares = np.array(list(map(mode_share, columns)))
+    if np.median(shares) > NEIGHBOURS_SHARE or len(columns) < 3 or rows.mean() < ENOUGH_ROWS:
+        return []
+    unrelated = _item_rest(pairs, rows)[1] < 0.3
+    return [columns[at] for at in np.flatnonzero((shares > CHECK_SHARE) & unrelated)]
+
+
+def _doubts(columns: list[Column], options: Options, turned: Bools) -> list[str]:
+    """Return what the answers say against options that looked plain."""
+    answers = without_patterns(options.answers(columns))
+    if (order := better_order([answers[:, turned], answers[:, ~turned]])) is not None:
+        better = listed(spelled((options.levels[at - 1] for at in order), columns))
+        return [f"The items agree better in the order {better}. Is the listed order right?"]
+    numbers = [it for it in columns if it.is_numeric and not it.labels]
+    short = [it.name for it in numbers if piles_up(it) and it.codes[-1] in options.levels[:-1]]
+    if short and len(options.levels) < 20:
+        return [f"Nobody gave the highest code to {listed(short, 6)}. Was it offered there too?"]
+    return []
+
+
+def _copies(columns: list[Column]) -> set[Column]:
+    """Return the columns that only repeat or recode an earlier one."""
+    varied = [it for it in columns if it.is_numeric and len(it.codes) > 2]
+    if not varied:
+        return set()
+    codes = sorted({code for column in varied for code in column.codes})
+    numbers = np.array([np.nan, *codes])[
+        np.nan_to_num(Options([*codes]).answers(varied)).astype(int)
     ]
-    alike = defaultdict(list)
-    for _, block in found:
-        check_limit("items", len(block))
-        alike[_values(block)].append(block)
-    guesses = [
-        guess
-        for stem, block in found
-        if (options := guess_options(block, alike[_values(block)]))
-        for guess in _guesses(stem, block, options)
-    ]
-    return sorted(guesses, key=lambda guess: guess.columns[0].position)
+    pairs, rows = correlations(numbers)
+    same = np.triu((np.abs(pairs) > 1 - 1e-9) & (rows >= ENOUGH_ROWS), 1)
+    return {varied[at] for at in np.flatnonzero(same.any(axis=0))}
 
 
-def _values(block: list[Column]) -> frozenset[str | float]:
-    return frozenset(key for column in block for key in column.answers)
-
-
-def _guesses(stem: str, block: list[Column], options: Options) -> Iterator[Guess]:
-    answers, points = options.answers(block), len(options.levels)
-    if _is_ranking(answers, points):
-        return
-    name = _scale_name(stem)
-    worded = not block[0].is_numeric or bool(block[0].declared.labels)
-    if len(block) < (2 if stem and points > 2 else 3 if stem or points > 2 else 5):
-        if worded and points > 2 and _is_rating(block, options):
-            yield Guess(name, block, options, "rating items that form no block", None)
-        return
-    varied = without_straight_lines(without_patterns(answers), np.full(len(block), points))
-    pairs, rows = correlations(varied if len(block) > 5 else answers)
-    # A recoded copy of an item is not a second answer.
-    copies = np.triu((np.abs(pairs) > 0.9999) & (rows > 30), 1).sum(axis=0) > 0
-    if copies.any() and (~copies).sum() > 1:
-        originals = [column for column, copy in zip(block, copies, strict=True) if not copy]
-        yield from _guesses(stem, originals, options)
-        return
-    sets = subscales(pairs, rows.mean())
-    shared = "like names and the same options" if stem else "neighbours with the same options"
-    for members in (it for it in sets if len(it) > 1):
-        inside = np.ix_(members, members)
-        columns = [block[member] for member in members]
-        turned = reversed_items(pairs[inside], rows[inside])
-        reverse = [column.name for column, it in zip(columns, turned, strict=True) if it]
-        reason = shared if len(sets) == 1 else f"{shared}, split by their correlations"
-        yield Guess(name, columns, options, reason, reverse)
-    if alone := [block[it[0]] for it in sets if len(it) == 1]:
-        yield Guess(name, alone, options, "these correlate with none of the scales", None)
-
-
-def _is_rating(block: list[Column], options: Options) -> bool:
-    labels = [block[0].declared.labels.get(key, str(key)) for key in options.levels]
-    return all(place(label) is not None for label in labels)
-
-
-def _is_ranking(answers: Floats, points: int) -> bool:
+def _is_ranking(answers: Floats) -> bool:
     """Whether nearly everyone gives each item a different code."""
     complete = np.sort(answers[~np.isnan(answers).any(axis=1)], axis=1)
-    if points != answers.shape[1] or points < 3 or len(complete) < 10:
+    if answers.shape[1] < 3 or len(complete) < 10 or complete.max() != answers.shape[1]:
         return False
     return bool(np.diff(complete).all(axis=1).mean() > 0.9)
 
 
-def _scale_name(stem: str) -> str:
+def _free_name(draft: Draft, stem: str) -> str:
     words = re.findall(r"\w+", name_key(stem))
     if len(words) > 1 and words[-1] in ("q", "i", "item"):
         words.pop()
-    return "_".join(words) if 0 < len(words) <= 4 else "scale"
+    name = "_".join(words) if 0 < len(words) <= 4 else "scale"
+    names = (name if number == 1 else f"{name}_{number}" for number in count(1))
+    return next(it for it in names if ("scales", it, "items") not in draft.values)
