@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 from mixbias.survey.spelling import value_key
@@ -29,7 +30,7 @@ class Scale:
         """The number of response options."""
         return len(self.levels)
 
-    @property
+    @cached_property
     def coding(self) -> dict[str | float, int]:
         """The answer, 1..points, that each `value_key` stands for."""
         levels = enumerate(self.levels, start=1)

@@ -2,13 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from mixbias.arrays import Floats, Ints
 from mixbias.errors import InputError
+from mixbias.limits import LIMITS
 from mixbias.survey.codebook import Codebook, Scale
 from mixbias.survey.spelling import counted, listed, shown, suggestion, value_key
 from mixbias.survey.table import Coding, Table
@@ -41,31 +45,40 @@ def code_answers(
         for item in group.items:
             groups[item].append(group)
     codes = np.empty((len(positions), len(table)), np.int16)
-    chosen = {}
-    strays: list[Stray] = []
-    marks: Counter[str] = Counter()
-    for row, (item, position) in zip(codes, positions.items(), strict=True):
-        scale = groups[item][0]
-        values, index = table.distinct(position)
+    numbers = np.empty(codes.shape[::-1])
+    as_float = np.array([np.nan, *range(1, LIMITS["scale points"] + 1)])
+
+    def code(row: NDArray[np.int16], item: str) -> tuple[Ints, list[Stray], Counter[str]]:
+        scale, strays, marks = groups[item][0], [], Counter[str]()
+        values, index = table.distinct(positions[item])
         missing = {value_key(code) for group in groups[item] for code in group.missing}
-        answers = _answers(values, scale, missing, table.codings.get(position, Coding()))
+        answers = _answers(values, scale, missing, table.codings.get(positions[item], Coding()))
         counts = np.bincount(index)
         for at in np.flatnonzero(answers == UNKNOWN):
             if values[at].strip() in EMPTY_MARKS:
                 marks[values[at].strip()] += counts[at]
                 answers[at] = GAP
-        for at in np.flatnonzero(answers == UNKNOWN)[: 2 * VALUES_REPORTED]:
-            first = table.rows[np.argmax(index == at)]
-            strays.append(Stray(values[at], counts[at], first, item, scale))
+            elif len(strays) < 2 * VALUES_REPORTED:
+                first = table.rows[np.argmax(index == at)]
+                strays.append(Stray(values[at], counts[at], first, item, scale))
         if item in book.already_reversed:
             answers = np.where(answers > GAP, scale.points + 1 - answers, answers)
+        answers.take(index, out=row, mode="clip")
         given = np.bincount(np.maximum(answers, GAP), counts, scale.points + 1)
-        chosen[item] = given[1:].astype(np.intp)
-        answers.take(index, out=row)
-    if strays:
-        raise InputError(_stray_message(strays, table))
-    notes = [f'Read "{mark}" as no answer in {counted(n, "cell")}.' for mark, n in marks.items()]
-    return _by_respondent(codes), chosen, notes
+        return given[1:].astype(np.intp), strays, marks
+
+    def transpose(start: int) -> None:
+        block = slice(start, start + ROWS_PER_BLOCK)
+        as_float.take(codes[:, block].T, out=numbers[block], mode="clip")
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        chosen, strays, marks = zip(*pool.map(code, codes, positions), strict=True)
+        if any(strays):
+            raise InputError(_stray_message(list(chain(*strays)), table))
+        list(pool.map(transpose, range(0, len(table), ROWS_PER_BLOCK)))
+    every_mark = sum(marks, Counter[str]()).items()
+    notes = [f'Read "{mark}" as no answer in {counted(n, "cell")}.' for mark, n in every_mark]
+    return numbers, dict(zip(positions, chosen, strict=True)), notes
 
 
 def _answers(
@@ -87,16 +100,6 @@ def _answers(
         return coding.get(key) or coding.get(TRUTH.get(key, ""), UNKNOWN)
 
     return np.array(list(map(answer, values)), np.int16)
-
-
-def _by_respondent(codes: NDArray[np.int16]) -> Floats:
-    numbers = np.arange(codes.max() + 1, dtype=float)
-    numbers[GAP] = np.nan
-    answers = np.empty(codes.shape[::-1])
-    for start in range(0, len(answers), ROWS_PER_BLOCK):
-        block = slice(start, start + ROWS_PER_BLOCK)
-        answers[block] = numbers[codes[:, block].T]
-    return answers
 
 
 def _stray_message(strays: list[Stray], table: Table) -> str:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,6 +25,8 @@ from mixbias.survey.spelling import counted, listed, name_key, shown, suggestion
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
 @dataclass(frozen=True)
@@ -129,12 +132,16 @@ class Table:
     def distinct(self, position: int) -> tuple[list[str], NDArray[np.int32]]:
         """Return a column's different cells, as text, and each row's index among them."""
         cells = self.cells(position)
-        if not (pa.types.is_integer(cells.type) or cells.type in (pa.float32(), pa.float64())):
+        plain = pa.types.is_integer(cells.type) or cells.type in (pa.float32(), pa.float64())
+        if not plain and (cells.type != CODED_TEXT or cells.null_count):
             cells = as_text(cells)
         encoded = pc.dictionary_encode(cells, null_encoding="encode").combine_chunks()
         # Arrow's own to_numpy imports pandas.
         index = np.asarray(np.from_dlpack(encoded.indices), np.int32)
-        return as_text(encoded.dictionary).to_pylist(), index
+        # Coded text may list values that no row has.
+        used = np.bincount(index, minlength=len(encoded.dictionary)) > 0
+        values = list(compress(as_text(encoded.dictionary).to_pylist(), used))
+        return values, index if used.all() else (used.cumsum(dtype=np.int32) - 1)[index]
 
     def to_frame(self) -> DataFrame:
         """Return every column as text, as typed."""

@@ -12,8 +12,8 @@ from mixbias.survey.table import Table
 
 TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|ergebnis|totaal|totale|end of file):?")
 MEAN = re.compile(r"(means?|averages?|mittelwert|moyenne):?")
-# In fewer rows, the last could be the others' sum by chance.
-FEWEST_SUMMED = 4
+# In fewer rows, the last could be the others' sum by chance. More are not summed by hand.
+FEWEST_SUMMED, MOST_SUMMED = 4, 20_000
 # Qualtrics' response types, as codes and as labels.
 TEST_CODES = {1, 2, 8, 9, 12, 17}
 TEST_LABELS = re.compile("preview|survey test|spam")
@@ -38,7 +38,9 @@ def _ends_in_summary(table: Table) -> bool:
     label = next(filter(None, map(folded, cells)), "")
     if MEAN.fullmatch(label):  # Or else an answer, or the name of a parameter set.
         return _last_row_is(table, np.mean, tolerance=0.01)
-    return bool(TOTAL.fullmatch(label)) or _last_row_is(table, np.sum, tolerance=1e-9)
+    if TOTAL.fullmatch(label):
+        return True
+    return len(table) <= MOST_SUMMED and _last_row_is(table, np.sum, tolerance=1e-9)
 
 
 def _last_row_is(table: Table, summary: Callable[[Floats], float], tolerance: float) -> bool:

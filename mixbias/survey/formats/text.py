@@ -17,7 +17,7 @@ from mixbias.limits import check_limit
 from mixbias.survey.decoding import decode
 from mixbias.survey.header import ROWS_SEARCHED, Header, Hints, find_header
 from mixbias.survey.spelling import counted
-from mixbias.survey.table import Table
+from mixbias.survey.table import CODED_TEXT, Table
 
 SEPARATORS, LETTERS_SAMPLED = [",", ";", "\t", "|"], 16_000
 # Arrow parses in blocks, and a row must fit in one.
@@ -74,8 +74,8 @@ def read_text(path: Path, hints: Hints) -> Table:
         )
     dialect = Detector().detect(sample, delimiters=SEPARATORS)
     file = Text(path.name, text, (dialect and dialect.delimiter) or ",")
-    header, start, width = _header(file, hints)
-    cells = _body(file, start, width)
+    header, start, types = _header(file, hints)
+    cells, width = _body(file, start, types), len(types)
 
     def write(keep: Bools, target: Path) -> None:
         rows = (record[0] for record in file.records(start))
@@ -100,8 +100,8 @@ def read_text(path: Path, hints: Hints) -> Table:
     return _fitted(table, width).without_empty_rows()
 
 
-def _header(file: Text, hints: Hints) -> tuple[Header, int, int]:
-    """Return the header, the position at which the data starts, and the data's width."""
+def _header(file: Text, hints: Hints) -> tuple[Header, int, list[pa.DataType]]:
+    """Return the header, the position at which the data starts, and its columns' types."""
     filled = (record for record in file.records() if not NO_DATA.fullmatch(record[0]))
     first = list(islice(filled, ROWS_SEARCHED))
     if not first:
@@ -112,43 +112,47 @@ def _header(file: Text, hints: Hints) -> tuple[Header, int, int]:
         record[0].rstrip("\r\n") + file.separator * (widest - width) + "\n"
         for record, width in zip(first, widths, strict=True)
     )
-    rows = zip(*_parse(file, padded, widest).to_pydict().values(), strict=True)
+    columns = _parse(file, padded.encode(), [pa.string()] * widest).to_pydict().values()
+    rows = zip(*columns, strict=True)
     header = find_header([row[:width] for row, width in zip(rows, widths, strict=True)], hints)
     if header.end >= len(first):
         raise InputError(f"{file.name} has no rows of data under its header. Export it again.")
     width = Counter(widths[header.end :]).most_common(1)[0][0]
-    named = any(header.names[width:])
-    return header, first[header.end - 1].end(), len(header.names) if named else width
+    width = len(header.names) if any(header.names[width:]) else width
+    # Answers repeat, and Arrow numbers them fastest while it reads.
+    types = [CODED_TEXT if len(set(it)) < len(it) / 4 else pa.string() for it in columns]
+    return header, first[header.end - 1].end(), types[:width]
 
 
-def _body(file: Text, start: int, width: int) -> pa.Table:
-    body = file.text[start:]
-    lines = body.count("\n") + (not body.endswith("\n"))
-    check_limit("rows", lines)
+def _body(file: Text, start: int, types: list[pa.DataType]) -> pa.Table:
+    body = file.text[start:].encode()
+    check_limit("rows", body.count(b"\n"))
     try:
-        cells = _parse(file, body, width)
+        cells = _parse(file, body, types)
     except InputError:
-        _check_rows(file, start, width)
+        _check_rows(file, start, len(types))
         raise
     # Arrow lets a stray quotation mark swallow the rows after it.
-    if '"' in body and (lines != len(cells) or body.count('"') % 2):
-        _check_rows(file, start, width)
+    if b'"' in body and (len(body.splitlines()) != len(cells) or body.count(b'"') % 2):
+        _check_rows(file, start, len(types))
     return cells
 
 
-def _parse(file: Text, rows: str, width: int) -> pa.Table:
-    names = list(map(str, range(width)))
+def _parse(file: Text, rows: bytes, types: list[pa.DataType]) -> pa.Table:
+    names = list(map(str, range(len(types))))
     try:
         return pyarrow.csv.read_csv(
-            pa.BufferReader(rows.encode()),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES, use_threads=False),
+            pa.BufferReader(rows),
+            pyarrow.csv.ReadOptions(
+                column_names=names, block_size=BLOCK_BYTES, use_threads=len(rows) > BLOCK_BYTES
+            ),
             pyarrow.csv.ParseOptions(
                 delimiter=file.separator,
-                newlines_in_values='"' in rows,
+                newlines_in_values=b'"' in rows,
                 invalid_row_handler=lambda row: "skip" if NO_DATA.fullmatch(row.text) else "error",
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+                column_types=dict(zip(names, types, strict=True)), check_utf8=False
             ),
         )
     except pa.ArrowInvalid as error:
