@@ -121,7 +121,7 @@ def _load(source: str | PathLike[str]) -> dict[str, object]:
     path = existing_file(source)
     if path.stat().st_size > LARGEST_FILE:
         raise InputError(f"{path.name} is over {LARGEST_FILE:,} bytes, too large for a codebook.")
-    text = decode(path)[0].replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    text = decode(path)[0].decode().replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

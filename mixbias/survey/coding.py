@@ -49,7 +49,7 @@ def code_answers(
     as_float = np.array([np.nan, *range(1, LIMITS["scale points"] + 1)])
 
     def code(row: NDArray[np.int16], item: str) -> tuple[Ints, list[Stray], Counter[str]]:
-        scale, strays, marks = groups[item][0], [], Counter[str]()
+        scale, strays, marks = groups[item][0], list[Stray](), Counter[str]()
         values, index = table.distinct(positions[item])
         missing = {value_key(code) for group in groups[item] for code in group.missing}
         answers = _answers(values, scale, missing, table.codings.get(positions[item], Coding()))

@@ -11,16 +11,18 @@ from mixbias.errors import InputError
 USUAL = ["ascii", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "latin-1"]
 
 
-def decode(path: Path, encoding: str | None = None) -> tuple[str, str]:
-    """Return a file's text and its encoding."""
+def decode(path: Path, encoding: str | None = None) -> tuple[bytes, str]:
+    """Return a file's text as UTF-8, and its own encoding."""
     data = path.read_bytes()
+    if encoding is None and data.isascii() and b"\0" not in data:
+        return data, "utf-8"
     if data.startswith(BOM_UTF8):
         encoding = "utf-8-sig"
     elif encoding is None:
         found = chardet.detect(data, include_encodings=USUAL, max_bytes=len(data))
         encoding = lookup(found["encoding"] or "latin-1").name
     try:
-        return data.decode(encoding), encoding
+        return data.decode(encoding).encode(), encoding
     except LookupError as error:
         raise InputError(f'There is no encoding "{encoding}". Name one such as cp1250.') from error
     except UnicodeDecodeError as error:

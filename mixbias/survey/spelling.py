@@ -28,13 +28,13 @@ def name_key(name: str) -> str:
 
 
 def value_key(value: str | float) -> str | float:
-    """Return the number that a cell or code spells, or else its folded text.
+    """Return the number that a cell or code spells, or else its folded text with no full stop.
 
     >>> value_key(" 2,0"), value_key("Strongly  AGREE")
     (2.0, 'strongly agree')
     """
     text = folded(str(value))
-    return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else text
+    return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else text.rstrip(".") or text
 
 
 def shown(value: str | float) -> str:

@@ -33,10 +33,12 @@ def read_numbers(table: Table, name: str, missing: Sequence[Code] = ()) -> Float
     numeric = pc.match_substring_regex(text, NUMERAL)
     for cell in pc.unique(text.filter(pc.invert(numeric))).to_pylist():
         if not is_gap(cell, gaps, declared):
-            row = table.rows[pc.index(text, cell).as_py()]
+            at = pc.index(text, cell).as_py()
+            row, typed = table.rows[at], table.cell(at, table.find(name))
             raise InputError(
-                f"Column {shown(name)}, row {row:,}: {shown(cell)} is not a number. Correct it, "
-                "or if it means no answer, add it to the codebook's missing list."
+                f"Column {shown(name)}, row {row:,}: {shown(typed)} is not a plain number. Write "
+                "it without units or thousands marks or, if it means no answer, add it to the "
+                "codebook's missing list."
             )
     numbers: Floats = pc.if_else(numeric, text, None).cast(pa.float64()).to_numpy().astype(float)
     codes = [code for code in (*gaps, *declared.missing) if isinstance(code, float)]

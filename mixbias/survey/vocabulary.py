@@ -26,6 +26,7 @@ LADDERS = [
     " < somewhat|some|moderate|moderately|a moderate amount < quite a bit|quite a lot|a lot|severe"
     " < very|very much|very severe < extremely|a great deal|completely",
     "very poor|terrible < poor < fair|average < good < very good < excellent",
+    "very low < low < medium|moderate|average < high < very high",
     "definitely not < probably not < might or might not|maybe < probably yes < definitely yes",
     "no|false|nein|non|n < yes|true|ja|oui|sí|y",
     "sd < d < n < a < sa",

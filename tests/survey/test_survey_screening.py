@@ -33,7 +33,7 @@ def test_open_questions_stop_the_run_but_not_the_reading_of_the_codebook():
 
 
 def test_checks():
-    columns = {"c": ["3.0", "2", "-99"], "d": ["AGREE ", None, "no"], "blank": [None, "NA", "x"]}
+    columns = {"c": ["3.0", "2", "-99"], "d": ["AGREE. ", None, "no"], "blank": [None, "NA", "x"]}
     read = survey(columns, {"missing": [-99]}, checks={"c": 3, "d": ["Agree"], "blank": [""]})
     assert read.check_names == ("c", "d", "blank")
     assert_array_equal(read.checks, [[0, 0, 0], [1, NAN, 0], [NAN, 1, 1]])
@@ -127,7 +127,7 @@ def test_the_items_missing_codes_in_other_columns():
         read.numbers("kids")
     stated = {"missing": [0], "analyses": {"missing": {"kids": []}}}
     assert survey(columns, stated).numbers("kids").tolist() == [0, 1, 2]
-    with pytest.raises(InputError, match='"age", row 3: "ten" is not a number'):
+    with pytest.raises(InputError, match='"age", row 3: "ten" is not a plain number'):
         survey({"age": ["20", "30", "ten"]}).variable("age")
 
 

@@ -19,7 +19,7 @@ from mixbias.survey.header import ROWS_SEARCHED, Header, Hints, find_header
 from mixbias.survey.spelling import counted
 from mixbias.survey.table import CODED_TEXT, Table
 
-SEPARATORS, LETTERS_SAMPLED = [",", ";", "\t", "|"], 16_000
+SEPARATORS, BYTES_SAMPLED = [",", ";", "\t", "|"], 16_000
 # Arrow parses in blocks, and a row must fit in one.
 BLOCK_BYTES = 2**23
 # A line of any length with no data in it, such as the one that ends Gorilla's files.
@@ -30,152 +30,140 @@ NOT_A_TABLE = re.compile(r'[\x01-\x08].?.?[\x01-\x08]|\A\s*(%PDF|<[!?]|<html|<ta
 
 @dataclass(frozen=True)
 class Text:
-    """A file's text and its separator. Arrow reads the cells, but does not say where rows end."""
+    """A file as UTF-8, and its separator. Arrow reads cells, but does not say where rows end."""
 
     name: str
-    text: str
+    data: bytes
     separator: str
 
-    def records(self, start: int = 0) -> Iterator[re.Match[str]]:
-        """Yield each row as it stands. Only a properly quoted cell may span lines."""
+    def records(self, start: int = 0) -> Iterator[tuple[str, int]]:
+        """Yield each row as it stands, and its end. Only a properly quoted cell may span lines."""
         rest = rf"[^{self.separator}\r\n]*+"
         cell = rf'(?:"(?:[^"\r\n]|"")*+"{rest}|"(?:[^"]|"")*+" *+|(?!"){rest})'
-        row = re.compile(rf'(?:[^"\r\n]*+|{cell}(?:[{self.separator}]{cell})*+)(?:\r\n?|\n|\Z)')
-        while start < len(self.text):
-            record = row.match(self.text, start)
-            if record is None:
+        pattern = rf'(?:[^"\r\n]*+|{cell}(?:[{self.separator}]{cell})*+)(?:\r\n?|\n|\Z)'
+        row = re.compile(pattern.encode())
+        while start < len(self.data):
+            if (record := row.match(self.data, start)) is None:
                 raise self.error(
                     start,
                     "a quotation mark is not closed where its cell ends. If the file was cut "
                     "short, export it again; otherwise mend that line.",
                 )
-            yield record
             start = record.end()
+            yield record[0].decode(), start
 
     def width(self, row: str) -> int:
         """Return a row's number of cells."""
-        return (
-            re.sub(rf'(?<![^{self.separator}])"(?:[^"]|"")*+"', "", row).count(self.separator) + 1
-        )
+        unquoted = re.sub(rf'(?<![^{self.separator}])"(?:[^"]|"")*+"', "", row)
+        return unquoted.count(self.separator) + 1
 
     def error(self, position: int, problem: str) -> InputError:
-        line = len(re.findall(r"\r\n?|\n", self.text[:position])) + 1
+        line = len(self.data[:position].splitlines()) + 1
         return InputError(f"{self.name}, line {line:,}: {problem}")
 
 
 def read_text(path: Path, hints: Hints) -> Table:
     """Read a file of separated values in any usual encoding."""
-    text, encoding = decode(path, hints.encoding)
-    sample = text[:LETTERS_SAMPLED].replace("\0", "\1")
+    data, encoding = decode(path, hints.encoding)
+    sample = data[:BYTES_SAMPLED].replace(b"\0", b"\1").decode(errors="ignore")
     if NOT_A_TABLE.search(sample):
         raise InputError(
             f"{path.name} is not a table of text. Save it as CSV in UTF-8, or give it the ending "
             "of its format: .xlsx, .sav, .dta, .rds or .parquet."
         )
+    check_limit("rows", data.count(b"\n") - 1)
     dialect = Detector().detect(sample, delimiters=SEPARATORS)
-    file = Text(path.name, text, (dialect and dialect.delimiter) or ",")
+    file = Text(path.name, data, (dialect and dialect.delimiter) or ",")
     header, start, types = _header(file, hints)
     cells, width = _body(file, start, types), len(types)
 
-    def write(keep: Bools, target: Path) -> None:
-        rows = (record[0] for record in file.records(start))
-        parsed = (row for row in rows if not _is_skipped(file, row, width))
-        kept = [row for row, wanted in zip(parsed, keep.tolist(), strict=True) if wanted]
-        with target.open("w", encoding=encoding, newline="") as out:
-            out.writelines([text[:start], *kept])
+    def is_parsed(row: str) -> bool:
+        return not NO_DATA.fullmatch(row) or (file.width(row) == width and row[0] not in "\r\n")
 
+    def write(keep: Bools, target: Path) -> None:
+        rows = (row for row, _ in file.records(start) if is_parsed(row))
+        with target.open("w", encoding=encoding, newline="") as out:
+            out.write(data[:start].decode())
+            out.writelines(row for row, kept in zip(rows, keep.tolist(), strict=True) if kept)
+
+    guessed = None if hints.encoding or encoding.startswith(("utf", "ascii")) else encoding
+    suffix, notes = path.suffix.lower() or ".csv", header.notes
     table = Table(
-        path,
-        path.suffix.lower() or ".csv",
-        header,
-        len(cells),
-        cells.column,
-        write,
-        notes=header.notes,
-        separator=file.separator,
-        guessed_encoding=None
-        if hints.encoding or encoding.startswith(("utf", "ascii"))
-        else encoding,
+        path, suffix, header, len(cells), cells.column, write, {}, notes, file.separator, guessed
     )
     return _fitted(table, width).without_empty_rows()
 
 
 def _header(file: Text, hints: Hints) -> tuple[Header, int, list[pa.DataType]]:
     """Return the header, the position at which the data starts, and its columns' types."""
-    filled = (record for record in file.records() if not NO_DATA.fullmatch(record[0]))
+    filled = ((row, end) for row, end in file.records() if not NO_DATA.fullmatch(row))
     first = list(islice(filled, ROWS_SEARCHED))
     if not first:
         raise InputError(f"{file.name} is empty. Export it again.")
-    widths = [file.width(record[0]) for record in first]
+    widths = [file.width(row) for row, _ in first]
     check_limit("columns", widest := max(widths))
     padded = "".join(
-        record[0].rstrip("\r\n") + file.separator * (widest - width) + "\n"
-        for record, width in zip(first, widths, strict=True)
+        row.rstrip("\r\n") + file.separator * (widest - width) + "\n"
+        for (row, _), width in zip(first, widths, strict=True)
     )
-    columns = _parse(file, padded.encode(), [pa.string()] * widest).to_pydict().values()
-    rows = zip(*columns, strict=True)
+    columns = _parse(replace(file, data=padded.encode()), 0, [pa.string()] * widest).to_pydict()
+    rows = zip(*columns.values(), strict=True)
     header = find_header([row[:width] for row, width in zip(rows, widths, strict=True)], hints)
     if header.end >= len(first):
         raise InputError(f"{file.name} has no rows of data under its header. Export it again.")
     width = Counter(widths[header.end :]).most_common(1)[0][0]
     width = len(header.names) if any(header.names[width:]) else width
     # Answers repeat, and Arrow numbers them fastest while it reads.
-    types = [CODED_TEXT if len(set(it)) < len(it) / 4 else pa.string() for it in columns]
-    return header, first[header.end - 1].end(), types[:width]
+    types = [CODED_TEXT if len(set(it)) < len(it) / 4 else pa.string() for it in columns.values()]
+    return header, first[header.end - 1][1], types[:width]
 
 
 def _body(file: Text, start: int, types: list[pa.DataType]) -> pa.Table:
-    body = file.text[start:].encode()
-    check_limit("rows", body.count(b"\n"))
     try:
-        cells = _parse(file, body, types)
+        cells = _parse(file, start, types)
     except InputError:
         _check_rows(file, start, len(types))
         raise
     # Arrow lets a stray quotation mark swallow the rows after it.
-    if b'"' in body and (len(body.splitlines()) != len(cells) or body.count(b'"') % 2):
+    body = file.data[start:] if file.data.find(b'"', start) > 0 else b""
+    if body and (len(body.splitlines()) != len(cells) or body.count(b'"') % 2):
         _check_rows(file, start, len(types))
     return cells
 
 
-def _parse(file: Text, rows: bytes, types: list[pa.DataType]) -> pa.Table:
-    names = list(map(str, range(len(types))))
+def _parse(file: Text, start: int, types: list[pa.DataType]) -> pa.Table:
+    columns = {str(position): kind for position, kind in enumerate(types)}
     try:
         return pyarrow.csv.read_csv(
-            pa.BufferReader(rows),
+            pa.py_buffer(file.data).slice(start),
             pyarrow.csv.ReadOptions(
-                column_names=names, block_size=BLOCK_BYTES, use_threads=len(rows) > BLOCK_BYTES
+                column_names=list(columns),
+                block_size=BLOCK_BYTES,
+                use_threads=len(file.data) > BLOCK_BYTES,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=file.separator,
-                newlines_in_values=b'"' in rows,
+                newlines_in_values=b'"' in file.data,
                 invalid_row_handler=lambda row: "skip" if NO_DATA.fullmatch(row.text) else "error",
             ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict(zip(names, types, strict=True)), check_utf8=False
-            ),
+            pyarrow.csv.ConvertOptions(column_types=columns, check_utf8=False),
         )
     except pa.ArrowInvalid as error:
         raise InputError(f"{file.name} cannot be read as a table ({error}).") from error
 
 
-def _is_skipped(file: Text, row: str, width: int) -> bool:
-    """Whether `_parse` leaves a row out."""
-    return bool(NO_DATA.fullmatch(row)) and (file.width(row) != width or not row.strip("\r\n"))
-
-
 def _check_rows(file: Text, start: int, width: int) -> None:
     """Name the first line with an open quotation or the wrong number of cells."""
-    for record in file.records(start):
-        found = file.width(record[0])
-        if found != width and not NO_DATA.fullmatch(record[0]):
+    for row, end in file.records(start):
+        found = file.width(row)
+        if found != width and not NO_DATA.fullmatch(row):
             cause = (
                 "If the file was cut short, export it again; if that line is not data, delete it."
                 if found < width
                 else f"A value that holds {file.separator!r} needs quotation marks around it."
             )
             size = f"{counted(found, 'cell')} where the table has {counted(width, 'column')}"
-            raise file.error(record.start(), f"{size}. {cause}")
+            raise file.error(end - len(row.encode()), f"{size}. {cause}")
 
 
 def _fitted(table: Table, width: int) -> Table:
