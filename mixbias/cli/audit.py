@@ -59,6 +59,9 @@ def audit(
     print_notes([*result.survey.notes, *(str(trouble.message) for trouble in troubles)])
     click.echo(f"{result}\n")
     if len(result.alphas):
-        shown = result.alphas[["observed", "corrected", "bias"]].map(decimal)
+        measures = (
+            ["observed", "corrected", "bias"] if result.detection.conclusive else ["observed"]
+        )
+        shown = result.alphas[measures].map(decimal)
         print_table(shown.join(result.alphas["verdict"]).reset_index(), "Cronbach's alpha")
     click.echo(f"Report: {report}")

@@ -24,8 +24,10 @@ LONGEST_NAME = 2_000
 # Timers, free text, and REDCap's own columns and tick boxes.
 NEVER_ITEMS = re.compile(
     r"\b(click|page submit|duration|seconds|latency|timing|timer|elapsed?|rt|text|comments?"
-    r"|e ?mail|name|(complete|position|pos|order|time)$)\b|^(group )?time \d+$"
+    r"|e ?mail|name|complete$|\d time$)\b|^(group )?time \d{3,}$"
 )
+CHECK_NAME = re.compile(r"\b(attention|attn|check|catch|imc|bogus|instructed|trap)\b")
+POSITION_WORDS = ("position", "pos", "order")
 TICK_BOX = re.compile(r"___\w+$")
 # A numbered block may still be about one of these, as time_pressure_1 to time_pressure_5 are.
 SELDOM_ITEMS = re.compile(
@@ -144,6 +146,9 @@ def read_column(table: Table, position: int) -> Column | None:
 def _may_be_item(table: Table, position: int) -> bool:
     name = table.columns[position]
     if not 0 < len(name) <= LONGEST_NAME or table.positions(name) != [position]:
+        return False
+    item, _, suffix = name.rpartition("_")
+    if suffix.lower() in POSITION_WORDS and item in table:
         return False
     return not (is_named(NEVER_ITEMS, name) or TICK_BOX.search(name) or DISPLAY_ORDER.match(name))
 

@@ -4,7 +4,6 @@ import re
 
 from mixbias.errors import InputError
 from mixbias.survey.codebook_file import read_codebook
-from mixbias.survey.draft.columns import find_blocks
 from mixbias.survey.draft.content import Draft
 from mixbias.survey.draft.options import PRIVATE
 from mixbias.survey.draft.scales import draft_scales
@@ -48,7 +47,7 @@ def make_draft(source: Source, *, sheet: str | None = None, encoding: str | None
     """Return the draft in a form whose questions can be answered one by one."""
     table = rectangular(read_table(source, sheet=sheet, encoding=encoding))
     draft = Draft({("sheet",): sheet, ("encoding",): encoding}, [], [OPENING, *table.notes])
-    draft_scales(draft, find_blocks(table))
+    draft_scales(draft, table)
     if not draft.items:
         draft.ask(NO_ITEMS)
         return draft

@@ -61,14 +61,15 @@ def by_options(columns: list[Column]) -> list[list[Column]]:
     highest = max(map(_top, plain), default=0)
     for top, neighbours in groupby(plain, _top):
         run = list(neighbours)
-        apart = len(run) > 2 and all(map(piles_up, run)) and highest - top > 1
+        apart = len(run) > 2 and np.mean(list(map(piles_up, run))) > 0.5 and highest - top > 1
         groups["plain", top if apart else highest] += run
     return [sorted(group, key=lambda it: it.position) for group in groups.values()]
 
 
 def piles_up(column: Column) -> bool:
     """Whether a column's highest code is so common that it seems to be the last one offered."""
-    return column.counts[_top(column)] >= max(PILE_COUNT, PILE_SHARE * column.counts.total())
+    counts, top = column.counts, _top(column)
+    return counts[top] >= max(PILE_COUNT, PILE_SHARE * counts.total(), counts[top - 1] / 2)
 
 
 def read_options(columns: list[Column]) -> Options | None:

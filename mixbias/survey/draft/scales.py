@@ -1,8 +1,8 @@
 """Drafting scales. Names say which items belong together; the answers can only raise doubts."""
 
 import re
-from collections.abc import Iterable
-from itertools import count
+from collections.abc import Iterable, Iterator
+from itertools import count, pairwise
 
 import numpy as np
 
@@ -15,25 +15,40 @@ from mixbias.survey.correlations import (
     without_patterns,
     without_straight_lines,
 )
-from mixbias.survey.draft.columns import MARKED_REVERSED, Block, Column
+from mixbias.survey.display_order import DISPLAY_ORDER
+from mixbias.survey.draft.columns import (
+    CHECK_NAME,
+    MARKED_REVERSED,
+    Block,
+    Column,
+    find_blocks,
+    is_named,
+    read_column,
+)
 from mixbias.survey.draft.content import Draft, Keys
 from mixbias.survey.draft.options import Options, by_options, piles_up, read_options
-from mixbias.survey.order import better_order
+from mixbias.survey.order import MOST_LIKERT_POINTS
 from mixbias.survey.spelling import listed, name_key, shown
+from mixbias.survey.table import Table
 
 # An item belongs to its scale beyond doubt if it correlates this much with the rest, by this many
 # standard errors. Reversing it takes more.
 BELONGS, BELONGS_ERRORS = 0.15, 2.0
 REVERSED, REVERSED_ERRORS = 0.25, 4.0
+MISORDERED_ERRORS = 3.0
 # With fewer rows, items may agree perfectly, or not at all, by chance.
 ENOUGH_ROWS = 30
 # Nearly everyone gives one answer to an attention check, and far fewer do to its neighbours.
 CHECK_SHARE, NEIGHBOURS_SHARE = 0.75, 0.6
 
 
-def draft_scales(draft: Draft, blocks: list[Block]) -> None:
+def draft_scales(draft: Draft, table: Table) -> None:
     """Add a scale for each block, and questions on whatever is not beyond doubt."""
-    copies = _copies([column for block in blocks for column in block.columns])
+    blocks = find_blocks(table)
+    largest_first = sorted(blocks, key=lambda block: -len(block.columns))
+    copies = _copies([column for block in largest_first for column in block.columns])
+    found: dict[Keys, tuple[list[Column], Options]] = {}
+    settled = {column.name for column in copies}
     for block in blocks:
         check_limit("items", len(block.columns))
         groups = by_options([column for column in block.columns if column not in copies])
@@ -41,11 +56,14 @@ def draft_scales(draft: Draft, blocks: list[Block]) -> None:
         for columns in groups:
             options = read_options(columns)
             if options and len(columns) >= (2 if block.stem else 3):
-                drafted |= dict.fromkeys(columns, _draft_scale(draft, block, columns, options))
+                scale = _draft_scale(draft, block, columns, options)
+                drafted |= dict.fromkeys(columns, scale)
+                found[scale] = columns, options
         scales = list(dict.fromkeys(filter(None, drafted.values())))
         # Value labels state that a column has other options.
         odd = [it.name for group in groups for it in group if it not in drafted and not it.labels]
         if block.stem and scales and (left := odd + block.unusable):
+            settled.update(left)
             draft.ask(
                 f"{listed(left, 6)}: named like the items of {shown(scales[0][1])}, but with "
                 "other values, so left out. Is that right?",
@@ -54,6 +72,15 @@ def draft_scales(draft: Draft, blocks: list[Block]) -> None:
         if len(scales) > 1 and block.stem and not all(it.labels for it in drafted):
             names = listed(scale[1] for scale in scales)
             draft.ask(f"{names} have like names but other options. Are they separate scales?")
+    found.pop((), None)
+    settled.update(column.name for columns, _ in found.values() for column in columns)
+    for scale, (columns, options) in found.items():
+        if left := [it for it in _lookalikes(table, columns, options) if it not in settled]:
+            draft.ask(
+                f"{listed(left, 6)}: answered like the items of {shown(scale[1])}, but left out "
+                "for the name. Is that right?",
+                (*scale, "items"),
+            )
 
 
 def spelled(keys: Iterable[str | float], columns: list[Column]) -> list[Code]:
@@ -186,15 +213,45 @@ def _checks(columns: list[Column], pairs: Floats, rows: Floats) -> list[Column]:
 
 def _doubts(columns: list[Column], options: Options, turned: Bools) -> list[str]:
     """Return what the answers say against options that looked plain."""
-    answers = without_patterns(options.answers(columns))
-    if (order := better_order([answers[:, turned], answers[:, ~turned]])) is not None:
-        better = listed(spelled((options.levels[at - 1] for at in order), columns))
-        return [f"The items agree better in the order {better}. Is the listed order right?"]
-    numbers = [it for it in columns if it.is_numeric and not it.labels]
-    short = [it.name for it in numbers if piles_up(it) and it.codes[-1] in options.levels[:-1]]
-    if short and len(options.levels) < 20:
+    points = len(options.levels)
+    if points > MOST_LIKERT_POINTS or not columns[0].is_numeric or columns[0].labels:
+        return []
+    if pair := _misordered(without_patterns(options.answers(columns)), turned, points):
+        low, high = (shown(options.levels[at]) for at in pair)
+        return [
+            f"People who gave {high} score lower than those who gave {low}. "
+            "Are all the codes answers, and in this order?"
+        ]
+    short = [it.name for it in columns if piles_up(it) and it.codes[-1] in options.levels[:-1]]
+    if short:
         return [f"Nobody gave the highest code to {listed(short, 6)}. Was it offered there too?"]
     return []
+
+
+def _misordered(answers: Floats, turned: Bools, points: int) -> tuple[int, int] | None:
+    """Return two neighbouring answers of which the higher goes with clearly lower other answers."""
+    centred = np.ma.masked_invalid(answers)
+    centred = (centred - centred.mean(axis=0)) * np.where(turned, -1, 1)
+    others = centred.count(axis=1, keepdims=True) - 1
+    rest = (centred.sum(axis=1, keepdims=True) - centred) / others * np.where(turned, -1, 1)
+    given = {at: rest[answers == at + 1].compressed() for at in range(points)}
+    for low, high in pairwise(at for at, values in given.items() if len(values) > 1):
+        error = rest.std() * np.sqrt(1 / len(given[low]) + 1 / len(given[high]))
+        if given[low].mean() - given[high].mean() > MISORDERED_ERRORS * error:
+            return low, high
+    return None
+
+
+def _lookalikes(table: Table, columns: list[Column], options: Options) -> Iterator[str]:
+    """Yield the columns among or beside a scale's that share its options and go with its items."""
+    own = {column.position for column in columns}
+    near = {at + step for at in own for step in (-1, 1)} & set(range(len(table.columns)))
+    for column in filter(None, (read_column(table, at) for at in sorted(near - own))):
+        has_role = is_named(CHECK_NAME, column.name) or DISPLAY_ORDER.match(column.name)
+        if not has_role and set(column.answers) <= {*options.levels, *options.missing}:
+            pairs = np.abs(correlations(options.answers([column, *columns]))[0])
+            if pairs[0, 1:].mean() > max(BELONGS, np.median(pairs[1:, 1:]) / 2):
+                yield column.name
 
 
 def _copies(columns: list[Column]) -> set[Column]:

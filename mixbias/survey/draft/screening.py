@@ -4,7 +4,7 @@ import re
 
 from mixbias.errors import InputError
 from mixbias.survey.display_order import DISPLAY_ORDER, entry_of, item_ranks
-from mixbias.survey.draft.columns import is_named, read_column
+from mixbias.survey.draft.columns import CHECK_NAME, POSITION_WORDS, is_named, read_column
 from mixbias.survey.draft.content import Draft
 from mixbias.survey.draft.scales import mode, mode_share, spelled
 from mixbias.survey.spelling import listed, name_key, shown
@@ -21,7 +21,6 @@ SECONDS = [
 TIMES = r"(.* )?(rt|duration|elapsed?|latency)|.*elapse"
 GROUPS = ("arm", "condition", "treatment", "group", "site", "wave")
 MOST_GROUPS = 20
-CHECK_NAME = re.compile(r"\b(attention|attn|check|catch|imc|bogus|instructed|trap)\b")
 CHECK_WORDING = re.compile(
     r"(?i)paying attention|attention check|please (select|choose|mark) ['\"]"
 )
@@ -34,7 +33,7 @@ def draft_screening(draft: Draft, table: Table) -> None:
         name for name in table.columns if name not in items and len(table.positions(name)) == 1
     ]
     _draft_seconds(draft, table, others)
-    patterns = [f"{{item}}_{word}" for word in ("position", "pos", "order")]
+    patterns = [f"{{item}}_{word}" for word in POSITION_WORDS]
     entries = dict.fromkeys(entry_of(name) for name in others if DISPLAY_ORDER.fullmatch(name))
     order = [entry for entry in (*patterns, *entries) if _orders(table, entry, items)]
     draft.values["screening", "order"] = order[0] if len(order) == 1 else order
