@@ -39,6 +39,7 @@ def replicate(survey, share, responders, seed):
             "observed": found[label].observed - truth,
             "dropped": dropped - truth,
             "corrected": found[label].corrected - truth,
+            "told": found[label].conclusive,
             "claimed": found[label].verdict in ("inflated", "deflated"),
             "covered": found[label].low <= found[label].observed - truth <= found[label].high,
         }
@@ -51,6 +52,7 @@ def measure(folder, name, replicates, seed):
     cells = enumerate(product(SHARES, RESPONDERS, range(replicates)))
     runs = Parallel(-1)(delayed(replicate)(survey, *cell[:2], [seed, k]) for k, cell in cells)
     table = pd.DataFrame([row for run in runs for row in run])
+    untold, table = 1 - table["told"].mean(), table[table["told"]]
     alphas, clean = table[table["alpha"]], table[table["share"] == 0]
     error = np.sqrt((alphas[["observed", "dropped", "corrected"]] ** 2).mean())
     return [
@@ -60,6 +62,7 @@ def measure(folder, name, replicates, seed):
         f"{clean['claimed'][clean['alpha']].mean():.1%}",
         f"{clean['claimed'].mean():.1%}",
         f"{table['covered'][table['share'] > 0].mean():.1%}",
+        f"{untold:.1%}",
     ]
 
 
@@ -72,7 +75,7 @@ def main(folder, replicates=10, seed=0):
         "corrected\nerror is the audit rightly discounting those.\n\n"
         "| Data | Error, observed | Error, PWP's flags dropped | Error, corrected | Ratio (target "
         "0.5) | Alphas called changed, nothing added (target 10%) | All statistics, likewise "
-        f"| Coverage |\n|{'---|' * 8}"
+        f"| Coverage | Samples that cannot tell, left out |\n|{'---|' * 9}"
     )
     for name in ("dass", "gcbs", "hsq", "rwas"):
         print(f"| {' | '.join(measure(Path(folder), name, int(replicates), int(seed)))} |")

@@ -27,7 +27,7 @@ from mixbias.populations.numbers import Ball, sign
 from mixbias.statistics.formulas import Ratio
 
 WIDEST_RATIO = 1e300
-BESIDE_A_POLE = 1e-13
+NEAR_A_POLE, BESIDE_A_POLE = 0.01, 1e-13
 
 
 @dataclass(frozen=True)
@@ -78,20 +78,25 @@ class AlgebraicShape:
 
     def _at(self, p: Fraction) -> float:
         top, bottom = (part(p) for part in self._settled)
+        if not bottom:
+            return math.nan
         return _quotient(top.numerator, top.denominator, bottom, self.rooted)
 
     def _bottom(self, p: Floats) -> Floats:
         bottom = evaluated(self._floats.bottom, p)
-        defined = bottom != 0 if self.poles else bottom > 0
-        for pole in self.poles:
-            defined = defined & (np.abs(p - pole) > pole * BESIDE_A_POLE / 2)
-        return np.where(defined, bottom, np.nan)
+        return np.where(bottom != 0 if self.poles else bottom > 0, bottom, np.nan)
 
     def __call__(self, p: Floats) -> Floats:
-        bottom = self._bottom(p)
-        return np.asarray(
-            evaluated(self._floats.top, p) / (np.sqrt(bottom) if self.rooted else bottom)
-        )
+        top, bottom = evaluated(self._floats.top, p), self._bottom(p)
+        values = np.asarray(top / (np.sqrt(bottom) if self.rooted else bottom))
+        for pole in self.poles:
+            # Near a pole the bottom's terms cancel, and floats lose its digits.
+            near = np.abs(p - pole) < NEAR_A_POLE
+            values[near] = [
+                self._at(Fraction(x)) if abs(x - pole) > pole * BESIDE_A_POLE / 2 else np.nan
+                for x in p[near].tolist()
+            ]
+        return values
 
     def error(self, p: Floats) -> Floats:
         """A first-order bound."""

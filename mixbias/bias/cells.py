@@ -12,7 +12,7 @@ def read_column(cells: Array) -> Column:
     """The cells as floats, with NaN for whatever is no finite number."""
     if cells.dtype.kind in "iuf":
         return Column(np.ascontiguousarray(cells, dtype=float))
-    cells = cells.astype(object)
+    cells = cells.astype(object, copy=False)
     try:
         floats = cells.astype(float)
     except (ArithmeticError, TypeError, ValueError):

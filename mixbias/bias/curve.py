@@ -141,14 +141,15 @@ class BiasCurve:
         if last == 1 and not self.defined_at_one:
             shares, values = shares[:-1], values[:-1]
         shares, biases = np.append(last, shares), np.append(end, values) - self.baseline
-        for pole in self._shape.poles:
-            beside = (np.abs(shares - pole) < 1e-9) & (biases != 0)
-            shares[beside], biases[beside] = pole, biases[beside] * np.inf
-        stretches = list(zip(self.pattern, (0, *self.edges), strict=True))
+        stretches = list(zip(self.pattern, pairwise((0, *self.edges, 1)), strict=True))
 
         def extreme(sign: str, way: int) -> Extreme | None:
-            if not any(each == sign and start < last for each, start in stretches):
+            spans = [span for each, span in stretches if each == sign and span[0] < last]
+            if not spans:
                 return None
+            for pole in self._shape.poles:
+                if pole <= last and any(low - 1e-8 < pole < high + 1e-8 for low, high in spans):
+                    return Extreme(pole, way * np.inf)
             at = np.nanargmax(way * biases)
             return Extreme(float(shares[at]), float(biases[at]))
 

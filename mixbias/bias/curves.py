@@ -50,8 +50,10 @@ def bias_of(
     _check(statistic, valid, contaminant)
     sides = _read_by(statistic, valid), _read_by(statistic, contaminant)
     if pools_rows(*sides) or not isinstance(statistic, MomentStatistic | RankCorrelation):
-        solution = pooled_solution(statistic, *sides)
-    elif isinstance(statistic, MomentStatistic):
+        return _curve(statistic, sides, pooled_solution(statistic, *sides))
+    if statistic.columns is not None:
+        sides = sides[0].complete(), sides[1].complete()
+    if isinstance(statistic, MomentStatistic):
         solution = moment_solution(statistic, *sides)
     else:
         solution = rank_solution(statistic, *sides)

@@ -22,46 +22,46 @@ LISTS = ("mean_v", "mean_c")
 STAND_INS = {"var": ("sd",), "cov": ("cor", "corr", "r")}
 
 
-class Batch(NamedTuple):
+class SetBatch(NamedTuple):
     """Some rows of a table: each parameter, and the correlations that covariances came from."""
 
     columns: dict[str, Number]
     correlations: dict[str, Column]
 
 
-class Kind(NamedTuple):
+class SetKind(NamedTuple):
     """A kind of set: its parameters, what can be wrong with them, and their result columns."""
 
     fields: tuple[str, ...]
-    faults: Callable[[Batch], Iterable[Fault]]
-    results: Callable[[Batch, Column | None], dict[str, Array]]
+    faults: Callable[[SetBatch], Iterable[Fault]]
+    results: Callable[[SetBatch, Column | None], dict[str, Array]]
 
 
-def _alpha(batch: Batch) -> AlphaColumns:
+def _alpha(batch: SetBatch) -> AlphaColumns:
     return AlphaColumns(**batch.columns)
 
 
-def _spearman_results(batch: Batch, share: Column | None) -> dict[str, Array]:
+def _spearman_results(batch: SetBatch, share: Column | None) -> dict[str, Array]:
     correlations = [batch.correlations.get(name) for name in ("cov_v", "cov_c")]
     return spearman_sets.results(list(batch.columns.values()), correlations, share)
 
 
-def _coefficient_results(batch: Batch, share: Column | None) -> dict[str, Array]:
+def _coefficient_results(batch: SetBatch, share: Column | None) -> dict[str, Array]:
     return coefficient_sets.results(list(batch.columns.values()), share)
 
 
-ALPHA = Kind(
+ALPHA = SetKind(
     AlphaSet._fields,
     lambda batch: alpha_sets.faults(_alpha(batch)),
     lambda batch, share: alpha_sets.results(_alpha(batch), share),
 )
-SPEARMAN = Kind(
+SPEARMAN = SetKind(
     SpearmanSet._fields,
     lambda batch: spearman_sets.faults(list(batch.columns.values())),
     _spearman_results,
 )
-CUBIC = Kind(("a", "b", "c"), lambda batch: (), _coefficient_results)
-QUADRATIC = Kind(("a", "b"), lambda batch: (), _coefficient_results)
+CUBIC = SetKind(("a", "b", "c"), lambda batch: (), _coefficient_results)
+QUADRATIC = SetKind(("a", "b"), lambda batch: (), _coefficient_results)
 
 
 def spellings(field: str) -> list[str]:
@@ -80,11 +80,11 @@ def plain(header: object) -> str:
     return re.sub(r"[\s_.]+", "_", str(header).strip().casefold())
 
 
-def find_columns(headers: Sequence[object]) -> tuple[Kind, dict[str, int]]:
+def find_columns(headers: Sequence[object]) -> tuple[SetKind, dict[str, int]]:
     """The kind of set that a table holds, and where each column that it needs is, by plain name."""
     names = list(map(plain, headers))
 
-    def missing(kind: Kind) -> list[str]:
+    def missing(kind: SetKind) -> list[str]:
         return [field for field in kind.fields if not set(spellings(field)) & set(names)]
 
     if not missing(ALPHA) and not missing(SPEARMAN):
@@ -107,7 +107,9 @@ def find_columns(headers: Sequence[object]) -> tuple[Kind, dict[str, int]]:
 
 
 @np.errstate(all="ignore")
-def read_batch(kind: Kind, cells: Mapping[str, Array]) -> tuple[Batch, Column | None, list[Fault]]:
+def read_batch(
+    kind: SetKind, cells: Mapping[str, Array]
+) -> tuple[SetBatch, Column | None, list[Fault]]:
     """Read the `cells` that `find_columns` chose: the sets, their shares, and what is wrong."""
     read: dict[str, Number] = {
         name: (read_lists if name in LISTS else read_column)(each) for name, each in cells.items()
@@ -115,7 +117,7 @@ def read_batch(kind: Kind, cells: Mapping[str, Array]) -> tuple[Batch, Column | 
     faults = [fault for name, column in read.items() for fault in _cell_faults(name, column)]
     unread = np.any([fault.rows for fault in faults], axis=0)
     source = dict(zip(kind.fields, read, strict=False))
-    batch = Batch({}, {})
+    batch = SetBatch({}, {})
     for field, name in source.items():
         column = read[name]
         if name.startswith("sd_"):

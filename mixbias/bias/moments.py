@@ -34,8 +34,6 @@ def moment_solution(
     statistic: MomentStatistic, valid: Population, contaminant: Population
 ) -> Solution:
     """Solve the curve of the valid population and the contaminant, both cut to `columns`."""
-    if statistic.columns is not None:
-        valid, contaminant = valid.complete(), contaminant.complete()
     sides = valid, contaminant
     for side in sides:
         statistic.check_moments(side.mean, side.cov)

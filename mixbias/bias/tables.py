@@ -10,7 +10,7 @@ import numpy as np
 
 from mixbias.arrays import Bools, Progress
 from mixbias.bias.batch import ROWS_PER_BATCH, Fault
-from mixbias.bias.kinds import Kind, find_columns, read_batch
+from mixbias.bias.kinds import SetKind, find_columns, read_batch
 from mixbias.errors import InputError
 from mixbias.limits import check_limit
 from mixbias.populations.numbers import Array, Number
@@ -116,7 +116,7 @@ def usable(columns: Mapping[str, Number]) -> Bools:
     return np.concatenate([~np.any([fault.rows for fault in faults], axis=0) for faults in each])
 
 
-def _chosen(columns: Mapping[str, Number]) -> tuple[Kind, dict[str, Number], int]:
+def _chosen(columns: Mapping[str, Number]) -> tuple[SetKind, dict[str, Number], int]:
     kind, places = find_columns(list(columns))
     given: list[Number] = [getattr(column, "array", column) for column in columns.values()]
     table = {name: given[at] for name, at in places.items()}

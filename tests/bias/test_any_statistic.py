@@ -162,6 +162,15 @@ def test_a_pole_is_no_root(wrap):
     assert curve.share_reaching(-2) == pytest.approx(0.5)
 
 
+@pytest.mark.parametrize("wrap", [lambda x: x, float], ids=["exact", "numerical"])
+def test_a_pole_with_one_sign_on_both_sides(wrap):
+    curve = mb.bias_of(lambda mean, cov: wrap(1 / (mean[0] - 1.7) ** 2), *APART)
+    assert curve.largest == pytest.approx((0.35, math.inf))
+    assert curve.value(0.35 + 1e-7) == pytest.approx(2.5e13, rel=1e-6)
+    assert curve.share_reaching(100) == pytest.approx(0.3)
+    assert curve.roots == pytest.approx((0.7,))
+
+
 @pytest.mark.parametrize("sqrt", [math.sqrt, np.sqrt, lambda x: complex(x) ** 0.5])
 def test_where_a_function_fails_the_curve_is_undefined(sqrt):
     curve = mb.bias_of(lambda mean, cov: sqrt(mean[1]), *APART)

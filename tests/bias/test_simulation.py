@@ -89,3 +89,11 @@ def test_weights_of_zero_drop_rows_and_their_scale_is_free():
 def test_an_undefined_sample_alpha_says_so(rows):
     with pytest.raises(UndefinedError, match="undefined"):
         cronbach_alpha(rows)
+
+
+def test_with_gaps_the_simulated_share_is_the_curves():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(4000, 2)) + rng.normal(size=(4000, 1))
+    rows[rng.random(rows.shape) < 0.4] = np.nan
+    for contaminant in (Uniform(5, 2), Empirical(Uniform(5, 2).sample(2000, rng=0))):
+        assert_agrees(pearson_bias(Empirical(rows), contaminant), 6000)
