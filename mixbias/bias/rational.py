@@ -47,6 +47,9 @@ class RationalFunction:
         ))  # fmt: skip
 
     def _sum(self, other: RationalFunction) -> RationalFunction:
+        if list(self.powers.values()) == list(other.powers.values()) == [1]:
+            (first,), (second,) = self.powers, other.powers  # Two plain polynomials, as most are.
+            return RationalFunction({first + second: 1})
         factors = self.powers | other.powers
         common = RationalFunction(
             {it: min(self.powers.get(it, 0), other.powers.get(it, 0)) for it in factors}
@@ -60,7 +63,8 @@ class RationalFunction:
 
     def _with(self, other: Number, operation: Callable[[RationalFunction], Number]) -> Number:
         """Leaves arithmetic with an array to NumPy, which comes back with each entry."""
-        return NotImplemented if np.ndim(other) else operation(self.of(other))
+        is_array = isinstance(other, np.ndarray) and other.ndim
+        return NotImplemented if is_array else operation(self.of(other))
 
     def __add__(self, other: Number) -> Number:
         return self._with(other, self._sum)
