@@ -31,11 +31,6 @@ class Summaries(NamedTuple):
     gap_product: Number
 
 
-def alpha_from_totals(items: Number, variance_sum: Number, total_variance: Number) -> Number:
-    """Cronbach's alpha from the items' summed variances and the total score's variance (2.1)."""
-    return items * (total_variance - variance_sum) / ((items - 1) * total_variance)
-
-
 def gap_averages(items: Number, gap_sum: Number, square_sum: Number) -> tuple[Number, Number]:
     """`gap_square` and `gap_product`, from sums over the items' differences in mean."""
     return averages(items, square_sum, gap_sum * gap_sum)
@@ -56,15 +51,6 @@ def alpha_coefficients(s: Summaries) -> tuple[Number, Number]:
     """
     a = s.cov_v * s.gap_square - s.var_v * s.gap_product
     return a, s.var_v * s.cov_c - s.cov_v * s.var_c - a
-
-
-def mixed_pearson(p: Number, cov_v: Number, cov_c: Number, gaps: Sequence[Number]) -> Ratio:
-    """Pearson's r of the mixture, from two 2 x 2 covariance matrices and two gaps in mean."""
-
-    def mixed(i: int, j: int) -> Number:
-        return mixed_covariance(p, cov_v[i][j], cov_c[i][j], gaps[i] * gaps[j])
-
-    return Ratio(mixed(0, 1), mixed(0, 0) * mixed(1, 1))
 
 
 def over_draws(p: Number, table: Number) -> Number:
