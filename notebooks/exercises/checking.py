@@ -36,3 +36,26 @@ def exercise(number: str, form: str) -> Callable[[Checker], Checker]:
 
 def near(value: float, target: float, tolerance: float) -> bool:
     return bool(abs(float(value) - target) <= tolerance)
+
+
+def rounds_a_root(gap: Callable[[float], float], answer: float, decimals: int) -> bool:
+    """Whether `gap` is zero at some number that rounds to `answer`."""
+    half = 0.5001 / 10**decimals
+    return bool(gap(answer - half) * gap(answer + half) <= 0)
+
+
+def first_share(curve: mb.BiasCurve, level: float, share: float | None) -> Hints:
+    """Hints for the smallest share, to three decimals, at which alpha rises to a level."""
+    if share is None:
+        yield (
+            "That is None, which a curve returns when no share does what you asked. "
+            "`smallest_share` takes a change in alpha. Which method takes a level to reach?"
+        )
+        return
+    share = float(share)
+    if not 0 <= share <= 1:
+        raise ValueError
+    if not rounds_a_root(lambda p: curve.value(min(max(p, 0), 1)) - level, share, 3):
+        yield f"With that share alpha is {curve.value(share):.4f}. Find it to three decimals."
+    if share > (curve.share_reaching(level) or 0) + 0.001:
+        yield f"That share does give {level:.2f}, but so does a smaller one."

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 import mixbias as mb
 from mixbias import detect
 
-from .checking import Hints, exercise, near
+from .checking import Hints, exercise, first_share, near
 
 
 @exercise("6.1", "a p-value and a row of four answers from 1 to 5, as (p, row)")
@@ -53,25 +53,25 @@ def codebook_of_words(codebook: dict[str, object], export: pd.DataFrame) -> Hint
     survey = mb.read_survey(export, codebook)
     scale = survey.scales["grit"]
     if len(scale.items) != 2:
-        yield "The scale has two items."
+        yield "The scale has two items: list both columns in `items`."
     keyed = pd.DataFrame(survey.keyed("grit"), columns=list(scale.items))
     if scale.points != 3 or keyed.isna().to_numpy().sum() != 1:
         yield "There are three options, and one word that means no answer."
     if keyed.iloc[:2].sum(axis=1).tolist() != [6, 2] or keyed["persist"].iloc[2] != 2:
-        yield "The first person should score highest on both items, and the second lowest."
+        yield (
+            "The first person should score highest on both items, and the second lowest. Check "
+            "the order of `levels`, and which item is in `reverse`."
+        )
 
 
 @exercise("7.2", "a share from 0 to 1")
 def share_that_lifts(share: float, audit: mb.Audit) -> Hints:
-    if not near(alpha := audit.curve("worry").value(float(share)), 0.7, 0.002):
-        yield f"With that share alpha is {alpha:.3f}."
-    if share > audit.detection.share:
-        yield "That share does give .70, but so does a smaller one."
+    return first_share(audit.curve("worry"), 0.7, share)
 
 
 @exercise("7.3", "an audit")
 def control_survey(audit: mb.Audit) -> Hints:
     if len(audit.survey) != 600:
-        yield f"That survey has {len(audit.survey)} people."
+        yield f"That survey has {len(audit.survey)} people. `mb.example_survey` takes `rows`."
     if audit.detection.share > 0.02:
         yield f"That audit finds {audit.detection.share:.0%}. Does its survey have bots in it?"

@@ -1,5 +1,6 @@
 """The exercises of notebooks 1 to 5."""
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -10,8 +11,11 @@ from scipy import stats
 
 import mixbias as mb
 from mixbias import proofs, thesis
+from mixbias.proofs.claims.parsing import parse_claim
 
-from .checking import Hints, exercise, near
+from .checking import Hints, exercise, first_share, near, rounds_a_root
+
+WORDS = {"and", "or", "not", "abs", "sqrt"}
 
 
 def bots_among(mean: float) -> mb.BiasCurve:
@@ -31,17 +35,17 @@ def negative_alpha(people: Sequence[tuple[int, int]]) -> Hints:
 
 @exercise("1.2", "a share from 0 to 1")
 def share_that_explains(share: float) -> Hints:
-    curve = bots_among(1.5)
-    if not near(alpha := curve.value(float(share)), 0.8, 0.002):
-        yield f"With that share alpha is {alpha:.3f}."
-    if curve(share + 1e-4) < curve(share):
-        yield "That share does give .80, but so does a smaller one."
+    return first_share(bots_among(1.5), 0.8, share)
 
 
 @exercise("1.3", "a mean from 1 to 5")
 def effects_cancel(mean: float) -> Hints:
-    if not near(bias := bots_among(float(mean))(0.1), 0, 0.002):
-        yield f"With that mean the bias at 10% is {bias:+.3f}."
+    if not 1 <= mean <= 5:
+        raise ValueError
+    if not rounds_a_root(lambda near_mean: bots_among(near_mean)(0.1), float(mean), 2):
+        bias = bots_among(float(mean))(0.1)
+        way = "nearer to" if bias > 0 else "further from"
+        yield f"With that mean the bias at 10% is {bias:+.4f}. Try one {way} the bots' mean of 3."
 
 
 def valid_of_notebook_2() -> mb.Normal:
@@ -64,7 +68,7 @@ def fewest_reversed(count: int) -> Hints:
         return mb.alpha_bias(valid_of_notebook_2(), scored).pattern == "-"
 
     if count < 1 or not deflates(count):
-        yield "With that many reversed, straight-liners do not deflate alpha."
+        yield "With that many reversed, straight-liners do not deflate alpha. Try each number."
     if any(map(deflates, range(1, count))):
         yield "Fewer will do."
 
@@ -98,19 +102,31 @@ def same_rho(contaminant: mb.Population) -> Hints:
 @exercise("3.3", "a correlation")
 def yes_sayers(rho: float) -> Hints:
     people = np.repeat([(0, 0), (0, 1), (1, 0), (1, 1), (1, 1)], [144, 36, 36, 9, 25], axis=0)
-    if not near(rho, stats.spearmanr(people).statistic, 0.001):
-        yield "SciPy finds another value in such a sample. Did you allow for the ties?"
+    if not near(rho, stats.spearmanr(people).statistic, 0.0005):
+        yield (
+            "To three decimals, SciPy finds another value in such a sample. Give `spearman_bias` "
+            "a table for each population, and read the curve's `value`, which allows for ties."
+        )
 
 
-def equivalent(condition: str, goal: str, *, given: str, statistic: str) -> Hints:
-    if any(word in condition for word in ("case", "pattern")):
-        yield "Use inequalities, without `case` or `pattern`."
+def equivalent(condition: str, goal: str, *, given: str, names: str, statistic: str) -> Hints:
+    """Hints until `condition`, which may use only `names`, says the same as `goal`."""
+    allowed = names.split(", ")
+    used = set(re.findall(r"(?<![\d.])\b[A-Za-z_]\w*", condition)) - WORDS
+    if others := sorted(used - set(allowed)):
+        yield f"Write it with {names} alone. It may not use {', '.join(others)}."
+    parse_claim(condition)  # So that a slip of typing is reported in the student's own words.
     for claim, fault in (
         (f"({condition}) implies ({goal})", "lets in too much"),
         (f"({goal}) implies ({condition})", "leaves something out"),
     ):
-        if point := proofs.check(f"{given} implies ({claim})", statistic=statistic).counterexample:
-            values = ", ".join(f"{name} = {value}" for name, value in point.items())
+        try:
+            point = proofs.check(f"{given} implies ({claim})", statistic=statistic).counterexample
+        except mb.UndefinedError:
+            yield "Your condition can divide by zero or take a negative root. Multiply that out."
+            return
+        if point:
+            values = ", ".join(f"{name} = {point[name]}" for name in allowed)
             yield f"Your condition {fault}. Try it at {values}."
 
 
@@ -127,15 +143,16 @@ def appendix_counterexample(numbers: tuple[int, int, int]) -> Hints:
 
 @exercise("4.2", "a condition on b and c, as a string")
 def missing_case(condition: str) -> Hints:
-    return equivalent(condition, "pattern == '+-'", given="a == 0", statistic="spearman")
+    goal = "pattern == '+-'"
+    return equivalent(condition, goal, given="a == 0", names="b, c", statistic="spearman")
 
 
 @exercise("4.3", "a condition on the summaries, as a string")
 def random_responders_inflate(condition: str) -> Hints:
-    if "gap_" not in condition:
-        yield "Write it in the summaries. It must depend on `gap_square`."
-    given = "cov_c == 0 and var_c > 0 and gap_product == gap_square and cov_v > 0"
-    yield from equivalent(condition, "pattern in ('+', '+-')", given=given, statistic="alpha")
+    given = "cov_c == 0 and var_c > 0 and gap_product == gap_square and 0 < cov_v < var_v"
+    names = "var_v, cov_v, var_c, gap_square"
+    goal = "pattern in ('+', '+-')"
+    return equivalent(condition, goal, given=given, names=names, statistic="alpha")
 
 
 BOTS = thesis.AlphaSet(10, mean_v=2, var_v=1, cov_v=0.4, mean_c=3, var_c=2, cov_c=0)._asdict()
@@ -143,9 +160,12 @@ BOTS = thesis.AlphaSet(10, mean_v=2, var_v=1, cov_v=0.4, mean_c=3, var_c=2, cov_
 
 @exercise("5.1", "a mean")
 def boundary(mean: float) -> Hints:
-    sides = pd.DataFrame([BOTS | {"mean_v": float(mean) + step} for step in (-0.01, 0.01)])
+    sides = pd.DataFrame([BOTS | {"mean_v": float(mean) + step} for step in (-0.005, 0.005)])
     if (cases := list(mb.classify(sides)["case"])) != ["4", "3"]:
-        yield f"Just below that mean is case {cases[0]}, and just above it case {cases[1]}."
+        yield (
+            f"At .005 below that mean it is case {cases[0]}, and at .005 above it case {cases[1]}. "
+            "Find where b is zero, below the bots' mean."
+        )
 
 
 @exercise("5.2", "a DataFrame of five alpha sets")
@@ -155,7 +175,7 @@ def one_of_each(sets: pd.DataFrame) -> Hints:
         if (sets[name].astype(float) != BOTS[name]).any():
             yield f"Every row needs {name} = {BOTS[name]}."
     if cases != list("12345"):
-        yield f"Your rows are in cases {', '.join(cases)}."
+        yield f"Your rows are in cases {', '.join(cases)}. Notebook 2 says what each case needs."
 
 
 @exercise("5.3", "one Spearman set")
@@ -163,6 +183,6 @@ def wide_case_five(parameters: pd.Series | pd.DataFrame | thesis.SpearmanSet) ->
     table = parameters if isinstance(parameters, pd.DataFrame) else pd.DataFrame([parameters])
     (row,) = mb.classify(table[list(thesis.SpearmanSet._fields)]).to_dict("records")
     if row["case"] != "5":
-        yield f"That set is in case {row['case']}."
+        yield f"That set is in case {row['case']}. `mb.find_case` searches for any case."
     if row["root2"] - row["root1"] < 0.5:
         yield f"It crosses at {row['root1']:.2f} and {row['root2']:.2f}, which is too close."

@@ -8,6 +8,7 @@ from time import monotonic
 import sympy as sp
 
 from mixbias.errors import InputError
+from mixbias.populations.population import UndefinedError
 from mixbias.proofs.algebra.moments import MomentDerivation
 from mixbias.proofs.claims.alpha import Alpha
 from mixbias.proofs.claims.moments import Derived
@@ -86,7 +87,7 @@ def check(
         shown |= used | {x for x in known.free_symbols if x in subject.described}
         return Verdict(subject.name, _values(subject, shown, point), recipes=recipes)
     if defined is not sp.true and (point := search.point(~spelt)) is not None:
-        raise InputError(
+        raise UndefinedError(
             f"The claim has no meaning at {listed(_values(subject, shown | used, point))}. "
             f"Add this to its premise: {as_text(meaningful)}"
         )
