@@ -104,6 +104,7 @@ def _row(statement: Statement, report: Report) -> str:
         found = "not confirmed" if own.as_printed is None else STANDINGS[own.as_printed]
         named = (x for x in own if x.name in statement.entries or x.printed)
         entries = ", ".join(f"`{result.name}` ({result.verdict})" for result in named)
+        entries = f"{entries}. {statement.note}" if statement.note else entries
     return f"| {statement.label} | {statement.says} | {found} | {entries} |"
 
 

@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 
 class Statement(NamedTuple):
-    """A statement is true as printed if all its `entries` are. With none, `note` says why."""
+    """A statement is true as printed if all its `entries` are.
+
+    `note` says how its words are read, or why it has no entry.
+    """
 
     label: str
     says: str
@@ -12,8 +15,8 @@ class Statement(NamedTuple):
     note: str = ""
 
 
-def _checked(label: str, says: str, entries: str) -> Statement:
-    return Statement(label, says, tuple(entries.split()))
+def _checked(label: str, says: str, entries: str, reading: str = "") -> Statement:
+    return Statement(label, says, tuple(entries.split()), reading)
 
 
 def _unchecked(label: str, says: str, why: str) -> Statement:
@@ -26,6 +29,8 @@ def _spearman_cases(cases: str) -> str:
 
 _EXISTENCE = "alpha-exists-continuous alpha-exists-five-point alpha-exists-binary"
 _DEFINITION = "A definition claims nothing."
+_AT_LEAST = "The sensitivity is at least the nominal one, and ties or few items make it higher."
+_GIVEN_OTHERS = "The independence is given the other rows, which all of the tests share."
 _SIMULATED = "A simulation's result is no theorem; `mixbias study` runs that design."
 
 CAMPER = (
@@ -73,30 +78,46 @@ CAMPER = (
         "It is Sklar's theorem again, which `spearman-coefficients` assumes.",
     ),
     _checked("Section 3.3", "The 14 cases are all that there are", "spearman-partition"),
-    _checked("Section 3.3.1", "Cases 1 and 2", _spearman_cases("1a 1b 1c 1d 2a 2b 2c 2d")),
-    _checked("Section 3.3.2", "Cases 3 and 4", _spearman_cases("3a 3b 4a 4b")),
-    _checked("Section 3.3.3", "Cases 5 and 6", _spearman_cases("5 6")),
+    _checked(
+        "Section 3.3.1",
+        "The inequalities of cases 1 and 2",
+        _spearman_cases("1a 1b 1c 1d 2a 2b 2c 2d"),
+    ),
+    _checked("Section 3.3.2", "The inequalities of cases 3 and 4", _spearman_cases("3a 3b 4a 4b")),
+    _checked("Section 3.3.3", "The inequalities of cases 5 and 6", _spearman_cases("5 6")),
     _checked(
         "Section 3.4", "A parameter set for each case", "spearman-exists spearman-exists-2c-5"
     ),
     _unchecked("Figure 3.1", "Sketches of the cases", "It illustrates section 3.3."),
     _unchecked("Figure 3.2", "The 14 sets, simulated", "See `spearman-exists`."),
     _checked("Appendix A.1", "The proof of Lemma 2.0.2", "lemma-2.0.2"),
-    _checked("Appendix B.0.1", "Deriving cases 1 and 2", "erratum-appendix-b.0.1 cubic-roots"),
+    _checked("Appendix B.0.1", "Deriving cases 1 and 2", "erratum-appendix-b.0.1"),
     _checked("Appendix B.0.2", "Deriving cases 3 and 4", "erratum-appendix-b.0.2"),
     _checked("Appendix B.0.3", "Deriving cases 5 and 6", "erratum-appendix-b.0.3"),
 )
 
 # This paper numbers only its tables and figures, so its claims go by the names of the methods.
 ILAGAN_AND_FALK = (
-    _checked("L1P1", "With one point-scale, its sensitivity is calibrated (2.1)", "pwp-validity"),
+    _checked(
+        "L1P1",
+        "With one point-scale, its sensitivity is calibrated (2.1)",
+        "pwp-validity",
+        _AT_LEAST,
+    ),
     _checked("Table 1", "Rows are not exchangeable across point-scales (2.2)", "table-1"),
     _checked("Section 2.2", "On one point-scale, the four methods are L1P1", "one-point-scale"),
-    _checked("MCP", "Testing the most common point-scale is calibrated (2.3)", "mcp-validity"),
-    _checked("Section 2.4", "The point-scales' p-values are independent", "independent-pvalues"),
-    _checked("FIAF", "The threshold of Flag If All Flag (2.4)", "fiaf-threshold"),
-    _checked("SIAS", "The threshold of Spare If All Spare (2.4)", "sias-threshold"),
-    _checked("PWP", "Permuting within point-scales is calibrated (2.5)", "pwp-validity"),
+    _checked(
+        "MCP", "Testing the most common point-scale is calibrated (2.3)", "mcp-validity", _AT_LEAST
+    ),
+    _checked(
+        "Section 2.4",
+        "The point-scales' p-values are independent",
+        "independent-pvalues",
+        _GIVEN_OTHERS,
+    ),
+    _checked("FIAF", "The threshold of Flag If All Flag (2.4)", "fiaf-threshold", _AT_LEAST),
+    _checked("SIAS", "The threshold of Spare If All Spare (2.4)", "sias-threshold", _AT_LEAST),
+    _checked("PWP", "Permuting within point-scales is calibrated (2.5)", "pwp-validity", _AT_LEAST),
     _checked("Table 2", "Three permutations within point-scales (2.5)", "table-2"),
     _unchecked("Figure 1", "Diagrams of the four methods", "It illustrates their definitions."),
     _checked("Figure 2", "The two decision boundaries", "fiaf-threshold sias-threshold"),

@@ -7,6 +7,7 @@ from typing import overload
 
 from mixbias.proofs.entries import FAILED, STANDINGS, UNDECIDED, VERDICTS, Result
 from mixbias.proofs.papers import Statement
+from mixbias.proofs.steps import Evidence
 
 ERRATUM = "erratum confirmed"
 PLURALS = {ERRATUM: "errata confirmed", "holds given assumed steps": "hold given assumed steps"}
@@ -63,10 +64,13 @@ class Report(Sequence[Result]):
         label = self.statement.label
         if self.as_printed is None or self.failed:
             return f"{label} is not confirmed: a check {'failed' if self.failed else 'stopped'}."
-        errata = ", ".join(result.name for result in self if result.printed)
-        lead = "See" if self.as_printed is False else "The text around it has a slip: see"
-        found = f"{label} is {STANDINGS[self.as_printed]}."
-        return f"{found} {lead} {errata}." if errata else found
+        sentences = [f"{label} is {STANDINGS[self.as_printed]}.", self.statement.note]
+        if errata := ", ".join(result.name for result in self if result.printed):
+            lead = "The text around it has a slip: see" if self.as_printed else "See"
+            sentences.append(f"{lead} {errata}.")
+        if any(Evidence.ASSUMED in result.evidence for result in self._asked):
+            sentences.append("The argument has assumed steps.")
+        return " ".join(filter(None, sentences))
 
     def __bool__(self) -> bool:
         return self.holds

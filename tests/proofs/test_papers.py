@@ -37,7 +37,7 @@ def test_a_true_statement_leads_with_that(label):
 
 def test_each_statement_has_its_standing(report):
     for statement in STATEMENTS.values():
-        assert bool(statement.entries) != bool(statement.note)
+        assert statement.entries or statement.note
         if statement.entries:
             own = proofs.Report(tuple(report[name] for name in statement.entries), statement)
             assert own.as_printed is (statement.label not in FALSE_AS_PRINTED), statement.label

@@ -16,6 +16,7 @@ from mixbias.proofs.steps import Evidence, Step, assumed, equation, identity
 N, D, T, N_M, D_M = sp.symbols("N D T N_M D_M")
 # A coefficient with more terms than this is easier to read as a difference of products.
 LONGEST = 24
+MOST_TERMS_SHOWN = 120
 
 
 @dataclass(frozen=True, repr=False)
@@ -86,11 +87,13 @@ def _in_powers(
     terms = [whole.coeff_wrt(share, power) for power in range(whole.degree(share) + 1)]
     values = {sp.Symbol(f"{name}_{power}"): term.as_expr() for power, term in enumerate(terms)}
     series = sum(symbol * p**power for power, symbol in enumerate(values))
-    shown = sp.Tuple(
-        equation(sp.Symbol(f"{name}_M"), series), *map(equation, values, values.values())
-    )
+    shown = [equation(sp.Symbol(f"{name}_M"), series)]
+    if len(whole) <= MOST_TERMS_SHOWN:
+        shown += map(equation, values, values.values())
+    else:
+        text += f" Its {len(whole):,} terms are too many to show."
     holds = whole == sum(term * share**power for power, term in enumerate(terms))
-    return Step(text, Evidence.IDENTITY, holds, shown), values
+    return Step(text, Evidence.IDENTITY, holds, sp.Tuple(*shown)), values
 
 
 def _sign_steps(form: Form) -> Iterator[Step]:

@@ -125,7 +125,7 @@ def _pair(moments: str) -> str:
 @chapter.entry(
     "erratum-observation-3",
     "The cited example has unequal means",
-    source="Camper, Observation 3",
+    source="Camper, the example cited under Observation 3",
     printed="Case three of Table 2.1 illustrates equal means with random responding.",
     statement="That row has means of 2 and 4. Giving both populations one mean illustrates it.",
     conclusion="The observation stands.",
@@ -227,7 +227,7 @@ def _against_alternators(
 @chapter.entry(
     "erratum-observation-6",
     "Two slips of arithmetic in the worked example",
-    source="Camper, Observation 6",
+    source="Camper, the worked example under Observation 6",
     printed=r"The contaminant's covariance is $.8 \cdot 0 + .2 \cdot 2 = .04$, and "
     r"$b = 2 \cdot 2 - 0 \cdot 2 = .04$.",
     statement=r"The covariance is .4, and $b = 2 \cdot .4 - .235 \cdot 2 = .33$.",

@@ -129,7 +129,7 @@ for _region in ALPHA.values():
 @chapter.entry(
     "cubic-roots",
     "The two forms of the cubic",
-    source="Camper, Appendix B.0.1",
+    source="A step of Camper, Appendix B.0.1",
     statement=r"If $a \ne 0$, the bias is $ap(p - r_1)(p - r_2)$ with real roots, or "
     "$ap((p - u)^2 + w)$ with $w > 0$. Each of the 14 cases is decided on these two forms.",
 )

@@ -100,7 +100,7 @@ def _arrangements() -> Iterator[Step]:
 @chapter.entry(
     "methods-reduce",
     "The library's methods are L1P1 where the paper says so",
-    source="The library's five methods, for sections 2.2 to 2.4",
+    source="The library's five methods, for section 2.2, MCP, FIAF and SIAS",
     statement="On one point-scale, the library's MCP, FIAF, SIAS and PWP give L1P1's p-values and "
     "flags. On two, MCP is L1P1 of the more common one, and FIAF and SIAS are L1P1 of each.",
     assumptions="Checked on 12 rows whose arrangements are all listed.",

@@ -37,36 +37,38 @@ def _moments() -> Iterator[Step]:
         "x_i x_j mu_iV mu_jV mu_iC mu_jC sigma_ijV sigma_ijC"
     )
 
-    def slopes(first: sp.Expr, second: sp.Expr, covariance: sp.Expr) -> sp.Matrix:
+    def moments(first: sp.Expr, second: sp.Expr, covariance: sp.Expr) -> sp.Matrix:
         gaps = (m_i - first) * (m_j - second)
-        moments = mixed_mean(p, m_i, first), mixed_covariance(p, valid, covariance, gaps)
-        return sp.Matrix(moments).diff(p).subs(p, 0)
+        return sp.Matrix([mixed_mean(p, m_i, first), mixed_covariance(p, valid, covariance, gaps)])
+
+    def slope(terms: sp.Matrix) -> sp.Matrix:
+        return terms.diff(p).subs(p, 0).doit()
 
     def averaged(terms: sp.Matrix) -> sp.Matrix:
         products = terms.expand().subs(x_i * x_j, contaminant + n_i * n_j)
         return products.subs({x_i: n_i, x_j: n_j})
 
-    own, general = slopes(x_i, x_j, 0), slopes(n_i, n_j, contaminant)
+    own, general = moments(x_i, x_j, 0), moments(n_i, n_j, contaminant)
     yield identity(
         "A contaminant that always answers $x$ has no covariance. By Lemma 2.0.1, its influence "
         "on a mean and on a covariance is:",
-        own,
+        slope(own),
         sp.Matrix([x_i - m_i, (x_i - m_i) * (x_j - m_j) - valid]),
         shown=sp.Matrix(sp.symbols("I_mu I_sigma")),
     )
     yield identity(
         "Averaged over the rows of any contaminant, these are the slopes of the mixture's moments.",
-        averaged(own),
-        general,
+        averaged(slope(own)),
+        slope(general),
         shown=sp.Matrix(sp.symbols("slope_mu slope_sigma")),
     )
-    weights = sp.Matrix(sp.symbols("T_mu T_sigma"))
+    one_row, any_rows = (sp.Matrix([sp.Function("T")(*each)]) for each in (own, general))
     yield identity(
-        "By the chain rule, a statistic's slope sums such terms, each times a partial derivative "
-        "$T$ at the valid moments. That weight does not depend on the contaminant, so averaging "
-        "passes through it.",
-        averaged(weights.T * own)[0],
-        weights.dot(general),
+        "Differentiate any function $T$ of such moments. By the chain rule each of those slopes is "
+        "weighted by a partial derivative at the valid moments, which does not depend on the "
+        "contaminant. So the mean of a row's influence on $T$ is its slope.",
+        averaged(slope(one_row))[0],
+        slope(any_rows)[0],
         shown=SLOPE,
     )
 

@@ -99,7 +99,7 @@ def _densities() -> Iterator[Step]:
 @chapter.entry(
     "spearman-coefficients",
     "Spearman's coefficients, from the definitions",
-    source="Camper, (3.1) and Theorem 3.2",
+    source="The derivation behind Camper, Theorem 3.2",
     statement="Spearman's bias is $ap^3 + bp^2 + cp$, with the coefficients that the library "
     "computes from eight probabilities.",
     assumptions=CONTINUOUS,
