@@ -18,8 +18,6 @@ from mixbias.proofs.catalogue import ENTRIES
 
 GUARDS = {path: entry for entry in ENTRIES.values() for path in entry.claim.vouches}
 FORMULA_MODULES = ["populations", "statistics", "bias", "detect.permutation"]
-# No curve calls these.
-UNUSED = {"alpha_from_totals", "mixed_pearson"}
 SIDES = {"valid": "contaminant", "contaminant": "valid", "_v": "_c", "_c": "_v"}
 # Changes that leave a function's results as they were.
 HARMLESS = {
@@ -113,7 +111,7 @@ def test_every_formula_has_an_entry():
     for package in FORMULA_MODULES:
         module = resolve_name(f"mixbias.{package}.formulas")
         for name, function in inspect.getmembers(module, inspect.isfunction):
-            if function.__module__ == module.__name__ and name not in UNUSED:
+            if function.__module__ == module.__name__:
                 assert function in vouched, name
 
 

@@ -72,7 +72,8 @@ def _forms() -> Iterator[Step]:
     "The library's curves have the derived coefficients",
     source="The library's exact curves",
     statement="On one pair of three-item populations, `bias_of` finds the coefficients that "
-    "`derive` gives in symbols, for a mean, a split half, two slopes and R squared.",
+    "`derive` gives in symbols, for a mean, a split half, two slopes and R squared. A "
+    "function of rows gets the curve of the same function of moments.",
     vouches=("bias.curves.bias_of",),
 )
 def _curves() -> Iterator[Step]:
@@ -94,3 +95,12 @@ def _curves() -> Iterator[Step]:
         found = library.bias_of(statistic, *sides).coefficients or ()
         agrees = len(found) == len(exact) and np.allclose(found, exact, rtol=1e-12, atol=1e-9)
         yield numerical(f"{statistic.subject} has {tuple(map(round, exact))}.", agrees)
+    valid, contaminant = map(populations.Empirical, COVARIANCES)
+    of_rows = statistics.RowFunction(lambda rows, weights: np.average(rows[:, 0], weights=weights))
+    pooled, exact_curve = (
+        library.bias_of(each, valid, contaminant) for each in (of_rows, statistics.mean(0))
+    )
+    yield numerical(
+        "On two tables of three rows, the weighted mean of the pooled rows has the mean's curve.",
+        np.allclose(pooled([0.25, 1]), exact_curve([0.25, 1])),
+    )
