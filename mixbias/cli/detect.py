@@ -53,11 +53,12 @@ def detect(
     seed: int,
     force: bool,
 ) -> None:
-    """Flag the respondents who answered at random.
+    """Flag the respondents who answered carelessly.
 
     Gives one row per respondent, as CSV when piped. A large p-value is the suspicious kind. The
     posterior makes the fewest errors unless a rule is chosen; the five tests catch 95% of random
-    responders however many honest rows that costs.
+    responders however many honest rows that costs. Only the posterior uses the codebook's checks,
+    times, order and groups.
     """
     if method == "posterior" and similarity:
         raise click.UsageError("--similarity belongs to the five tests. Add --method pwp.")
@@ -76,10 +77,11 @@ def detect(
     survey = load_survey(file, codebook)
     given = {"false_flags": false_flags, "sensitivity": sensitivity, "features": similarity}
     options = {name: value for name, value in given.items() if value}
+    side = survey.side_evidence if method == "posterior" else {}
     with progress_bar("Testing") as progress:
         result = getattr(mixbias.detect, method)(
             survey.answers, survey.points,
-            permutations=permutations, rng=seed, progress=progress, **options,
+            permutations=permutations, rng=seed, progress=progress, **options, **side,
         )  # fmt: skip
     table = respondent_table(survey, result)
     if indices:

@@ -16,17 +16,21 @@ class Submatrices:
     real: Bools
 
     @classmethod
-    def of(cls, chosen: Bools) -> Self:
-        width = chosen.sum(axis=1).max()
-        items = np.argsort(~chosen, axis=1, kind="stable")[:, :width]
+    def of(cls, chosen: Bools, sequence: Ints | None = None) -> Self:
+        """`sequence` lists each row's items in an order of its own."""
+        if sequence is None:
+            sequence = np.broadcast_to(np.arange(chosen.shape[1]), chosen.shape)
+        first = np.argsort(~np.take_along_axis(chosen, sequence, axis=1), axis=1, kind="stable")
+        items = np.take_along_axis(sequence, first[:, : chosen.sum(axis=1).max()], axis=1)
         return cls(items, np.take_along_axis(chosen, items, axis=1))
 
     def cut(self, matrix: Floats) -> Floats:
         """(rows, width, width) blocks of a symmetric matrix, padded with the identity."""
-        blocks = matrix[self.items[..., None], self.items[:, None]]
-        return np.where(
-            self.real[..., None] & self.real[:, None], blocks, np.eye(self.real.shape[1])
-        )
+        blocks = matrix.take(self.items[..., None] * len(matrix) + self.items[:, None])
+        rows, padding = np.nonzero(~self.real)
+        blocks[rows, padding], blocks[rows, :, padding] = 0, 0
+        blocks[rows, padding, padding] = 1
+        return blocks
 
     def pick(self, values: Floats) -> Floats:
         """(rows, width, k) from (rows, items, k), padded with zeros."""

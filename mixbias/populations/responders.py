@@ -35,17 +35,17 @@ class Independent(RationalPopulation):
         self.items = len(self.points)
 
     @abstractmethod
-    def _odds(self, points: int) -> Array:
+    def odds(self, points: int) -> Array:
         """Python integers in proportion to the chances of the options."""
 
     def pieces(self) -> Pieces:
-        return [(Fraction(1), _on_options(np.outer(*map(self._odds, self.points.tolist()))))]
+        return [(Fraction(1), _on_options(np.outer(*map(self.odds, self.points.tolist()))))]
 
     def _moments(self, *, exact: bool) -> tuple[Ball, Ball]:
         scales, places = np.unique(self.points, return_inverse=True)
         found = np.empty((2, len(scales)), dtype=object)
         for at, points in enumerate(scales.tolist()):
-            odds, options = self._odds(points), np.arange(1, points + 1).astype(object)
+            odds, options = self.odds(points), np.arange(1, points + 1).astype(object)
             mean, square = (Fraction(odds @ options**power, odds.sum()) for power in (1, 2))
             found[:, at] = mean, square - mean * mean
         moments = Ball.of(found, exact=exact)[:, places]
@@ -63,7 +63,7 @@ class Uniform(Independent):
            [0., 4.]])
     """
 
-    def _odds(self, points: int) -> Array:
+    def odds(self, points: int) -> Array:
         return np.ones(points, dtype=object)
 
     def _draw(self, n: int, rng: np.random.Generator) -> Floats:
@@ -84,7 +84,7 @@ class Binomial(Independent):
         super().__init__(points, items)
         self.chance = checked_share(chance, "chance")
 
-    def _odds(self, points: int) -> Array:
+    def odds(self, points: int) -> Array:
         heads, tails = self.chance.numerator, self.chance.denominator - self.chance.numerator
         flips = points - 1
         odds = [comb(flips, k) * heads**k * tails ** (flips - k) for k in range(points)]

@@ -15,7 +15,7 @@ from mixbias.detect.answers import checked_answers
 from mixbias.errors import InputError, checked_count
 from mixbias.study.design import PUBLISHED, Cell, Design, Task, run_task
 from mixbias.study.results import StudyResult
-from mixbias.study.store import Store, open_store
+from mixbias.study.store import FIRST_POSTERIOR, Store, open_store
 
 REPLICATES_PER_TASK = 20
 STORE_NAME = "replicates.sqlite"
@@ -36,7 +36,8 @@ def run_study(
 
     Replicates are stored in `folder` as they finish, and a later call resumes or extends them.
     The numbers depend only on the answers and `seed`: not on `jobs` (default: every core), nor on
-    `scheduler`, the address of a Dask scheduler, nor on interruptions.
+    `scheduler`, the address of a Dask scheduler, nor on interruptions. Replicates of release 0.1.0's
+    posterior, which was another model, are kept apart as the method "posterior 0.1.0".
     """
     design = design or Design()
     seed = checked_count(seed, "seed", least=0)
@@ -64,6 +65,7 @@ def run_study(
         stored = store.scores()
 
     limits = {method: count for methods, count in wanted.items() for method in methods}
+    limits[FIRST_POSTERIOR] = len(stored)
     in_design = stored.set_index(list(Cell._fields)).index.isin(design.cells)
     return StudyResult(stored[in_design & (stored["replicate"] < stored["method"].map(limits))])
 

@@ -10,7 +10,8 @@ import pandas as pd
 from mixbias.errors import InputError
 from mixbias.study.design import Cell, Score
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+FIRST_POSTERIOR = "posterior 0.1.0"  # format 1 scored another detector under the name "posterior"
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS study (format_version INTEGER, fingerprint TEXT);
 CREATE TABLE IF NOT EXISTS scores (
@@ -53,6 +54,11 @@ def open_store(path: Path, fingerprint: str) -> Iterator[Store]:
                     database.execute(
                         "INSERT INTO study VALUES (?,?)", (FORMAT_VERSION, fingerprint)
                     )
+            elif stored == (1, fingerprint):
+                with database:
+                    rename = "UPDATE scores SET method = ? WHERE method = 'posterior'"
+                    database.execute(rename, (FIRST_POSTERIOR,))
+                    database.execute("UPDATE study SET format_version = ?", (FORMAT_VERSION,))
             elif stored != (FORMAT_VERSION, fingerprint):
                 raise InputError(
                     f"{path} holds a study of other answers, or with another seed or format. "

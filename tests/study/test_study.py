@@ -1,3 +1,4 @@
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -47,6 +48,22 @@ def test_extending_in_other_pieces_gives_the_same_numbers(honest, whole, tmp_pat
     run_study(honest, POINTS, tmp_path, design=Design([40, 50], [0.5], replicates=1), jobs=1)
     later = run_study(honest, POINTS, tmp_path, design=Design(**SMALL, replicates=3), jobs=2)
     np.testing.assert_array_equal(later.scores, whole.scores)
+
+
+def test_a_study_stored_by_the_first_release_opens_whole_and_is_not_pooled(
+    honest, whole, reference, tmp_path
+):
+    store = shutil.copy(reference / "replicates-0.1.0.sqlite", tmp_path / "replicates.sqlite")
+    before = pd.read_sql("SELECT * FROM scores", sqlite3.connect(store))
+    design = Design(**SMALL, replicates=3, posterior_replicates=1)
+    for _ in range(2):
+        scores = run_study(honest, POINTS, tmp_path, design=design, jobs=1).scores
+    counts = scores["method"].value_counts()
+    assert (counts["posterior 0.1.0"], counts["posterior"]) == (8 * 2, 8)
+    renamed = before.replace({"method": {"posterior": "posterior 0.1.0"}})
+    assert len(renamed.merge(scores)) == len(before) == 8 * (2 * 5 + 2)
+    # The published methods go on as if this release had run them all.
+    np.testing.assert_array_equal(scores[scores["method"].isin(PUBLISHED)], whole.scores)
 
 
 def test_a_dask_cluster_gives_the_same_numbers(honest, whole, tmp_path):

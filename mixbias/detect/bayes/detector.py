@@ -1,44 +1,52 @@
 """The posterior detector, from answers to result."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from mixbias.arrays import Floats, Progress, Seed
-from mixbias.detect.answers import checked_answers
-from mixbias.detect.bayes.copies import Copies
-from mixbias.detect.bayes.evidence import FEWEST_ANSWERS, Evidence
-from mixbias.detect.bayes.kinds import MODELS
+from mixbias.arrays import Ints, Progress, Seed
+from mixbias.detect.bayes.analysis import Analysis, Judged
+from mixbias.detect.bayes.caveats import FEWEST_ROWS
+from mixbias.detect.bayes.fitting import Learning
 from mixbias.detect.bayes.layout import GAP, Layout
-from mixbias.detect.bayes.learning import Judge
+from mixbias.detect.bayes.pvalues import PermutationTest
+from mixbias.detect.bayes.reasons import FEWEST_JUDGED
 from mixbias.detect.bayes.results import PosteriorResult
+from mixbias.detect.bayes.rows import FOLDS, Rows, learning_rows
 from mixbias.detect.bayes.rules import Rule
-from mixbias.detect.bayes.verdict import Verdict, blend
+from mixbias.detect.bayes.sample import Sample
+from mixbias.detect.bayes.side import Side
 from mixbias.errors import checked_count
 from mixbias.limits import check_limit
-from mixbias.threads import batches, in_threads, one_blas_thread
-
-# Larger samples are fitted on this many random rows, and all of their rows are scored.
-LEARNING_ROWS = 3_000
-MIXTURE_ROWS = 10_000
+from mixbias.threads import batches, one_blas_thread
 
 
 def posterior(
     answers: ArrayLike,
     points: ArrayLike,
     *,
+    checks: ArrayLike | None = None,
+    seconds: ArrayLike | None = None,
+    order: ArrayLike | None = None,
+    group: ArrayLike | None = None,
     false_flags: float | None = None,
     sensitivity: float | None = None,
     permutations: int = 200,
     rng: Seed = None,
     progress: Progress | None = None,
 ) -> PosteriorResult:
-    """Give each row its probability of having been answered at random.
+    """Give each row its probability of being careless, throughout or from some item on.
 
-    It cannot find people who read the items while hurrying, nor bots that answer coherently. When
-    the questionnaire is too short or too uniform to tell, the result's `caveat` says so.
+    From answers alone it finds only people whose answers ignore the items; checks and times show
+    more. When the questionnaire is too short or too uniform to tell, the result's `caveat` says so.
 
-    By default a row is flagged when it is more likely random than not, which makes the fewest
-    errors. `false_flags` or `sensitivity` chooses another rule.
+    The sample is a finite mixture of honest people and kinds of random responder, fitted by EM,
+    and the probability follows from Bayes' rule::
+
+        P(random | x) = sum_k w_k W_k(x) / (w_0 F(x) L(x) + sum_k w_k W_k(x))
+
+    F is the probability of the row's option counts, L the evidence in their order, and W_k the
+    probability of the row under kind k. By default a row is flagged when it is more likely careless
+    than not, which makes the fewest errors. `false_flags` or `sensitivity` chooses another rule.
 
     Parameters
     ----------
@@ -46,14 +54,32 @@ def posterior(
         Coded 1..points and not reversed, with the items in the order asked; NaN is a gap.
     points : int or (items,)
         The number of response options.
+    checks : (rows, checks), optional
+        1 where an attention check was failed, 0 where it was passed, and NaN if it was not seen.
+    seconds : (rows,) or (rows, pages), optional
+        Response times: one total, or one for each page or item. NaN and 0 are not known.
+    order : (rows, items), optional
+        When each item was shown, counting from 1, if that differs from the columns' order.
+    group : (rows,), optional
+        Labels of arms, sites or waves, which may then differ in their items' means.
     false_flags : float, optional
         Flag the likeliest rows only while at most this share of the flags is expected to be honest.
     sensitivity : float, optional
         Flag this share of random responders, as `pwp` does, however many honest rows that costs.
     permutations : int, default 200
     rng : seed or Generator, optional
+        Both are for the p-values alone. Nothing else in the result depends on them.
     progress : callable, optional
         Called with the distinct rows scored and their total.
+
+    Returns
+    -------
+    PosteriorResult
+
+    References
+    ----------
+    Ilagan, M. J., & Falk, C. F. (2024). Model-agnostic unsupervised detection of bots in a
+    Likert-type questionnaire. Behavior Research Methods, 56, 5068-5085.
 
     Examples
     --------
@@ -67,52 +93,41 @@ def posterior(
     rule = Rule(false_flags, sensitivity)
     permutations = checked_count(permutations, "permutations")
     check_limit("permutations", permutations)
-    table, scale = checked_answers(answers, points)
+    sample = Sample.checked(answers, points, checks, seconds, order, group)
     rng = np.random.default_rng(rng)
 
-    layout = Layout.of(scale)
-    codes = layout.encode(table)
-    answered = (codes != GAP).sum(axis=1)
-    judged = answered >= FEWEST_ANSWERS
-    copies = Copies.find(layout, codes[judged], rng)
+    layout = Layout.of(sample.answers, sample.points)
+    codes = layout.encode(sample.answers)
+    judged = (codes != GAP).sum(axis=1) >= FEWEST_JUDGED
+    pvalues = np.ones(len(judged))
+    if judged.sum() < FEWEST_ROWS:
+        return PosteriorResult.of(sample, judged, None, pvalues, rule)
+
+    shown = _shown(sample, layout, np.flatnonzero(judged))
+    rows, places = Rows.distinct(layout, codes[judged], sample.groups[judged], shown)
+    learners, side = learning_rows(places), Side.of(sample.checks[judged], sample.seconds[judged])
     with one_blas_thread() as workers:
-        pvalues, chances = _score(layout, copies, permutations, rng, workers, progress)
-        length = float(answered[judged].sum() / max(1, judged.sum()))
-        # Here every copy counts: a random row that was pasted 50 times is 50 random rows.
-        verdict = Verdict.reach(chances[rng.permutation(copies.index)[:MIXTURE_ROWS]], length, rng)
-        evidence = Evidence(judged, copies.index, blend(chances, verdict.stand_in), verdict)
-        share, interval = evidence.share(rng)
-    return PosteriorResult(
-        evidence.probability(), evidence.spread(pvalues, 1.0), share, interval, rule, evidence
-    )
+        taught = places[learners]
+        first, weights = rows[taught].copies()
+        # Copies share a fold, so that none is scored by a model that has seen another.
+        folds = rng.integers(FOLDS, size=len(rows))
+        for each in (folds, rows.folds):
+            each[taught] = each[taught[first]]
+        test = PermutationTest.fit(rows[taught], folds[taught], weights, permutations, rng)
+        pvalues[judged] = test.pvalues(rows, folds, workers)[places]
+        learning = Learning.of(rows[taught], weights, max(len(sample.labels), 1), side[learners])
+        analysis = Analysis.of(Judged(rows, places, learners, side, workers, progress), learning)
+        return PosteriorResult.of(sample, judged, analysis, pvalues, rule)
 
 
-def _score(
-    layout: Layout,
-    copies: Copies,
-    permutations: int,
-    rng: np.random.Generator,
-    workers: int,
-    progress: Progress | None,
-) -> tuple[Floats, Floats]:
-    """Each distinct row's p-value, and its chances under every model."""
-    count = len(copies.codes)
-    pvalues, chances = np.empty(count), np.empty((count, len(MODELS)))
-    if not count:
-        return pvalues, chances
-    teachers, folds = copies.witnesses[:LEARNING_ROWS], copies.witness_folds[:LEARNING_ROWS]
-    judge = Judge.learn(layout, copies.codes[teachers], folds, permutations, rng)
-    by_fold, marks = np.argsort(copies.folds, kind="stable"), rng.random(count)
-
-    def score(batch: slice) -> int:
-        rows = by_fold[batch]
-        pvalues[rows], chances[rows] = judge.score(
-            copies.codes[rows], copies.folds[rows], marks[rows]
-        )
-        return int(batch.stop)
-
-    tasks = batches(count, max(permutations, int(layout.options.sum())))
-    for done in in_threads(score, tasks, workers):
-        if progress:
-            progress(done, count)
-    return pvalues, chances
+def _shown(sample: Sample, layout: Layout, rows: Ints) -> NDArray[np.int16] | None:
+    """The columns of codes in the order in which each row saw them, if that is its own."""
+    if sample.positions is None:
+        return None
+    columns = np.full(len(sample.points), -1, dtype=np.int16)
+    columns[layout.items] = np.arange(len(layout.items))
+    shown = np.empty((len(rows), len(layout.items)), dtype=np.int16)
+    for batch in batches(*shown.shape):
+        every = columns[sample.sequence(rows[batch])]
+        shown[batch] = every[every >= 0].reshape(len(every), -1)
+    return None if (shown == columns[columns >= 0]).all() else shown

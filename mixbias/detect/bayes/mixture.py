@@ -1,108 +1,138 @@
-"""From the chances of each row under every model to the probability that it is random.
+"""The mixture of honest and random responders, and its shares by EM.
 
-`chances` is always (rows, models), with the models in the order that `kinds` gives.
+    P(x) = (honest share * L(x) + shuffled share) * F(x) + sum of each kind's share * W(x)
+
+F is the probability of the row's answers in a blind order: a mixture of classes of option counts.
+L is the order evidence: a mixture of degrees of steadiness. W is the kind's own probability.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from mixbias.arrays import Bools, Floats
-from mixbias.detect.bayes.kinds import DISTINCTIVE, HONEST, MODELS, SHUFFLED, UNIFORM
+from mixbias.arrays import Floats, Ints
+from mixbias.detect.bayes.counts import HALF
 
-EVERY_MODEL = MODELS >= 0
-STEPS = 40
-# Kinds can coincide, as uniform and binomial do on binary items: the plainest gets a head start.
-START = np.select([MODELS == HONEST, MODELS == UNIFORM, DISTINCTIVE], [0.5, 0.2, 0.05], 0.015)
-DOUBT = 2.0  # rows that a kind must explain before its share grows
-# The share that every kind keeps, so that a lone blatant row is still found.
-RARE = np.where(DISTINCTIVE, 6e-4, 2e-4)
-PROOF, PROOF_PER_ROW = 2.0, 0.3  # the gain in log likelihood that admits a kind
+TOLERANCE = 0.005  # EM stops when a step gains less log likelihood than this
+MOST_STEPS = 1_000
+FLOOR = -200.0  # of scaled log likelihoods, so that no product of two underflows
 
 
-def scaled(log_chances: Floats) -> Floats:
-    """Chances (rows, models), each row divided by its largest."""
-    chances: Floats = np.exp((log_chances - log_chances.max(axis=1, keepdims=True)).clip(-200))
-    return chances
+class Shares(NamedTuple):
+    """Mixing proportions. A leading axis holds several mixtures at once."""
+
+    classes: Floats  # (..., classes), which sum to 1
+    steadiness: Floats  # (..., degrees), likewise
+    kinds: Floats  # (..., kinds) of the whole sample, with the shuffled kind first
+
+    def pick(self, number: int) -> "Shares":
+        return Shares(*(part[number] for part in self))
+
+    def with_kinds(self, kinds: Floats) -> "Shares":
+        """One mixture for each row of `kinds`."""
+        copies = len(kinds), 1
+        return Shares(np.tile(self.classes, copies), np.tile(self.steadiness, copies), kinds)
 
 
-def fit_shares(
-    chances: Floats, admitted: Bools, counts: Floats | float = 1.0, tilts: Floats | float = 1.0
-) -> Floats:
-    """Shares (..., models) by EM, under a prior that favours few kinds.
+class SideFactors(NamedTuple):
+    """What each row's times and checks add: see `side`."""
 
-    Rows count `counts` (..., rows) times, and chances are multiplied by `tilts` (..., models).
-    """
-    shares: Floats = START
-    # The prior comes in slowly: at once, it would starve alike kinds that split a few rows.
-    for doubt in np.linspace(0, 2 * DOUBT, STEPS).clip(max=DOUBT):
-        tilted = shares * tilts
-        rows = tilted * ((counts / (tilted @ chances.T)) @ chances)
-        rows[..., HONEST] += 2 * doubt
-        rows = np.maximum(rows - doubt, 0) * admitted + RARE * len(chances)
-        shares = rows / rows.sum(axis=-1, keepdims=True)
-    return shares * tilts
-
-
-def probability(chances: Floats, shares: Floats) -> Floats:
-    """(rows,) probabilities of being random."""
-    random: Floats = chances[:, SHUFFLED:] @ shares[SHUFFLED:]
-    return random / (random + chances[:, HONEST] * float(shares[HONEST]))
+    log_honest: Floats
+    log_random: Floats
+    tilt: Floats  # the factor on the prior odds of being random, which `log_random` includes
 
 
 @dataclass(frozen=True)
-class Mixture:
-    """Shares (models,) fitted to chances (rows, models), with only `admitted` models free."""
+class Likelihoods:
+    """Each row's likelihood under each part of the mixture, scaled so that none overflows."""
 
-    chances: Floats
-    admitted: Bools
-    shares: Floats
+    classes: Floats  # (classes, rows)
+    order: Floats  # (degrees, rows)
+    blind: Floats  # (rows,) the order evidence of a shuffled row, which is 1 before scaling
+    kinds: Floats  # (kinds after the shuffled one, rows)
+    log_scale: Floats
+    tilt: Floats | None
 
     @classmethod
-    def fit(cls, chances: Floats, admitted: Bools = EVERY_MODEL) -> Self:
-        return cls(chances, admitted, fit_shares(chances, admitted))
+    def from_logs(
+        cls, classes: Floats, order: Floats, kinds: Floats, side: SideFactors | None = None
+    ) -> Self:
+        honest, random, tilt = side or (0.0, np.zeros(order.shape[1]), None)
+        order, kinds = order + honest, kinds + random
+        best = np.maximum(order.max(axis=0), random)
+        log_scale = np.maximum(classes.max(axis=0) + best, kinds.max(axis=0))
+        logs = classes + best - log_scale, order - best, random - best, kinds - log_scale
+        classes, order, blind, kinds = (np.exp(np.maximum(part, FLOOR)) for part in logs)
+        return cls(classes, order, blind, kinds, log_scale, tilt)
 
-    @classmethod
-    def proven(cls, chances: Floats) -> Self:
-        """The mixture of the kinds whose rows are shown not to be honest.
+    def log_odds(self, shares: Shares) -> Floats:
+        """(..., rows) log odds of being random."""
+        counts, kinds = shares.classes @ self.classes, shares.kinds
+        honest = (1 - kinds.sum(axis=-1, keepdims=True)) * (shares.steadiness @ self.order)
+        random = kinds[..., :1] * self.blind + kinds[..., 1:] @ self.kinds / counts
+        odds: Floats = np.log(random / honest)
+        return odds
 
-        A group of honest people may favour the same options, as at the floor of a symptom scale.
-        So a kind must beat its honest twin, which uses those options in an order that fits the
-        items. A distinctive kind has no twin, and must beat the honest model.
-        """
-        twins = chances[:, [HONEST]] / np.where(DISTINCTIVE, chances, chances[:, [SHUFFLED]])
-        mixture = cls.fit(chances)
-        while True:
-            claims = mixture.claims()
-            gains = -np.log((1 - claims + claims * twins).clip(1e-12)).sum(axis=0)
-            rows = claims.sum(axis=0)
-            failing = mixture.admitted & (rows > DOUBT) & ~convincing(gains, rows)
-            failing[HONEST] = False
-            if not failing.any():
-                return mixture.simplified(SHUFFLED, MODELS == HONEST)
-            mixture = cls.fit(chances, mixture.admitted & ~failing)
+    def log_honest(self, shares: Shares) -> Floats:
+        """Each row's log probability, if honest."""
+        scaled = (shares.classes @ self.classes) * (shares.steadiness @ self.order)
+        logs: Floats = np.log(scaled) + self.log_scale
+        return logs
 
-    def simplified(self, kind: int, honest: Bools) -> Self:
-        """The mixture without a kind, if the others explain its rows nearly as well.
+    def likeliest_kinds(self, shares: Shares) -> Ints:
+        shuffled = self.blind * (shares.classes @ self.classes)
+        kinds: Ints = (shares.kinds[:, None] * np.vstack([shuffled, self.kinds])).argmax(axis=0)
+        return kinds
 
-        The bar rises with the rows that would pass to the models that count as `honest`.
-        """
-        if self.shares[kind] * len(self.chances) <= DOUBT:
-            return self
-        without = self.fit(self.chances, self.admitted & (kind != MODELS))
-        rows = (without.shares - self.shares)[honest].sum().clip(0) * len(self.chances)
-        return self if convincing(np.array(self.gain_over(without)), rows) else without
+    def resp(self, shares: Shares) -> tuple[Floats, Floats]:
+        """Each row's posterior probability of each class, and of each kind after the shuffled."""
+        _, order, density = self._parts(shares)
+        classes = shares.classes[:, None] * self.classes * (order / density)
+        return classes, shares.kinds[1:, None] * self.kinds / density
 
-    def claims(self) -> Floats:
-        """(rows, models) probabilities that each model gave each row."""
-        return self.chances * self.shares / (self.chances @ self.shares)[:, None]
+    def step(self, shares: Shares, weights: Floats) -> tuple[Floats, Shares]:
+        """The log likelihood of the weighted rows, and the shares after one step of EM."""
+        counts, order, density = self._parts(shares)
+        each, share = weights / density, shares.kinds.sum(axis=-1, keepdims=True)
+        ordered = each * counts
+        honest = (1 - share) * shares.steadiness * (ordered @ self.order.T)
+        random = np.concatenate([(ordered @ self.blind)[..., None], each @ self.kinds.T], axis=-1)
+        random *= shares.kinds
+        if self.tilt is not None:
+            # Times are given, not modelled, so each row's tilted prior must sum to 1 again.
+            prior = 1 + share * (self.tilt - 1)
+            density = density / prior
+            random *= ((1 / prior) @ weights / ((self.tilt / prior) @ weights))[..., None]
+        rows = honest.sum(axis=-1, keepdims=True) + random.sum(axis=-1, keepdims=True)
+        return (np.log(density) + self.log_scale) @ weights, Shares(
+            normalized(shares.classes * ((each * order) @ self.classes.T) + HALF),
+            normalized(honest + HALF / honest.shape[-1]),
+            random / (rows + HALF),
+        )
 
-    def gain_over(self, other: "Mixture") -> float:
-        """How much higher the log likelihood is than that of another mixture of the same rows."""
-        return float(np.log(self.chances @ self.shares / (other.chances @ other.shares)).sum())
+    def maximize(
+        self, shares: Shares, weights: Floats, constrain: Callable[[Floats], Floats]
+    ) -> tuple[Floats, Shares]:
+        """The largest log likelihood of each mixture, with the kinds' shares constrained."""
+        before = np.array(-np.inf)
+        for _ in range(MOST_STEPS):
+            value, stepped = self.step(shares, weights)
+            # A mixture far below the best needs less precision.
+            if (abs(value - before) < TOLERANCE * (1 + value.max() - value)).all():
+                break
+            before, shares = value, stepped._replace(kinds=constrain(stepped.kinds))
+        return value, shares
+
+    def _parts(self, shares: Shares) -> tuple[Floats, Floats, Floats]:
+        """F, its factor, and P."""
+        honest, shuffled = 1 - shares.kinds.sum(axis=-1, keepdims=True), shares.kinds[..., :1]
+        counts = shares.classes @ self.classes
+        order = (honest * shares.steadiness) @ self.order + shuffled * self.blind
+        return counts, order, counts * order + shares.kinds[..., 1:] @ self.kinds
 
 
-def convincing(gains: Floats, rows: Floats) -> Bools:
-    """Whether gains in log likelihood are more than misfit would give on so many rows."""
-    return gains > PROOF + PROOF_PER_ROW * rows
+def normalized(values: Floats) -> Floats:
+    shares: Floats = values / values.sum(axis=-1, keepdims=True)
+    return shares

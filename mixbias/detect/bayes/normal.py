@@ -6,74 +6,80 @@ from typing import Self
 
 import numpy as np
 from scipy.linalg import solve_triangular
+from scipy.special import ndtr
 
 from mixbias.arrays import Bools, Floats, Ints
-from mixbias.detect.bayes.copies import FOLDS
-from mixbias.detect.bayes.layout import GAP, Codes, Layout
+from mixbias.detect.bayes.layout import GAP
+from mixbias.detect.bayes.rows import FOLDS, Rows
 from mixbias.detect.submatrices import Submatrices
 from mixbias.threads import batches
 
-PRIOR_ROWS = 4.0  # of unrelated answers, added to every mean, variance and option count
-PRIOR_VARIANCE = 0.4
-SHRINKAGE = 6.0  # the factor model counts as this many rows per item
+SHRINKAGE = 10.0  # the factor model counts as this many rows per item; see detect/constants.py
 LEAST_NOISE = 0.05  # the share of an item's variance that no factor explains
 
 
 @dataclass(frozen=True)
-class Normal:
-    """Moments of answers scaled to [-1, 1], and how often each option is chosen."""
+class ShrunkNormal:
+    """Moments of answers scored from -1 to 1."""
 
     mean: Floats
     covariance: Floats
-    whitening: Floats  # lower triangular, so an item is predicted from those before it
-    log_shares: list[Floats]  # per point-scale, (options, items)
 
     @classmethod
-    def cross_fit(cls, layout: Layout, codes: Codes, folds: Ints, weights: Floats) -> list[Self]:
+    def cross_fit(cls, scores: Floats, gaps: Bools, folds: Ints, weights: Floats) -> list[Self]:
         """For each fold, the model of the weighted rows of all other folds."""
-        positions, answered = layout.positions(codes), (codes != GAP).astype(float)
-        outside = weights[:, None] * (folds[:, None] != np.arange(FOLDS))
-        counts = [scale.chosen(codes.T) @ outside.astype(np.float32) for scale in layout.scales]
-        models = []
-        for fold in range(FOLDS):
-            mean, covariance = _moments(positions, answered, outside[:, fold])
-            root = np.linalg.cholesky(covariance)
-            whitening = solve_triangular(root, np.eye(len(root)), lower=True, check_finite=False)
-            log_shares = []
-            for scale, count in zip(layout.scales, counts, strict=True):
-                offsets = scale.positions[:, None] - mean[scale.columns]
-                bell = np.exp(-(offsets**2) / (2 * covariance.diagonal()[scale.columns] + 0.1))
-                log_shares.append(_log_shares(count[..., fold].astype(float), bell))
-            models.append(cls(mean, covariance, whitening, log_shares))
-        return models
+        members = (folds == fold for fold in range(FOLDS))
+        sums = np.array([_sums(scores[rows], gaps[rows], weights[rows]) for rows in members])
+        moments = map(_moments, sums.sum(axis=0) - sums)
+        return [cls(mean, _shrunk(cov, float(pairs.mean()))) for mean, cov, pairs in moments]
+
+    def reordered(self, items: Ints) -> Self:
+        return type(self)(self.mean[items], self.covariance[np.ix_(items, items)])
+
+    @cached_property
+    def root(self) -> Floats:
+        return np.asarray(np.linalg.cholesky(self.covariance), dtype=float)
+
+    @cached_property
+    def whitening(self) -> Floats:
+        identity = np.eye(len(self.mean))
+        return solve_triangular(self.root, identity, lower=True, check_finite=False)
 
     @cached_property
     def precision(self) -> Floats:
         return self.whitening.T @ self.whitening
 
-    def forecast(self, rows: Floats, gaps: Bools) -> tuple[Floats, Floats]:
-        """Each answer's mean and variance given the answers before it.
+    def innovations(
+        self, scores: Floats, gaps: Bools, scales: Ints, sequence: Ints | None = None
+    ) -> Floats:
+        """Three arrays (rows, items) about each answer given those before it, with 0 in the gaps.
 
-        `rows` is (rows, versions, items), and a row's versions share its gaps (rows, items).
+        They are its surprise in standard deviations, that standard deviation, and how far a
+        surprise of one moves the expected total of the items on the same point-scale. `sequence`
+        gives each row its own order of items.
         """
-        centred = (rows - self.mean) * ~gaps[:, None]
-        surprises = centred @ self.whitening.T
-        spreads = np.tile(1 / self.whitening.diagonal(), (len(rows), 1))
-        incomplete = np.flatnonzero(gaps.any(axis=1))
-        most = (~gaps[incomplete]).sum(axis=1).max(initial=0)
-        for batch in batches(len(incomplete), (most + rows.shape[1]) ** 2):
-            # Rows bordering a covariance come out of its Cholesky factor whitened.
-            gapped = incomplete[batch]
-            answered = Submatrices.of(~gaps[gapped])
-            width = answered.items.shape[1]
-            bordered = np.tile(1e30 * np.eye(width + rows.shape[1]), (len(gapped), 1, 1))
+        centred, found = (scores - self.mean) * ~gaps, np.zeros((3, *scores.shape))
+        usual = ~gaps.any(axis=1) & (sequence is None)
+        if usual.any():
+            found[0, usual] = centred[usual] @ self.whitening.T
+            found[1, usual] = self.root.diagonal()
+            found[2, usual] = (self.root * (scales[:, None] == scales)).sum(axis=0)
+        others = np.flatnonzero(~usual)
+        most = (~gaps[others]).sum(axis=1).max(initial=0)
+        for batch in batches(len(others), (most + 1) ** 2):
+            rows = others[batch]
+            answered = Submatrices.of(~gaps[rows], None if sequence is None else sequence[rows])
+            own, width = scales[answered.items], answered.items.shape[1]
+            # A row that borders a covariance comes out of its Cholesky factor whitened.
+            bordered = np.full((len(rows), width + 1, width + 1), 1e30)
             bordered[:, :width, :width] = answered.cut(self.covariance)
-            bordered[:, width:, :width] = answered.pick(centred[gapped].mT).mT
-            roots = np.linalg.cholesky(bordered)
-            surprises[gapped] = 0
-            surprises[gapped[:, None], :, answered.items] = roots[:, width:, :width].mT
-            spreads[gapped[:, None], answered.items] = roots.diagonal(axis1=1, axis2=2)[:, :width]
-        return rows - surprises * spreads[:, None], spreads**2
+            bordered[:, width, :width] = np.take_along_axis(centred[rows], answered.items, axis=1)
+            roots = np.linalg.cholesky(bordered)[..., :width]
+            totals = (own[:, None] == np.arange(scales.max() + 1)[:, None]) @ roots[:, :width]
+            reach = np.take_along_axis(totals, own[:, None], axis=1)[:, 0]
+            parts = np.array([roots[:, width], roots.diagonal(axis1=1, axis2=2), reach])
+            found[:, rows[:, None], answered.items] = parts * answered.real
+        return found
 
     def distances(self, arrangements: Floats, gaps: Bools) -> Floats:
         """Squared Mahalanobis distances (rows, k) over the answered items of (rows, items, k)."""
@@ -91,26 +97,42 @@ class Normal:
         return distances
 
 
+def has_opposites(rows: Rows, weights: Floats) -> bool:
+    """Whether, for two items or more, the strongest correlation is significantly negative."""
+    sums = _sums(rows.layout.scores(rows.codes), rows.codes == GAP, weights)
+    _, covariance, pairs = _moments(sums)
+    deviations = np.sqrt(covariance.diagonal())
+    z = covariance / np.outer(deviations, deviations) * np.sqrt(pairs)
+    np.fill_diagonal(z, 0)
+    strongest = np.take_along_axis(z, abs(z).argmax(axis=1, keepdims=True), axis=1)
+    return bool((ndtr(strongest) < 0.05 / z.size).sum() >= 2)
+
+
 def _products(first: Floats, second: Floats) -> Floats:
     products: Floats = np.einsum("rik,rik->rk", first, second)
     return products
 
 
-def _moments(positions: Floats, answered: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Weighted means and pairwise covariances, shrunk."""
-    roots = np.sqrt(weights)[:, None] * answered
-    pairs = roots.T @ roots
-    mean = weights @ positions / (pairs.diagonal() + PRIOR_ROWS / 2)
-    centred = (positions - mean) * roots
-    scatter = centred.T @ centred + PRIOR_ROWS * PRIOR_VARIANCE * np.eye(len(mean))
-    covariance = scatter / (pairs + PRIOR_ROWS)
-    scaling = np.sqrt(np.outer(covariance.diagonal(), covariance.diagonal()))
-    return mean, _shrunk(covariance / scaling, float(pairs.mean()) + 1) * scaling
+def _sums(scores: Floats, gaps: Bools, weights: Floats) -> Floats:
+    """Weighted sums of 1, x and x y over the rows that answer each pair of items."""
+    answered = 1.0 - gaps
+    values = scores * answered
+    weighted = values.T * weights
+    return np.array([answered.T * weights @ answered, weighted @ answered, weighted @ values])
 
 
-def _shrunk(correlation: Floats, rows: float) -> Floats:
+def _moments(sums: Floats) -> tuple[Floats, Floats, Floats]:
+    """Means, pairwise covariances and each pair's rows, with one more row of coin tosses."""
+    pairs, totals, products = sums
+    mean = totals.diagonal() / (pairs.diagonal() + 1)
+    scatter = products - totals * mean - totals.T * mean[:, None] + pairs * np.outer(mean, mean)
+    return mean, (scatter + np.eye(len(mean))) / (pairs + 1), pairs + 1
+
+
+def _shrunk(covariance: Floats, rows: float) -> Floats:
     """Pull correlations toward the factors that stand out from sampling noise."""
-    values, vectors = np.linalg.eigh(correlation)
+    scaling = np.sqrt(np.outer(covariance.diagonal(), covariance.diagonal()))
+    values, vectors = np.linalg.eigh(covariance / scaling)
     values = values.clip(0)
     ratio, noise = len(values) / rows, 1.0
     for _ in range(4):
@@ -126,13 +148,5 @@ def _shrunk(correlation: Floats, rows: float) -> Floats:
     np.fill_diagonal(target, np.maximum(1, target.diagonal() + LEAST_NOISE))
 
     pull = SHRINKAGE * ratio / (1 + SHRINKAGE * ratio)
-    shrunk: Floats = (1 - pull) * (vectors * values) @ vectors.T + pull * target
+    shrunk: Floats = ((1 - pull) * (vectors * values) @ vectors.T + pull * target) * scaling
     return shrunk
-
-
-def _log_shares(counts: Floats, bell: Floats) -> Floats:
-    """Option counts (options, items), smoothed by a bell and by the other items' counts."""
-    prior = bell * np.sqrt(counts.sum(axis=1, keepdims=True) + 1)
-    smoothed = counts + PRIOR_ROWS * len(counts) * prior / prior.sum(axis=0)
-    log_shares: Floats = np.log(smoothed / smoothed.sum(axis=0))
-    return log_shares

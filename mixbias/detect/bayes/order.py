@@ -1,86 +1,102 @@
-"""What the order of a row's answers shows: the row beside its own rearrangements."""
+"""Which answer an honest person puts on which item, given how often they use each option.
 
-from dataclasses import dataclass
+A row's answers are balls in an urn, drawn item by item. A random responder draws blindly. An
+honest one draws an option with a weight exp(steadiness * eta), where eta says how well the option
+suits the item. The ratio of the two probabilities is the row's order evidence. It does not depend
+on how common the person's level or style is, and for random responders its mean is exactly 1.
+"""
+
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from mixbias.arrays import Floats, Ints
-from mixbias.detect.bayes.layout import GAP, Codes, Layout
-from mixbias.detect.bayes.normal import Normal
-from mixbias.detect.permutation.arrangements import Grid
-from mixbias.detect.shuffling import skip_gaps
-from mixbias.threads import batches
+from mixbias.arrays import Floats
+from mixbias.detect.bayes.choices import Choices, onward
+from mixbias.detect.bayes.forecasts import Forecast, Forecaster
+from mixbias.detect.bayes.layout import Layout, PointScale, Singles
+from mixbias.detect.bayes.rows import Rows
 
-TAIL = 20.0  # degrees of freedom: some honest people stray much further than others
-TEMPER = 0.8  # a t density overstates what order shows, because answers are discrete
-TIES = 1e-9  # rounding error must not rank equal arrangements
+STEADINESS = tuple(np.geomspace(0.5, 2, 5).tolist())  # from half the usual to twice
+TERMS = 8
 
 
 @dataclass(frozen=True)
-class Order:
-    """Squared distances (rows, arrangements) from the honest mean; `grid.own` is as answered."""
-
-    codes: Codes
-    folds: Ints
-    grid: Grid
-    distances: Floats
+class OrderModel:
+    forecaster: Forecaster
+    coefficients: Floats  # (point-scales, terms)
+    backward: bool = False
 
     @classmethod
-    def measure(
-        cls, layout: Layout, normals: list[Normal], codes: Codes, folds: Ints, grid: Grid
-    ) -> Self:
-        distances = np.empty((len(codes), grid.size))
-        for fold in np.unique(folds):
-            members = np.flatnonzero(folds == fold)
-            for batch in batches(len(members), codes.shape[1] * max(grid.size, codes.shape[1])):
-                rows = codes[members[batch]]
-                arrangements = grid.listed(layout.positions(rows), rows == GAP).values
-                distances[members[batch]] = normals[fold].distances(arrangements, rows == GAP)
-        return cls(codes, folds, grid, distances)
+    def fit(cls, forecaster: Forecaster, rows: Rows, weights: Floats, start: Self | None) -> Self:
+        coefficients = np.zeros((len(rows.layout.scales), TERMS))
+        model = cls(forecaster, coefficients if start is None else start.coefficients)
+        return model.refitted(rows, weights)
 
-    def pvalues(self) -> Floats:
-        """The share of arrangements, the row's own included, that fit at least as well as it."""
-        own = self.distances[:, self.grid.own, None]
-        pvalues: Floats = (self.distances <= own + TIES * (1 + own)).mean(axis=1)
-        return pvalues
+    def reversed(self, layout: Layout) -> Self:
+        """The model that empties each urn from the last item to the first."""
+        items = np.concatenate([self.forecaster.items[it.columns][::-1] for it in layout.scales])
+        return replace(self, forecaster=self.forecaster.reading(items), backward=True)
 
-    def fits(self) -> Floats:
-        """Each arrangement's rough chance among honest people, as a share of the row's total."""
-        power = TEMPER * (TAIL + (self.codes != GAP).sum(axis=1, keepdims=True)) / 2
-        logs = -power * np.log(TAIL + self.distances)
-        fits: Floats = np.exp((logs - logs.max(axis=1, keepdims=True)).clip(-500))
-        fits /= fits.sum(axis=1, keepdims=True)
-        return fits
+    def refitted(self, rows: Rows, weights: Floats) -> Self:
+        few = rows.few
+        pairs = zip(self._urns(rows[few]), self.coefficients, strict=True)
+        return replace(
+            self, coefficients=np.array([it.fit(old, weights[few]) for it, old in pairs])
+        )
 
-    def log_coherence(self) -> Floats:
-        """A rough log Bayes factor for honest over shuffled."""
-        return np.log(self.fits()[:, self.grid.own] * self.grid.size)
+    def log_evidence(self, rows: Rows) -> Floats:
+        """(steadiness, rows) log likelihood ratios of an honest order to a blind one."""
+        logs = np.zeros((len(STEADINESS), len(rows)))
+        for batch in rows.by_fold():
+            for urn, coefficients in zip(self._urns(rows[batch]), self.coefficients, strict=True):
+                logs[:, batch] += urn.log_ratios(coefficients, STEADINESS).sum(axis=1, dtype=float)
+        return logs
 
-    def sample(self, rivals: int, marks: Floats) -> tuple[Codes, Floats]:
-        """Versions (rows, 1 + rivals, items) of each row, its own first, and their log weights.
+    def _urns(self, rows: Rows) -> list[Choices]:
+        forecasts = self.forecaster.forecast(rows)
+        if self.backward:
+            forecasts = [Forecast(*(part[..., ::-1, :] for part in it)) for it in forecasts]
+        return list(map(_urn, rows.layout.scales, forecasts))
 
-        The weighted sum of the versions' chances estimates the mean chance of all arrangements.
-        A few that fit well carry nearly all of that mean, so the rivals are sampled by their
-        rough fit, at even steps from a uniform random mark per row, which leaves the estimate
-        unbiased. Without rivals it is only as good as the rough fit.
-        """
-        if not rivals:
-            return self.codes[:, None], -self.log_coherence()[:, None]
-        fits = self.fits()
-        fits[:, self.grid.own] = 0
-        ranked = np.argsort(-fits, axis=1)
-        totals = np.take_along_axis(fits, ranked, axis=1).cumsum(axis=1)
-        stops = (np.arange(rivals) + marks[:, None]) / rivals * totals[:, -1:]
-        drawn = np.take_along_axis(ranked, (totals[:, None] < stops[..., None]).sum(axis=2), axis=1)
-        counts = totals[:, -1:] / (rivals * np.take_along_axis(fits, drawn, axis=1))
-        versions = np.concatenate([self.codes[:, None], self._rearranged(drawn)], axis=1)
-        return versions, np.log(np.insert(counts, 0, 1, axis=1) / self.grid.size)
 
-    def _rearranged(self, cells: Ints) -> Codes:
-        """(rows, cells, items) codes in each row's own choice of the grid's cells."""
-        gaps, width = self.codes == GAP, len(self.grid.first)
-        rows = np.arange(len(cells))[:, None]
-        once = self.codes[rows[..., None], skip_gaps(self.grid.first, gaps)[rows, cells % width]]
-        sources = skip_gaps(self.grid.second, gaps)[rows, cells // width]
-        return np.take_along_axis(once, sources, axis=2)
+def _urn(scale: PointScale, given: Forecast) -> Choices:
+    answered, left = given.chosen.sum(axis=0), onward(given.chosen)
+    left += left.sum(axis=0) == 0  # any will do after the last answer
+    balls = left.sum(axis=0)
+    shares = left / balls
+
+    def rest(values: Singles) -> Singles:
+        """The mean over the items still to come."""
+        means: Singles = onward(values * answered) / balls
+        return means
+
+    # The urn gives away the total of the answers to come, so the forecast uses that too.
+    pull = given.reach / (onward(given.reach**2) + 1e-12)
+    miss = given.surprise - pull * onward(given.surprise * given.reach)
+    forecast = given.answer - given.spread * miss
+    precision: Singles = 1 / (given.spread**2 * (1 - pull * given.reach) + scale.grain)
+    item_precision = np.reciprocal(given.variance + np.float32(scale.grain))
+
+    score = scale.scores.astype(np.float32)[:, None, None]
+    level = (shares * score).sum(axis=0)
+    offset = score - level
+    own_spread = np.sqrt((shares[:, 0] * offset[:, 0] ** 2).sum(axis=0) + scale.grain)
+    item_pull: Singles = given.mean * item_precision
+    usual_precision = rest(precision)
+
+    terms = np.zeros((TERMS, *shares.shape), dtype=np.float32)
+    # Lying on the forecast's side of the person's level, and near the forecast.
+    terms[0] = offset * ((forecast - level) * precision / own_spread)
+    terms[1] = -np.log1p((score - forecast) ** 2 * (precision / 4))
+    # Lying far from that level: on an item that is harder to forecast than the rest, or on any.
+    terms[2] = offset**2 * ((usual_precision - precision) / 2)
+    terms[3] = offset**2 * (usual_precision / 2)
+    # Being more popular on this item than on the rest: as counted, and as a normal curve has it.
+    terms[4] = given.log_shares - rest(given.log_shares)
+    terms[5] = score * (item_pull - rest(item_pull))
+    terms[5] -= score**2 * ((item_precision - rest(item_precision)) / 2)
+    # Being extreme where the forecast is, and repeating the last answer.
+    terms[6] = score**2 * (forecast**2 - level**2)
+    terms[7, :, 1:] = given.chosen[:, :-1]
+    return Choices(given.chosen, shares, terms)

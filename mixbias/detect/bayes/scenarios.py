@@ -1,73 +1,115 @@
-"""Plausible states of the mixture, which carry its uncertainty to the share and to the audit.
+"""From the fitted model to every row's probability, and plausible other states of that model.
 
-The constants are set so that the share's interval covers on simulated populations.
+The states carry the model's own uncertainty to the share's interval and to the audit.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit, ndtri
 
-from mixbias.arrays import Floats
-from mixbias.detect.bayes.kinds import HONEST, MODELS
-from mixbias.detect.bayes.mixture import Mixture, fit_shares, probability
+from mixbias.arrays import Bools, Floats, Ints
+from mixbias.detect.bayes.counts import HALF
+from mixbias.detect.bayes.mixture import Likelihoods, Shares, normalized
+from mixbias.detect.bayes.selection import Selection
+from mixbias.detect.bayes.side import Side, SideModel
 
-SCENARIOS = 400
-# The spread of a common error in the honest model's log chances, and its growth on few rows.
-MISFIT, SMALL_MISFIT = 0.25, 2.0
-BENEATH = 0.85  # how much of a kind must lie beneath the honest model to be able to hide there
-UNSEEN = 0.015  # the share of the rows that look honest which may be random without a trace
-LOOKALIKES = 0.3  # and of those that look random which may be honest, on ten answers
+SCENARIOS = 100
+QUANTILES = (np.arange(SCENARIOS) + 0.5) / SCENARIOS
+INTERVAL_DRAWS = 400
+NODES = 41  # of the profile likelihood
+# The profile holds the honest model fixed. Its own error is put at this SD on every row's log odds,
+# at which the share's interval covers: see detect/constants.py.
+MISFIT = 0.5
 
-ONLY_HONEST = (MODELS == HONEST) * 1.0
+
+class Scenario(NamedTuple):
+    shares: Shares
+    side: SideModel
+    giving_up: float = 1.0  # the factor on the odds of giving up
+    misfit: float = 0.0  # the honest model's error in every row's log odds
 
 
 @dataclass(frozen=True)
-class Scenarios:
-    """Shares (scenarios, models), and what each scenario supposes that the fit got wrong.
+class Evidence:
+    """All that the judged rows show."""
 
-    The honest model is learnt from the sample, so it may have absorbed random rows that resemble
-    honest ones: `hidden` (scenarios, models) is how much of it belongs to each kind. Or it may have
-    lost honest rows that resemble random ones: `lost` (scenarios,) is their share of the latter.
+    likelihoods: Likelihoods  # of the distinct rows
+    places: Ints  # (rows,) each one's place among those
+    spared: Bools  # (rows,) those whose answers alone cannot be more likely random than not
+    side: Side
+    gave_up: Floats  # (rows,) log odds, against being honest throughout
+
+    def throughout(self, scenario: Scenario) -> Floats:
+        """Each row's log odds of being careless throughout, against being honest throughout."""
+        answers = self.likelihoods.log_odds(scenario.shares)[self.places] + scenario.misfit
+        answers[self.spared] = np.minimum(answers[self.spared], 0)
+        return scenario.side.log_odds(self.side, answers)
+
+    def probability(self, scenario: Scenario) -> Floats:
+        gave_up = self.gave_up + np.log(scenario.giving_up)
+        probability: Floats = expit(np.logaddexp(self.throughout(scenario), gave_up))
+        return probability
+
+    def quitting(self, scenario: Scenario) -> Floats:
+        """Each row's probability of having given up part-way."""
+        quitting: Floats = expit(self.gave_up - np.logaddexp(0, self.throughout(scenario)))
+        return quitting
+
+    def rather_inattentive(self, scenario: Scenario) -> Bools:
+        """The rows that, if careless throughout, are more likely inattentive than random."""
+        inattentive = scenario.side.log_odds(self.side, np.full(len(self.places), -np.inf))
+        rather: Bools = inattentive > self.throughout(scenario) - np.log(2)
+        return rather
+
+    def interval(self, scenarios: list[Scenario]) -> tuple[float, float]:
+        """The middle 95% of plausible careless shares, the same each time."""
+        truths = self.truths(scenarios, INTERVAL_DRAWS, np.random.default_rng(0))
+        shares = [np.count_nonzero(truth) / len(truth) for truth in truths]
+        low, high = np.quantile(shares, [0.025, 0.975], method="nearest").tolist()
+        return low, high
+
+    def truths(
+        self, scenarios: list[Scenario], count: int, rng: np.random.Generator
+    ) -> Iterator[Bools]:
+        """Yield `count` plausible sets of careless rows, spread evenly over the scenarios."""
+        turns = np.bincount(np.resize(rng.permutation(len(scenarios)), count))
+        for number in np.flatnonzero(turns):
+            probability = self.probability(scenarios[number])
+            for _ in range(turns[number]):
+                yield rng.random(len(probability)) < probability
+
+
+def plausible(shares: list[Shares], sides: list[SideModel], quitting: Floats) -> list[Scenario]:
+    """Join each part's plausible states. `quitting` is each row's probability of giving up."""
+    rng = np.random.default_rng(0)  # so that no result depends on a seed
+    information = ((quitting - quitting.mean()) ** 2).sum() + HALF  # Fisher's, of the log share
+    factors = rng.gamma(information, 1 / information, SCENARIOS)
+    misfits = MISFIT * ndtri(rng.permutation(QUANTILES))
+    return list(map(Scenario, shares, sides, factors, misfits))
+
+
+def plausible_shares(
+    selection: Selection, likelihoods: Likelihoods, weights: Floats
+) -> list[Shares]:
+    """Even quantiles of the random share's posterior: its profile likelihood, by Jeffreys' prior.
+
+    Every kind is free here, so the upper end allows for random rows that could not be proved.
     """
-
-    shares: Floats
-    hidden: Floats
-    lost: Floats
-
-    @classmethod
-    def draw(cls, best: Mixture, room: Floats, answers: float, rng: np.random.Generator) -> Self:
-        """Refit under a Bayesian bootstrap of the rows, with the honest model a little off."""
-        counts = rng.standard_exponential((SCENARIOS, len(best.chances)))
-        misfit = MISFIT + SMALL_MISFIT / np.sqrt(1 + best.shares[HONEST] * len(best.chances))
-        tilts = np.exp(np.outer(rng.normal(0, misfit, SCENARIOS), ONLY_HONEST))
-        lean = rng.uniform(-1, 1, SCENARIOS)
-        return cls(
-            fit_shares(best.chances, best.admitted, counts, tilts),
-            np.outer(lean.clip(0), room + UNSEEN * ONLY_HONEST),
-            (-lean).clip(0) * min(1, LOOKALIKES * (10 / answers) ** 3),
-        )
-
-    @classmethod
-    def any_share(cls, shares: Floats) -> Self:
-        """Scenarios that run evenly from nobody random to everybody."""
-        lean = np.linspace(-1, 1, SCENARIOS)
-        hidden = np.outer(lean.clip(0), ONLY_HONEST)
-        return cls(np.tile(shares, (SCENARIOS, 1)), hidden, (-lean).clip(0))
-
-    def probability(self, chances: Floats, scenario: int) -> Floats:
-        """Each row's probability of being random in one scenario."""
-        seen = probability(chances, self.shares[scenario])
-        absorbed = np.minimum(chances @ self.hidden[scenario] / chances[:, HONEST], 1)
-        plausible: Floats = seen * (1 - self.lost[scenario]) + (1 - seen) * absorbed
-        return plausible
-
-
-def hiding_room(mixture: Mixture) -> Floats:
-    """(models,) the share of the honest model that the best-hidden kind could make up."""
-    density = mixture.chances / (mixture.chances @ mixture.shares)[:, None]
-    shares = np.geomspace(1e-3, 1, 31)
-    beneath = [np.minimum(share * density, density[:, [HONEST]]).mean(axis=0) for share in shares]
-    fitting = (np.array(beneath) >= BENEATH * shares[:, None]) & (MODELS != HONEST)
-    room: Floats = (fitting * shares[:, None]).max(axis=0)
-    return np.where(room.argmax() == MODELS, room, 0.0)
+    kinds, standard_error = selection.shares.kinds, 0.5 / np.sqrt(weights.sum())
+    # The arcsine makes the prior flat, and the nodes lie closest around the estimate.
+    reach = np.linspace(-1, 1, NODES) * np.arcsinh(np.pi / 2 / standard_error)
+    angles = np.arcsin(np.sqrt(kinds.sum())) + standard_error * np.sinh(reach)
+    angles = angles[(angles > 0) & (angles < np.pi / 2)]
+    totals = np.sin(angles)[:, None] ** 2
+    mix = normalized(normalized(kinds) + normalized(selection.lone) / 4)
+    values, shares = likelihoods.maximize(
+        selection.shares.with_kinds(totals * mix),
+        weights,
+        lambda kinds: totals * normalized(kinds + 1e-12 * mix),
+    )
+    mass = normalized(np.exp(values - values.max()) * np.gradient(angles))
+    nodes = np.searchsorted(mass.cumsum(), QUANTILES)
+    return [shares.pick(node) for node in nodes]

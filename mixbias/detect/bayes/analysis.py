@@ -1,0 +1,120 @@
+"""Fitting the model to some of a sample's rows, and scoring them all."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+
+from mixbias.arrays import Floats, Ints, Progress
+from mixbias.detect.bayes import caveats
+from mixbias.detect.bayes.counts import Counts
+from mixbias.detect.bayes.fitting import Learning
+from mixbias.detect.bayes.kinds import log_kinds
+from mixbias.detect.bayes.mixture import FLOOR
+from mixbias.detect.bayes.onsets import OnsetModel, Whole
+from mixbias.detect.bayes.order import STEADINESS
+from mixbias.detect.bayes.rows import Rows
+from mixbias.detect.bayes.scenarios import (
+    SCENARIOS,
+    Evidence,
+    Scenario,
+    plausible,
+    plausible_shares,
+)
+from mixbias.detect.bayes.side import Side, SideModel
+from mixbias.threads import in_threads
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The evidence about every judged row, the best state of the model, and plausible ones."""
+
+    evidence: Evidence
+    best: Scenario
+    scenarios: list[Scenario]
+    onsets: Ints  # (rows,) the column of answers with the first random one, if the row gave up
+    converged: bool
+    caveat: str
+
+    @classmethod
+    def of(cls, judged: "Judged", learning: Learning) -> Self:
+        rows, places, learners = judged.distinct, judged.places, judged.learners
+        taught, weights = places[learners], learning.weights
+
+        # The mixture of people who are honest throughout or random throughout.
+        fit = learning.fit(admitting=caveats.long_enough(learning.rows))
+        logs = judged.scored(
+            lambda at: [*fit.log_order(rows[at]), *log_kinds(rows[at])], report=True
+        )
+        log_order, kinds = np.split(logs, [len(STEADINESS)])
+        own = learning.likelihoods(fit, log_order[:, taught])
+        selection = fit.selection.refitted(own, weights)
+        shares = selection.shares
+        likelihoods = fit.likelihoods(Counts.of(rows.layout, rows.codes), log_order, kinds)
+        whole = Whole(likelihoods.log_odds(shares), likelihoods.log_honest(shares))
+
+        # Those whom only the checks show to be inattentive.
+        side = judged.side
+        if side.failed.size:
+            side = side.with_signs(whole.log_odds[places], *_style(rows)[:, places])
+        given = side[learners], whole.log_odds[taught], shares.kinds.sum(), weights
+        start = fit.side._replace(inattention=SideModel.start(side).inattention)
+        best = Scenario(shares, start.refitted(*given))
+
+        # Those who gave up.
+        forecaster = fit.orders[0].forecaster
+        onsets = OnsetModel.fit(forecaster, learning.rows, weights, whole.at(taught), fit.opposites)
+        gave_up, columns = judged.scored(lambda at: onsets.score(rows[at], whole.at(at)))[:, places]
+        times, began = side.times_alone(), weights * expit(-whole.log_odds[taught])
+        pace = SideModel.start(times)
+        pace = pace.refitted(times[learners], gave_up[learners], onsets.shares.sum(), began)
+
+        # Where all items point one way, a top score or a row at the floor shows nothing wrong.
+        spared = rows.constant[places] & (not fit.opposites)
+        gave_up = np.where(spared, FLOOR, pace.log_odds(times, gave_up))
+        evidence = Evidence(likelihoods, places, spared, side, gave_up)
+
+        profile = plausible_shares(selection, own, weights)
+        sides = best.side.plausible(*given, SCENARIOS)
+        return cls(
+            evidence,
+            best,
+            plausible(profile, sides, evidence.quitting(best)[learners]),
+            rows.layout.items[columns.astype(np.intp)],
+            fit.converged,
+            caveats.caveat(learning, log_order[:, taught], shares, profile, fit.converged),
+        )
+
+
+@dataclass(frozen=True)
+class Judged:
+    """The rows with enough answers to judge."""
+
+    distinct: Rows
+    places: Ints  # (rows,) each one's place in `distinct`
+    learners: Ints  # those that the model is fitted to
+    side: Side
+    workers: int
+    progress: Progress | None
+
+    def scored(self, score: Callable[[Ints], object], *, report: bool = False) -> Floats:
+        """(values, distinct rows), from a function that gives the values of a batch of them."""
+        batches, parts, done = self.distinct.by_fold(), [], 0
+        for batch, part in zip(batches, in_threads(score, batches, self.workers), strict=True):
+            parts.append(np.array(part))
+            done += len(batch)
+            if report and self.progress:
+                self.progress(done, len(self.distinct))
+        return np.hstack(parts).take(np.argsort(np.concatenate(batches)), axis=1)
+
+
+def _style(rows: Rows) -> Floats:
+    """(2, rows) how far from the middle each row's answers lie on average, and on which side."""
+    sums = np.zeros((3, len(rows)))
+    for scale in rows.layout.scales:
+        values = np.array([abs(scale.scores), scale.scores, np.ones(scale.options)])
+        sums += values @ scale.counts(rows.codes).T
+    style: Floats = sums[:2] / sums[2]
+    return style

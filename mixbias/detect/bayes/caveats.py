@@ -1,0 +1,49 @@
+"""When a sample cannot tell careless rows from honest ones."""
+
+import numpy as np
+
+from mixbias.arrays import Floats
+from mixbias.detect.bayes.fitting import Learning
+from mixbias.detect.bayes.layout import GAP
+from mixbias.detect.bayes.mixture import Shares
+from mixbias.detect.bayes.order import STEADINESS, TERMS
+from mixbias.detect.bayes.rows import Rows
+
+FEWEST_ROWS = 10
+FEWEST_ANSWERS = 10  # a row, on average; with fewer, some honest people match any kind
+WIDEST = 0.25  # how far from its estimate the share may lie in a sample that can tell
+
+FEW_ROWS = "The sample is too short to tell: too few rows have enough answers that vary."
+FEW_ANSWERS = (
+    f"The questionnaire is too short to tell: it takes {FEWEST_ANSWERS} answers a row, on items "
+    "that vary."
+)
+NO_PATTERN = (
+    "The questionnaire is too short or too uniform to tell, or nearly everyone answered at random: "
+    "the order of the answers shows too little of an honest pattern."
+)
+NO_FIT = "It is not possible to tell: the model's fit did not converge."
+
+
+def long_enough(rows: Rows) -> bool:
+    return bool((rows.codes != GAP).sum(axis=1).mean().round() >= FEWEST_ANSWERS)
+
+
+def caveat(
+    learning: Learning, log_order: Floats, best: Shares, plausible: list[Shares], converged: bool
+) -> str:
+    """Why the sample cannot tell; empty if it can."""
+    if not long_enough(learning.rows):
+        return FEW_ANSWERS
+    ends = np.quantile([shares.kinds.sum() for shares in plausible], [0.025, 0.975])
+    if abs(ends - best.kinds.sum()).max() > WIDEST or not _has_order(log_order, learning):
+        return NO_PATTERN
+    return "" if converged else NO_FIT
+
+
+def _has_order(log_order: Floats, learning: Learning) -> bool:
+    """Whether some share of rows beats blind draws by more than Schwarz's price of the terms."""
+    honest = np.linspace(0.01, 0.99, 15)[:, None]
+    gains = np.logaddexp(np.log1p(-honest), np.log(honest) + log_order[STEADINESS.index(1)])
+    terms = TERMS * len(learning.rows.layout.scales)
+    return bool((gains @ learning.weights).max() > terms * np.log(len(learning.rows)) / 2)

@@ -1,0 +1,174 @@
+"""Fitting the honest model and the mixture in turn, from two opposite starts."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+
+from mixbias.arrays import Bools, Floats
+from mixbias.detect.bayes.counts import CLASSES, Counts
+from mixbias.detect.bayes.forecasts import Forecaster
+from mixbias.detect.bayes.kinds import BINOMIAL, FAVOURITES, KINDS, STRAIGHT, log_kinds
+from mixbias.detect.bayes.mixture import MOST_STEPS, Likelihoods, Shares, SideFactors, normalized
+from mixbias.detect.bayes.normal import has_opposites
+from mixbias.detect.bayes.order import STEADINESS, OrderModel
+from mixbias.detect.bayes.rows import Rows
+from mixbias.detect.bayes.selection import DECISIVE, LONE, MOST_ROUNDS, SETTLED, Selection, penalty
+from mixbias.detect.bayes.side import Side, SideModel
+
+SUSPICIOUS_ROUNDS = 3  # before any kind has to earn its place
+TOLERANCE = 0.1  # the classes are refitted until a step gains less log likelihood than this
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The fitted model. Its kinds are the shuffled one, `KINDS`, and a habit for each class."""
+
+    orders: list[OrderModel]  # their order evidence is averaged
+    dirichlet: Floats
+    opposites: bool  # whether some items have opposite meanings
+    selection: Selection
+    side: SideModel
+    converged: bool = False
+
+    def log_order(self, rows: Rows) -> Floats:
+        each = [order.log_evidence(rows) for order in self.orders]
+        mean: Floats = np.logaddexp.reduce(each, axis=0) - np.log(len(each))
+        return mean
+
+    def likelihoods(
+        self, counts: Counts, log_order: Floats, kinds: Floats, side: SideFactors | None = None
+    ) -> Likelihoods:
+        """Every class and exchangeable kind comes twice: in an honest order and in a blind one."""
+        classes = counts.log_likelihoods(self.dirichlet)
+        honest = np.concatenate([classes, kinds[_twins(self.opposites)]])
+        return Likelihoods.from_logs(honest, log_order, np.concatenate([kinds, classes]), side)
+
+
+@dataclass(frozen=True)
+class Learning:
+    """The rows that the model is fitted to, with all that stays the same meanwhile."""
+
+    rows: Rows
+    weights: Floats
+    groups: int
+    side: Side
+    counts: Counts
+    kinds: Floats  # (KINDS, rows) log likelihoods
+
+    @classmethod
+    def of(cls, rows: Rows, weights: Floats, groups: int, side: Side) -> Self:
+        return cls(rows, weights, groups, side, Counts.of(rows.layout, rows.codes), log_kinds(rows))
+
+    def fit(self, *, admitting: bool) -> Fit:
+        """Start with every kind suspected, and then with everyone honest.
+
+        The first fit is kept only if it is decisively better. The order evidence is cross-fitted,
+        so a kind gains little by keeping its own rows from teaching the honest model.
+        """
+        straight = self.kinds.argmax(axis=0) == STRAIGHT
+        opposites = has_opposites(self.rows, self.weights * ~straight)
+        everyone = self.weights * ~(straight & opposites)
+        selection = self._suspecting(opposites)
+        if not admitting:
+            selection = replace(_innocent(selection), penalties=selection.penalties + 1e9)
+        start = Fit(
+            [], self.counts.start(everyone), opposites, selection, SideModel.start(self.side)
+        )
+        best, honest = self._climb(start, everyone, suspicious=SUSPICIOUS_ROUNDS * admitting)
+        if best.selection.admitted.any():
+            start = replace(best, selection=_innocent(best.selection), converged=False)
+            other = self._climb(start, everyone, rival=best.selection.admitted)
+            if other[0].converged and best.selection.score - other[0].selection.score < np.log(
+                DECISIVE
+            ):
+                best, honest = other
+        backward = best.orders[0].reversed(self.rows.layout).refitted(self.rows, honest)
+        return replace(best, orders=[*best.orders, backward])
+
+    def likelihoods(self, fit: Fit, log_order: Floats) -> Likelihoods:
+        side = fit.side.factors(self.side) if self.side else None
+        return fit.likelihoods(self.counts, log_order, self.kinds, side)
+
+    def _suspecting(self, opposites: bool) -> Selection:
+        layout = self.rows.layout
+        lone = np.r_[LONE, np.full(len(KINDS), LONE), np.full(CLASSES, LONE / CLASSES)]
+        lone[1 + STRAIGHT] *= opposites
+        if layout.options[0] == 2:
+            # A habit is then only a level, which honest people have too; and binomial is uniform.
+            lone[-CLASSES:] = lone[1 + FAVOURITES] = lone[1 + BINOMIAL] = 0
+        # Akaike's price of 1 is added for each parameter that a kind can fit to its own rows.
+        penalties = np.full(len(lone), penalty(self.weights.sum()) + self.side.pace.shape[1])
+        penalties[-CLASSES:] += sum(scale.options for scale in layout.scales)
+        classes = np.r_[np.ones(CLASSES), np.full(_twins(opposites).sum(), 1 / CLASSES)]
+        shares = normalized(classes), normalized(np.ones(len(STEADINESS))), normalized(lone) / 2
+        return Selection(lone, penalties, lone > 0, Shares(*shares))
+
+    def _climb(
+        self, fit: Fit, honest: Floats, *, suspicious: int = 0, rival: Bools | None = None
+    ) -> tuple[Fit, Floats]:
+        """Fit the order model to the `honest` weights and the mixture to it, in turn.
+
+        It gives up on reaching the kinds of a `rival` fit, whose path it would only retrace.
+        """
+        for number in range(MOST_ROUNDS):
+            admitted = fit.selection.admitted
+            forecaster = Forecaster.fit(self.rows, honest, self.groups)
+            order = OrderModel.fit(forecaster, self.rows, honest, next(iter(fit.orders), None))
+            log_order = order.log_evidence(self.rows)
+            fit = self._refit_mixture(replace(fit, orders=[order]), log_order)
+            likelihoods = self.likelihoods(fit, log_order)
+            if number >= suspicious:
+                fit = replace(fit, selection=fit.selection.stepwise(likelihoods, self.weights))
+            if rival is not None and (fit.selection.admitted == rival).all():
+                break
+            before, honest = (
+                honest,
+                self.weights * expit(-likelihoods.log_odds(fit.selection.shares)),
+            )
+            settled = abs(honest - before).sum() < SETTLED * self.weights.sum()
+            if settled and number >= suspicious and (fit.selection.admitted == admitted).all():
+                return replace(fit, converged=True), honest
+        return fit, honest
+
+    def _refit_mixture(self, fit: Fit, log_order: Floats) -> Fit:
+        """EM for the classes and the shares, after a new fit of the side evidence."""
+        side, before = None, -np.inf
+        if self.side:
+            shares = fit.selection.shares
+            answers = fit.likelihoods(self.counts, log_order, self.kinds).log_odds(shares)
+            model = fit.side.refitted(self.side, answers, shares.kinds.sum(), self.weights)
+            fit, side = replace(fit, side=model), model.factors(self.side)
+        for _ in range(MOST_STEPS):
+            likelihoods = fit.likelihoods(self.counts, log_order, self.kinds, side)
+            value, shares = likelihoods.step(fit.selection.shares, self.weights)
+            if value - before < TOLERANCE:
+                break
+            classes, kinds = likelihoods.resp(fit.selection.shares)
+            resp = (classes[:CLASSES] + kinds[-CLASSES:]) * self.weights
+            shares = shares._replace(kinds=fit.selection.held(shares.kinds))
+            fit, before = (
+                replace(
+                    fit,
+                    dirichlet=self.counts.refitted(fit.dirichlet, resp),
+                    selection=replace(fit.selection, shares=shares),
+                ),
+                float(value),
+            )
+        return fit
+
+
+def _twins(opposites: bool) -> Bools:
+    """The kinds whose option counts honest people may share.
+
+    One answer to everything is honest only where no items have opposite meanings.
+    """
+    twins = np.array([kind.exchangeable for kind in KINDS])
+    twins[STRAIGHT] = not opposites
+    return twins
+
+
+def _innocent(selection: Selection) -> Selection:
+    shares = selection.shares._replace(kinds=selection.lone)
+    return replace(selection, admitted=selection.lone < 0, shares=shares)

@@ -1,0 +1,68 @@
+"""Which kinds of random responder a sample shows: stepwise selection by penalized likelihood."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from mixbias.arrays import Bools, Floats
+from mixbias.detect.bayes.mixture import Likelihoods, Shares
+
+LONE = 0.001  # the share of a kind that is not admitted, so that a lone blatant row is still found
+DECISIVE = 100  # Jeffreys' name for a Bayes factor of this size
+SETTLED = 0.005  # a fit has converged when a round moves the rows' probabilities less, on average
+MOST_ROUNDS = 30
+
+
+def penalty(rows: float) -> float:
+    """The gain in log likelihood at which Schwarz's Bayes factor for one more share is decisive."""
+    return float(np.log(DECISIVE) + np.log(rows) / 2)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A mixture's shares, of which only the `admitted` kinds' are estimated."""
+
+    lone: Floats  # (kinds,) each one's least share; 0 if the questionnaire cannot show it
+    penalties: Floats
+    admitted: Bools
+    shares: Shares
+    score: float = -np.inf  # the log likelihood less the penalties
+
+    def held(self, kinds: Floats, admitted: Bools | None = None) -> Floats:
+        """Kinds' shares, at the lone share if not admitted and at least that if so."""
+        free = self.admitted if admitted is None else admitted
+        least = self.lone * ~free
+        shares = np.maximum(kinds, self.lone) * free
+        room = 1 - 2 * self.lone.sum()
+        held: Floats = least + shares / np.maximum(1, shares.sum(axis=-1, keepdims=True) / room)
+        return held
+
+    def refitted(self, likelihoods: Likelihoods, weights: Floats) -> Self:
+        return replace(self, shares=likelihoods.maximize(self.shares, weights, self.held)[1])
+
+    def stepwise(self, likelihoods: Likelihoods, weights: Floats) -> Self:
+        """Admit or drop one kind at a time, for as long as that raises the score."""
+        toggles = np.eye(len(self.lone) + 1, len(self.lone), -1, dtype=bool)
+        toggles = toggles[np.r_[True, self.lone > 0]]
+        selection = self
+        for _ in toggles:
+            selection, best = selection._best_of(toggles, likelihoods, weights)
+            if best == 0:
+                break
+        return selection
+
+    def _best_of(
+        self, toggles: Bools, likelihoods: Likelihoods, weights: Floats
+    ) -> tuple[Self, int]:
+        kinds = self.shares.kinds
+        admitted = self.admitted & ((kinds - self.lone) * weights.sum() > 0.5)
+        trials = admitted ^ toggles
+        starts = self.held(np.where(trials & ~admitted, (1 - kinds.sum()) / 10, kinds), trials)
+        values, shares = likelihoods.maximize(
+            self.shares.with_kinds(starts), weights, lambda kinds: self.held(kinds, trials)
+        )
+        scores = values - trials @ self.penalties
+        best = int(scores.argmax())
+        chosen = replace(self, admitted=trials[best], shares=shares.pick(best), score=scores[best])
+        return chosen, best

@@ -1,0 +1,94 @@
+"""The probability of each answer given those before it, for honest people and for random ones."""
+
+import numpy as np
+
+from mixbias.arrays import Floats
+from mixbias.detect.bayes.choices import Choices, onward
+from mixbias.detect.bayes.forecasts import Forecast, Forecaster
+from mixbias.detect.bayes.kinds import SLIP, option_shares
+from mixbias.detect.bayes.layout import GAP, PointScale, Singles
+from mixbias.detect.bayes.rows import Rows
+from mixbias.populations import Binomial, Uniform
+
+TAILS = ("uniform", "binomial", "favourite", "straight")  # how people answer after giving up
+FAVOURITE = TAILS.index("favourite")
+TERMS = 10
+
+
+def log_factors(forecaster: Forecaster, coefficients: Floats, rows: Rows) -> tuple[Floats, Floats]:
+    """Log Bayes factors (tails, rows, items as shown) for answering at random from each item on.
+
+    With them comes each whole row's log probability, if honest.
+    """
+    gains = np.empty((len(TAILS) + 1, *rows.codes.shape))
+    honest = (rows.codes != GAP) @ -np.log(rows.layout.options)
+    each = np.arange(len(rows))[:, None]
+    places = np.argsort(rows.sequence, axis=1)[each, rows.within_scales]
+    parts = zip(rows.layout.scales, next_answers(forecaster, rows), coefficients, strict=True)
+    for scale, choices, weights in parts:
+        tails = _tails(scale, choices.chosen)
+        ratios = choices.log_ratios(weights)[0]
+        own = np.einsum("toir,oir->tir", np.log(scale.options * tails), choices.chosen)
+        twin = choices._replace(shares=tails[FAVOURITE]).log_ratios(weights)
+        gains[:, each, places[:, scale.columns]] = np.concatenate([own - ratios, -twin]).mT
+        honest += ratios.sum(axis=0)
+    logs = gains[..., ::-1].cumsum(axis=2)[..., ::-1]
+    # Honest people have favourite options too, so this tail must also beat them on its order.
+    logs[FAVOURITE] = np.minimum(logs[FAVOURITE], logs[-1])
+    return logs[:-1], honest
+
+
+def next_answers(forecaster: Forecaster, rows: Rows) -> list[Choices]:
+    """An honest person's choices on each point-scale, with its items in the order shown."""
+    forecasts = forecaster.forecast(rows, None if rows.shown is None else rows.sequence)
+    found = []
+    for scale, given in zip(rows.layout.scales, forecasts, strict=True):
+        if rows.shown is not None:
+            own = rows.within_scales[:, scale.columns].T - scale.columns.start
+            cells = own * len(rows) + np.arange(len(rows))
+            given = Forecast(*(it.reshape(*it.shape[:-2], -1).take(cells, axis=-1) for it in given))
+        found.append(_next_answer(scale, given))
+    return found
+
+
+def _next_answer(scale: PointScale, given: Forecast) -> Choices:
+    score = scale.scores.astype(np.float32)[:, None, None]
+    forecast = given.answer - given.spread * given.surprise
+    miss = (score - forecast) ** 2 / (given.spread**2 + scale.grain)
+    used, due = _before(given.chosen), _before(np.exp(given.log_shares) * given.chosen.sum(axis=0))
+    steadiness = (used.sum(axis=0) + scale.options) / (_before(given.surprise**2) + scale.options)
+
+    terms = np.zeros((TERMS, *used.shape), dtype=np.float32)
+    # Lying near the forecast: by a normal curve, a t curve, and a t of the person's own width.
+    terms[0] = miss / -2
+    terms[1] = -np.log1p(miss / 4)
+    terms[2] = -np.log1p(miss * (steadiness / 4))
+    # Being popular on this item: as counted, and as a normal curve has it.
+    terms[3] = given.log_shares
+    terms[4] = (score - given.mean) ** 2 / ((given.variance + scale.grain) * -2)
+    # The person's taste for the option, for it and its mirror image, and their use of it lately.
+    terms[5] = np.log((used + 1) / (due + 1))
+    terms[6] = np.log((used + used[::-1] + 1) / (due + due[::-1] + 1))
+    for item in range(1, used.shape[1]):
+        terms[7, :, item] = (terms[7, :, item - 1] + given.chosen[:, item - 1]) / 2
+    # Being extreme: anywhere, and where the forecast is.
+    terms[8] = score**2
+    terms[9] = score**2 * forecast**2
+    return Choices(given.chosen, np.full_like(used, 1 / scale.options), terms)
+
+
+def _tails(scale: PointScale, chosen: Singles) -> Singles:
+    """(tails, options, items, rows) probabilities of each answer, given those after it."""
+    tails = np.empty((len(TAILS), *chosen.shape), dtype=np.float32)
+    tails[0], tails[1] = (option_shares(scale, it)[:, None, None] for it in (Uniform, Binomial))
+    # Polya's urn, filled from the last answer back, gives each tail's Dirichlet-multinomial.
+    later = onward(chosen) - chosen
+    tails[FAVOURITE], tails[3] = later + 1, later + SLIP
+    tails[FAVOURITE:] /= tails[FAVOURITE:].sum(axis=1, keepdims=True)
+    return tails
+
+
+def _before(values: Singles) -> Singles:
+    """Sums over the earlier items of (..., items, rows)."""
+    sums: Singles = onward(values[..., ::-1, :])[..., ::-1, :] - values
+    return sums
