@@ -148,7 +148,8 @@ class Real:
 
 def _from_r(source: str) -> pd.DataFrame:
     package, name = source.split("::")
-    script = f"data({name.split('$')[0]}, package='{package}'); write.csv(as.matrix({name}), row.names=F)"
+    load = f"data({name.split('$')[0]}, package='{package}')"
+    script = f"suppressWarnings({load}); write.csv(as.matrix({name}), row.names=F)"
     run = ["Rscript", "-e", f"suppressMessages(library({package})); {script}"]
     return pd.read_csv(StringIO(subprocess.check_output(run, text=True)), skipinitialspace=True)
 

@@ -36,8 +36,8 @@ def run_study(
 
     Replicates are stored in `folder` as they finish, and a later call resumes or extends them.
     The numbers depend only on the answers and `seed`: not on `jobs` (default: every core), nor on
-    `scheduler`, the address of a Dask scheduler, nor on interruptions. Replicates of release 0.1.0's
-    posterior, which was another model, are kept apart as the method "posterior 0.1.0".
+    `scheduler`, the address of a Dask scheduler, nor on interruptions.
+    Replicates of the first release's detector are kept apart, as the method "posterior 0.1.0".
     """
     design = design or Design()
     seed = checked_count(seed, "seed", least=0)

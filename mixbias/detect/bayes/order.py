@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mixbias.arrays import Floats
 from mixbias.detect.bayes.choices import Choices, onward
@@ -66,23 +67,23 @@ def _urn(scale: PointScale, given: Forecast) -> Choices:
     balls = left.sum(axis=0)
     shares = left / balls
 
-    def rest(values: Singles) -> Singles:
+    def rest(values: NDArray[np.floating]) -> Singles:
         """The mean over the items still to come."""
-        means: Singles = onward(values * answered) / balls
+        means: Singles = onward(np.multiply(values, answered, dtype=np.float32)) / balls
         return means
 
     # The urn gives away the total of the answers to come, so the forecast uses that too.
     pull = given.reach / (onward(given.reach**2) + 1e-12)
     miss = given.surprise - pull * onward(given.surprise * given.reach)
     forecast = given.answer - given.spread * miss
-    precision: Singles = 1 / (given.spread**2 * (1 - pull * given.reach) + scale.grain)
-    item_precision = np.reciprocal(given.variance + np.float32(scale.grain))
+    precision = 1 / (given.spread**2 * (1 - pull * given.reach) + scale.grain)
+    item_precision = 1 / (given.variance + scale.grain)
 
     score = scale.scores.astype(np.float32)[:, None, None]
     level = (shares * score).sum(axis=0)
     offset = score - level
     own_spread = np.sqrt((shares[:, 0] * offset[:, 0] ** 2).sum(axis=0) + scale.grain)
-    item_pull: Singles = given.mean * item_precision
+    item_pull = given.mean * item_precision
     usual_precision = rest(precision)
 
     terms = np.zeros((TERMS, *shares.shape), dtype=np.float32)
