@@ -67,7 +67,7 @@ def verify(name: str | None = None) -> Report:
     Parameters
     ----------
     name : str, optional
-        A statement of either paper ("Theorem 2.1", "Observation 5", "MCP"), an entry
+        A statement of either paper ("Theorem 2.1", "(2.4)", "MCP"), an entry
         ("alpha-sign"), or a topic: alpha, spearman, correlations, general, cases, existence,
         detection or errata. Other words pick the entries that have them in their name or source.
 
@@ -93,7 +93,7 @@ def verify(name: str | None = None) -> Report:
 
     if name is None:
         return Report(tuple(map(checked, ENTRIES)))
-    statement = STATEMENTS.get(_slug(str(name)))
+    statement = STATEMENTS.get(_slug(re.sub(r"^\((.*)\)$", r"Equation \1", str(name))))
     names = entries_on(statement) if statement else _named(str(name))
     return Report(tuple(map(checked, names)), statement)
 

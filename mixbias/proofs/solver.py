@@ -12,6 +12,7 @@ from mixbias.proofs.notation import INSIDE, ForAllShares, p
 
 # In z3's own count of its steps, which does not depend on the machine or on its load.
 WORK = 2_000_000
+LINEAR_WORK = 50_000
 Point = dict[str, sp.Expr]
 
 OPERATIONS: dict[type, Callable[..., z3.ExprRef]] = {
@@ -89,7 +90,7 @@ def _linear_contradiction(solver: z3.Solver, work: int) -> bool:
     expanded = z3.With("simplify", som=True, ctx=solver.ctx)
     linear = z3.With("smt", ctx=solver.ctx, **{"arith.nl": False})
     relaxed = z3.Then(expanded, linear, ctx=solver.ctx).solver()
-    relaxed.set(rlimit=max(1, work // 100))
+    relaxed.set(rlimit=min(work, LINEAR_WORK))
     relaxed.add(solver.assertions())
     return bool(relaxed.check() == z3.unsat)
 

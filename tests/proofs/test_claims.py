@@ -224,6 +224,12 @@ def test_bad_claims_are_refused(claim, message):
         proofs.check(claim)
 
 
+def test_a_hard_claim_stops_at_the_count_of_steps_however_long_it_may_take():
+    hard = "a**7*b**3 - c**5*p**4 + b**6*c*p == 1 and a**5*c**4 - b**7*p**2 + a*b*c == 2"
+    with pytest.raises(proofs.UndecidedError, match="limit of work"):
+        proofs.check(f"{hard} implies (a*b + c*p)**4 + (a - b*c)**6 > p**9", seconds=600)
+
+
 def test_running_out_of_time_is_no_verdict():
     hard = "a**7*b**3 - c**5*p**4 + b**6*c*p == 1 and a**5*c**4 - b**7*p**2 + a*b*c == 2"
     with pytest.raises(proofs.UndecidedError):

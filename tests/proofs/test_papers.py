@@ -43,6 +43,10 @@ def test_each_statement_has_its_standing(report):
             assert own.as_printed is (statement.label not in FALSE_AS_PRINTED), statement.label
 
 
+def test_an_equation_can_be_asked_for_by_its_number():
+    assert proofs.verify("(2.4)").headline == "Equation 2.4 is true as printed."
+
+
 def test_an_entry_says_its_standing_too():
     assert repr(proofs.verify("spearman-case-5")).startswith("False as printed; holds as corrected")
     assert proofs.verify("linear-ratio").as_printed is None

@@ -22,6 +22,8 @@ from mixbias.proofs.regions import ALPHA
 from mixbias.proofs.solver import WORK, Point, UndecidedError, counterexample
 from mixbias.proofs.steps import listed
 
+# Without a quantifier, a claim is seldom decided past this, and each step gets slower.
+PLAIN_WORK = 250_000
 SECONDS = 30.0
 MOST_SECONDS = 86_400
 MOST_SPLITS = 8
@@ -102,16 +104,16 @@ class _Search:
     known: sp.Basic
     deadline: float | None
 
-    def point(self, wanted: sp.Basic, work: int = WORK) -> Point | None:
+    def point(self, wanted: sp.Basic) -> Point | None:
         """Return values that meet `wanted` and the known bounds, with a whole number of items."""
         wanted &= self.known
         for _ in range(MOST_SPLITS):
-            found = self._solution(wanted, work)
+            found = self._solution(wanted)
             if found is None or found.get("k", sp.S.One).is_Integer:
                 return found
             below = sp.floor(found["k"])
             nearest = wanted & (sp.Eq(k, below) | sp.Eq(k, below + 1))
-            if (found := self._solution(nearest, work)) is not None:
+            if (found := self._solution(nearest)) is not None:
                 return found
             wanted &= (k <= below - 1) | (k >= below + 2)
         raise UndecidedError(
@@ -126,15 +128,16 @@ class _Search:
         irrational = []
         for family in self.subject.families(point):
             with suppress(UndecidedError):
-                if (found := self.point(wanted & family.constraints, WORK // 10)) is None:
+                if (found := self.point(wanted & family.constraints)) is None:
                     continue
                 if all(value.is_Rational for value in found.values()):
                     return found, family.recipes(found)
                 irrational.append((found, family.recipes(found)))
         return irrational[0] if irrational else (point, None)
 
-    def _solution(self, wanted: sp.Basic, work: int) -> Point | None:
+    def _solution(self, wanted: sp.Basic) -> Point | None:
         seconds = None if self.deadline is None else self.deadline - monotonic()
+        work = WORK if wanted.has(ForAllShares) else PLAIN_WORK
         return counterexample(~wanted, work=work, seconds=seconds)
 
 

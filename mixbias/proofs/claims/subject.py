@@ -65,7 +65,10 @@ class Subject(ABC):
         for symbol in sorted(typed - set(names), key=str):
             if not label_of(symbol):
                 known = ", ".join(map(str, names))
-                raise InputError(f"A claim about {self.name} may use {known}, but not {symbol}.")
+                raise InputError(
+                    f"A claim about {self.name} may use {known}, but not {symbol}. "
+                    "If it is about another statistic, give that as `statistic`."
+                )
 
     def spelt_out(self, claim: sp.Basic) -> sp.Basic:
         """Return a claim in the unknowns and p alone."""
