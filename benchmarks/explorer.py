@@ -1,77 +1,92 @@
-"""How soon the explorer redraws when a slider moves, beside rendering the same figure as a PNG.
+"""How soon the explorer shows its first curve, and repaints when a slider moves.
 
-    python benchmarks/explorer.py [--moves 40]
+    python benchmarks/explorer.py [--runtime DIR] [--moves 40]
 
-Needs Playwright, and `chromium` on the PATH.
+Needs Playwright, and `chromium` on the PATH. With a runtime (see docs/explorer.md) it also times
+the exported site, on Pyodide. Both are served on loopback.
 """
 
 import argparse
 import shutil
+import time
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from statistics import median, quantiles
+from tempfile import TemporaryDirectory
+from threading import Thread
 
 from playwright.sync_api import sync_playwright
-from timing import seconds
+from timing import print_table
 
-from mixbias.plots.explorer import PRESETS, Scenario, explore
-from mixbias.plots.explorer.view import View
+from mixbias.explorer import explore, export
 
-LIKERT = {"points": 5, "mean_v": (4,), "responders": "uniform"}
-SCENARIOS = {
-    "Alpha, 10 items, 5 points": PRESETS["uniform"].scenario,
-    "Alpha, 50 items, 11 points": Scenario(items=50, points=11, mean_v=(8,), mean_c=(3, 9)),
-    "Spearman, continuous": PRESETS["spearman-6"].scenario,
-    "Spearman, 5 points": Scenario(statistic="spearman", **LIKERT),
-    "Kendall, 5 points": Scenario(statistic="kendall", **LIKERT),
+STATES = {
+    "Alpha, 10 items, 5 points": "preset=uniform",
+    "Alpha, 50 items, 11 points": "items=50&points=11&rounded=yes&mean_v=8&mean_c=3+9",
+    "Alpha, partly careless": "preset=partly-careless",
+    "Omega, 10 items, 5 points": "preset=uniform&statistic=omega",
+    "Slope, 5 points": "preset=uniform&statistic=slope",
+    "Spearman, continuous": "preset=spearman-6",
+    "Spearman, 5 points": "preset=uniform&statistic=spearman",
+    "Kendall, 5 points": "preset=uniform&statistic=kendall",
 }
-# Milliseconds from a key press on the slider until the frame that shows the new sentence, and
-# with it the new curves, has been painted.
-ONE_MOVE = """async ([handle, verdict, key]) => {
-    const frame = () => new Promise(requestAnimationFrame)
-    const text = () => verdict.textContent
-    const before = text(), start = performance.now()
-    handle.dispatchEvent(new KeyboardEvent("keydown", {key}))
-    while (text() === before) {
-        if (performance.now() - start > 10000) throw new Error("The sentence did not change.")
-        await frame()
-    }
-    await frame()
+IDLE = "document.body.ariaBusy === 'false' && !document.getElementById('working').textContent"
+# Milliseconds from a slider's move until the frame that holds the new charts has been painted.
+# Every move is to a new value, so that no answer comes from a cache.
+ONE_MOVE = """async () => {
+    const handle = document.querySelector("[data-key='var_v.1'] [type=range]")
+    const changed = new Promise(resolve => new MutationObserver(resolve)
+        .observe(document.getElementById("code"), {childList: true}))
+    const start = performance.now()
+    handle.stepUp()
+    handle.dispatchEvent(new Event("input", {bubbles: true}))
+    await changed
+    await Promise.all(Bokeh.index.roots.map(view => view.ready))
+    await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)))
     return performance.now() - start
 }"""
 
 
-def redraw_times(browser, scenario, moves):
-    explorer = explore(scenario)
+class QuietFiles(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+def measure(browser, name, address, moves):
+    """Print the time to the first curve in a new browser context, and then each scenario's."""
     page = browser.new_page(viewport={"width": 1366, "height": 768})
-    page.goto(explorer.url)
-    page.get_by_role("status").wait_for()
-    handle = page.locator(".cov_v .noUi-handle").element_handle()
-    verdict = page.locator("#verdict").element_handle()
-    keys = ("ArrowRight", "ArrowLeft")
-    times = [page.evaluate(ONE_MOVE, [handle, verdict, keys[at % 2]]) for at in range(moves + 2)]
+    start = time.perf_counter()
+    page.goto(address)
+    page.wait_for_function(IDLE, timeout=120_000)
+    print(f"\n{name}: the first curve after {time.perf_counter() - start:.1f} s")
+
+    def row(title, state):
+        page.goto(f"{address}#{state}")
+        page.wait_for_timeout(500)
+        times = []
+        for _ in range(moves + 2):
+            page.wait_for_function(IDLE)
+            times.append(page.evaluate(ONE_MOVE))
+        slow = quantiles(times[2:], n=20, method="inclusive")[-1]
+        return title, f"{median(times[2:]):.0f} ms", f"{slow:.0f} ms"
+
+    print_table(("Scenario", "Move to paint", "95th percentile"), map(row, STATES, STATES.values()))
     page.close()
-    explorer.stop()
-    return times[2:]
-
-
-def row(browser, name, scenario, moves):
-    times = redraw_times(browser, scenario, moves)
-    curves = 1000 * seconds(lambda: View.of(scenario).curve.description, moves)
-    picture = 1000 * seconds(lambda: View.of(scenario).picture("png"), max(1, moves // 10))
-    cells = (median(times), quantiles(times, n=20, method="inclusive")[-1], curves, picture)
-    figures = " | ".join(f"{each:.0f} ms" for each in cells)
-    return f"| {name} | {figures} | {picture / median(times):.1f}x |"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--runtime", help="a folder with Pyodide and its wheels")
     parser.add_argument("--moves", type=int, default=40, help="slider steps for each scenario")
-    moves = parser.parse_args().moves
-    print("| Scenario | Move to paint | 95th percentile | Curves alone | Saved PNG | PNG / move |")
-    print("|---|--:|--:|--:|--:|--:|")
-    with sync_playwright() as playwright:
+    options = parser.parse_args()
+    with sync_playwright() as playwright, TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for name, scenario in SCENARIOS.items():
-            print(row(browser, name, scenario, moves), flush=True)
+        measure(browser, "Local", explore().url, options.moves)
+        if options.runtime:
+            export(folder, runtime=options.runtime)
+            host = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietFiles, directory=folder))
+            Thread(target=host.serve_forever, daemon=True).start()
+            measure(browser, "Pyodide", f"http://127.0.0.1:{host.server_port}/", options.moves)
 
 
 if __name__ == "__main__":

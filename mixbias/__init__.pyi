@@ -19,9 +19,9 @@ from .bias import share_map as share_map
 from .bias import simulate as simulate
 from .bias import spearman_bias as spearman_bias
 from .bias import thesis as thesis
+from .bias.scenario import Scenario as Scenario
 from .errors import InputError as InputError
-from .plots.explorer import Scenario as Scenario
-from .plots.explorer import explore as explore
+from .explorer import explore as explore
 from .populations import Alternating as Alternating
 from .populations import Binomial as Binomial
 from .populations import Continuous as Continuous

@@ -47,7 +47,7 @@ def test_command_examples(page, workspace, run):
         if words[0] == "init":
             Path("survey.toml").unlink()
         if words[0] == "explore":
-            words.append("--help")  # It would serve until stopped; tests/plots runs it.
+            words.append("--help")  # It would serve until stopped; tests/explorer runs it.
         result = run(*words)
         assert result.exit_code == 0, f"{line}\n{result.output}"
 

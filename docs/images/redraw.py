@@ -16,7 +16,7 @@ HERE = Path(__file__).parent
 
 def draw_examples():
     page = (HERE.parent / "figures.md").read_text(encoding="utf-8")
-    names = [name for name in re.findall(r"\(images/(.+?)\)", page) if name != "explorer.png"]
+    names = re.findall(r"\(images/(.+?)\)", page)
     variables, figures = {}, {}
     for example in doctest.DocTestParser().get_examples(page):
         exec(example.source, variables)
@@ -29,7 +29,6 @@ def photograph_explorer(browser):
     explorer = mb.explore("alpha-4")
     page = browser.new_page(viewport={"width": 1366, "height": 768})
     page.goto(explorer.url)
-    page.get_by_role("status").wait_for()
     page.get_by_label("Simulation").select_option(label="Samples of 200")
     page.get_by_text("Simulated").wait_for()
     page.wait_for_timeout(500)

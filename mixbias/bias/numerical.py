@@ -47,7 +47,13 @@ class NumericalShape:
         self._bracket_changes()
 
     def __call__(self, p: Floats) -> Floats:
-        return self._values(p.ravel()).reshape(p.shape) if p.size else p
+        # Describing and drawing a curve ask mostly for shares that solving it has evaluated.
+        shares = p.ravel()
+        at = np.searchsorted(self._shares, shares).clip(max=len(self._shares) - 1)
+        values, new = self._found[at], self._shares[at] != shares
+        if new.any():
+            values[new] = self._values(shares[new])
+        return np.reshape(values, p.shape)
 
     def error(self, p: Floats) -> Floats:
         return np.full(p.shape, self._noise)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
@@ -96,17 +96,22 @@ def with_results(table: DataFrame, found: Mapping[str, Array]) -> DataFrame:
     """The table followed by the results, with none of its own columns lost."""
     import pandas as pd
 
-    headers = list(table.columns)
+    joined = table.copy(deep=False)
+    joined.columns = pd.Index(kept_headers(table.columns, found))
+    for name, values in found.items():
+        joined[name] = pd.Series(values, index=table.index, dtype=values.dtype, copy=False)
+    return joined
+
+
+def kept_headers(own: Iterable[str], found: Container[str]) -> list[str]:
+    """A table's own headers, renamed where a result has the same name."""
+    headers = list(own)
     for at, name in enumerate(headers):
         if name in found:
             while name in found or name in headers:
                 name = f"input_{name}"
             headers[at] = name
-    joined = table.copy(deep=False)
-    joined.columns = pd.Index(headers)
-    for name, values in found.items():
-        joined[name] = pd.Series(values, index=table.index, dtype=values.dtype, copy=False)
-    return joined
+    return headers
 
 
 def usable(columns: Mapping[str, Number]) -> Bools:

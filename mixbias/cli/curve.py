@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mixbias.atomic import check_output
+from mixbias.bias.choices import RESPONDERS, STATISTICS
 from mixbias.cli.terminal import NEW_FILE, force_option, print_table, seed_option
 from mixbias.errors import InputError
-from mixbias.plots.explorer.choices import FIGURE_FORMATS, RESPONDERS, STATISTICS
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from mixbias.plots.explorer import Scenario
-    from mixbias.plots.explorer.view import View
+    from mixbias.bias.scenario import Scenario
+    from mixbias.explorer.view import View
 
+FIGURE_FORMATS = ("png", "pdf", "svg")
 CONTAMINANT = ("mean_c", "var_c", "cov_c")
 SHOWN = (0, 0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
 BAR = 10
@@ -41,7 +42,7 @@ def decimals(text: str) -> tuple[float, ...]:
 @click.option("--preset", metavar="NAME", help="Start from a preset; other options change it.")
 @click.option("--presets", "list_presets", is_flag=True, help="List the presets.")
 @click.option("--statistic", type=click.Choice(STATISTICS), help="[default: alpha]")
-@click.option("--items", type=int, help="Items in the scale. Correlations read the first two.")
+@click.option("--items", type=int, help="Items in the scale. Some statistics read the first two.")
 @click.option("--mean-v", type=decimals, help='Valid means. A list such as "1 5" repeats.')
 @click.option("--var-v", type=decimals, help="Valid variance, or one for each of two items.")
 @click.option("--cov-v", type=float, help="Valid covariance between any two items.")
@@ -49,6 +50,8 @@ def decimals(text: str) -> tuple[float, ...]:
 @click.option("--mean-c", type=decimals, help="A normal contaminant's means.")
 @click.option("--var-c", type=decimals, help="Its variance.")
 @click.option("--cov-c", type=float, help="Its covariance.")
+@click.option("--after", type=int, help="Items that the contaminant answers validly at first.")
+@click.option("--rounded/--unrounded", default=None, help="Round normal answers to the points.")
 @click.option("--points", type=int, help="Round answers to 1..POINTS; 0 leaves them continuous.")
 @click.option("--reverse", type=numbers, help='Reverse-keyed items from 1, such as "2 4 6".')
 @click.option(
@@ -89,8 +92,8 @@ def curve(
     mixbias curve --preset alpha-4 --plot alpha.png
     mixbias curve --items 12 --points 5 --mean-v 4.2 --cov-v 0.3 --responders uniform
     """
+    from mixbias.explorer.view import View
     from mixbias.plots.explorer import PRESETS
-    from mixbias.plots.explorer.view import View
 
     if list_presets:
         click.echo("\n".join(f"{name:21}{each.title}" for name, each in PRESETS.items()))
@@ -121,8 +124,8 @@ def curve(
 def _scenario(name: str | None, given: dict[str, Any]) -> Scenario:
     from dataclasses import replace
 
-    from mixbias.plots.explorer import Scenario
-    from mixbias.plots.explorer.presets import preset
+    from mixbias.bias.scenario import Scenario
+    from mixbias.plots.explorer import preset
 
     if given.keys() & CONTAMINANT and given.setdefault("responders", "normal") != "normal":
         raise InputError(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mixbias.bias import BiasCurve, Simulation
+from mixbias.errors import check_share
 from mixbias.plots import style, traces
 
 if TYPE_CHECKING:
@@ -19,23 +20,28 @@ def bias_curve(
     *,
     unrounded: BiasCurve | None = None,
     polynomial: bool = False,
+    up_to: float = 1,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the bias against the contaminant's share, with its regions and crossings.
 
-    A `Simulation` adds its mean biases as points and the band that holds single samples.
+    A `Simulation` adds its mean biases as points and the band that holds single samples,
+    except at shares where more samples are undefined than the band leaves out.
     `unrounded` adds the curve of the same populations before rounding. `polynomial` adds the
-    sign polynomial, rescaled to the bias because only its sign has meaning.
+    sign polynomial, rescaled to the bias because only its sign has meaning. `up_to` is the
+    largest share shown.
     """
+    if up_to != 1:
+        check_share(up_to, "up_to")
     exact = curve.curve if isinstance(curve, Simulation) else curve
     ax = style.axes(ax, xlabel=traces.SHARE_LABEL, ylabel=f"Bias of {exact.statistic}")
-    trace = traces.bias_trace(exact)
+    trace = traces.bias_trace(exact, up_to)
     method = "Exact" if exact.exact else "Numerical"
     _draw(ax, trace, label=method if unrounded is None else f"{method}, after rounding")
     for at, stretch in enumerate(exact.undefined):
         ax.axvspan(*stretch, color=style.GRID, label=None if at else "Undefined")
     if unrounded is not None:
-        before = traces.bias_trace(unrounded)
+        before = traces.bias_trace(unrounded, up_to)
         ax.plot(before.shares, before.values, "--", color=style.MUTED, label="Before rounding")
     if polynomial:
         signs = traces.polynomial_trace(exact)
@@ -43,7 +49,7 @@ def bias_curve(
         rescaled = signs.values * height / (abs(signs.values).max() or 1)
         ax.plot(signs.shares, rescaled, "-.", color=style.POLYNOMIAL, label="f(p), rescaled")
     if isinstance(curve, Simulation):
-        _draw_simulation(ax, curve)
+        _draw_simulation(ax, curve, up_to)
     ax.set_ylim(traces.bias_view(exact, ax.dataLim.intervaly))
     style.legend(ax)
     return ax
@@ -84,14 +90,15 @@ def _draw(ax: Axes, trace: traces.Trace, label: str | None = None) -> None:
             va=crossing.anchor[0],
             fontsize="small",
         )
-    ax.set_xlim(0, 1)
+    ax.set_xlim(0, trace.end)
     style.share_axis(ax)
 
 
-def _draw_simulation(ax: Axes, simulation: Simulation) -> None:
+def _draw_simulation(ax: Axes, simulation: Simulation, up_to: float) -> None:
     colour, shares = style.SIMULATED, simulation.shares
+    mean, low, high = np.where(shares <= up_to, traces.sample_marks(simulation), np.nan)
     band = f"{simulation.level * 100:g}% of samples of {simulation.n:,}"
     if simulation.biases.shape[1] > 1:
-        low, high = simulation.low, simulation.high
         ax.fill_between(shares, low, high, color=colour, alpha=0.18, linewidth=0, label=band)
-    ax.plot(shares, simulation.mean, "o", color=colour, markersize=3.5, label="Simulated")
+    label = "; ".join(filter(None, ["Simulated", traces.undefined_samples(simulation)]))
+    ax.plot(shares, mean, "o", color=colour, markersize=3.5, label=label)

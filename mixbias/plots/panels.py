@@ -64,11 +64,13 @@ def overview(
     curve: BiasCurve | Simulation,
     *,
     unrounded: BiasCurve | None = None,
+    up_to: float = 1,
     figure: Figure | None = None,
 ) -> dict[str, Axes]:
     """Draw the explorer's figure: the bias, its sign polynomial, and the two populations.
 
-    Returns the axes "bias", "profile", "pair" and, if either curve has one, "polynomial".
+    Returns the axes "bias", "profile", "pair" and, if either curve has one, "polynomial". The
+    bias is shown for shares `up_to`.
     """
     exact = curve.curve if isinstance(curve, Simulation) else curve
     source = polynomial_source(exact, unrounded)
@@ -76,7 +78,7 @@ def overview(
     mosaic = _sized(figure, 10, 6.8).subplot_mosaic(
         [["bias", corner], ["profile", "pair"]], width_ratios=(3, 2), height_ratios=(6, 5)
     )
-    bias_curve(curve, unrounded=unrounded, ax=mosaic["bias"])
+    bias_curve(curve, unrounded=unrounded, up_to=up_to, ax=mosaic["bias"])
     style.axes(mosaic["bias"], title=verdict(exact))
     if source is not None:
         sign_polynomial(source, ax=mosaic["polynomial"])

@@ -12,11 +12,12 @@ import numpy as np
 
 from mixbias.arrays import Floats
 from mixbias.bias.cases import classify_cubic, classify_quadratic
+from mixbias.bias.numerical import GRID
 from mixbias.errors import InputError
 from mixbias.plots import style
 
 if TYPE_CHECKING:
-    from mixbias.bias import BiasCurve
+    from mixbias.bias import BiasCurve, Simulation
 
 # Closer together near the ends, where alpha can move most of its way within one percent.
 SHARES = (1 - np.cos(np.linspace(0, np.pi, 301))) / 2
@@ -49,36 +50,58 @@ class Trace:
     values: Floats
     pattern: str
     edges: tuple[float, ...]
+    end: float = 1
 
     def regions(self) -> Iterator[tuple[str, Floats, Floats]]:
         """The sign, shares and values of each stretch between two crossings."""
         edges = (0, *self.edges, 1)
         for sign, start, end in zip(self.pattern, edges, edges[1:], strict=False):
-            if sign in REGIONS:
+            if sign in REGIONS and start < self.end:
                 inside = (self.shares >= start) & (self.shares <= end)
                 yield sign, self.shares[inside], self.values[inside]
 
     def crossings(self) -> list[Crossing]:
-        """Each root, with the free corner on its roomier side."""
-        return [
-            Crossing(root, share_text(root), root < 0.5, (sign == "+") == (root < 0.5))
-            for root, (sign, following) in zip(self.edges, pairwise(self.pattern), strict=True)
-            if {sign, following} == {"+", "-"}
-        ]
+        """Each root in view. A label goes to the roomier side, or away from another root."""
+        signs = zip(self.edges, pairwise(self.pattern), strict=True)
+        roots = [(at, pair[0]) for at, pair in signs if set(pair) == {"+", "-"} and at <= self.end]
+        found = []
+        for place, (root, sign) in enumerate(roots):
+            crowded = len(roots) > 1 and 0.15 < root / self.end < 0.85
+            right = place > 0 if crowded else root < self.end / 2
+            found.append(Crossing(root, share_text(root), right, (sign == "+") == right))
+        return found
 
 
 NOTHING = Trace(np.empty(0), np.empty(0), "0", ())
 
 
-def bias_trace(curve: BiasCurve) -> Trace:
-    """The bias, with NaN where the curve is broken."""
-    shares = np.union1d(SHARES, curve.edges)
+def bias_trace(curve: BiasCurve, up_to: float = 1) -> Trace:
+    """The bias at shares `up_to`, with NaN where the curve is broken."""
+    # A numerical curve already has its values on its own grid.
+    shares = np.union1d(SHARES if curve.exact else GRID, [*curve.edges, up_to])
+    shares = shares[shares <= up_to]
     # Rounding noise would otherwise be magnified to fill the axes.
     values = np.zeros_like(shares) if curve.pattern == "0" else np.asarray(curve(shares))
     for start, end in curve.undefined:
         values[(start <= shares) & (shares <= end)] = np.nan  # Lifts the pen.
-    last = None if curve.defined_at_one else -1
-    return Trace(shares[:last], values[:last], curve.pattern, curve.edges)
+    last = None if up_to < 1 or curve.defined_at_one else -1
+    return Trace(shares[:last], values[:last], curve.pattern, curve.edges, up_to)
+
+
+def sample_marks(simulation: Simulation) -> Floats:
+    """The mean, low and high bias at each share, or NaN where too many samples are undefined.
+
+    The samples that remain there are a selection, whose band says nothing about the curve.
+    """
+    enough = np.isfinite(simulation.biases).mean(axis=1) >= simulation.level
+    return np.where(enough, [simulation.mean, simulation.low, simulation.high], np.nan)
+
+
+def undefined_samples(simulation: Simulation) -> str:
+    """How many samples have no statistic, in a few words, or nothing if all have it."""
+    share = simulation.undefined / simulation.biases.size
+    words = "all" if share == 1 else share_text(share)
+    return f"undefined in {words} of the samples" if share else ""
 
 
 def polynomial_trace(source: BiasCurve | Sequence[float]) -> Trace:

@@ -180,7 +180,7 @@ def test_figures_leave_global_state_alone():
     code = """
 import sys, matplotlib
 from mixbias.plots.explorer import PRESETS
-from mixbias.plots.explorer.view import View
+from mixbias.explorer.view import View
 before = matplotlib.rcParams.copy()
 View.of(PRESETS["alpha-4"].scenario).picture("svg")
 assert "matplotlib.pyplot" not in sys.modules and "bokeh" not in sys.modules

@@ -1,6 +1,7 @@
 """The names that a scenario chooses among. The command's help reads them without loading NumPy."""
 
-STATISTICS = ("alpha", "spearman", "pearson", "kendall")
+WHOLE_SCALE = ("alpha", "omega")
+STATISTICS = (*WHOLE_SCALE, "slope", "spearman", "pearson", "kendall")
 RESPONDERS = {
     "normal": "Has means, a variance and a covariance of its own.",
     "uniform": "Answers at random, with every option equally likely.",
@@ -9,4 +10,3 @@ RESPONDERS = {
     "alternating": "Zigzags between the lowest and the highest option.",
     "mixed": "Four in five answer uniformly at random, and one in five straight-lines.",
 }
-FIGURE_FORMATS = ("png", "pdf", "svg")

@@ -1,4 +1,4 @@
-"""What a scenario shows: its curves, and the figure that the explorer and the command save."""
+"""What a scenario shows: its curves, its code, and the figure that `mixbias curve` saves."""
 
 from __future__ import annotations
 
@@ -8,11 +8,10 @@ from io import BytesIO
 from typing import TYPE_CHECKING
 
 from mixbias import plots
-from mixbias.arrays import Progress
 from mixbias.bias import BiasCurve, Simulation, simulate
+from mixbias.bias.scenario import Scenario
+from mixbias.explorer.script import script
 from mixbias.plots import traces
-from mixbias.plots.explorer.scenario import Scenario
-from mixbias.plots.explorer.script import script
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -31,9 +30,9 @@ class View:
     def of(cls, scenario: Scenario) -> View:
         return cls(scenario, scenario.curve(), scenario.unrounded())
 
-    def simulated(self, n: int, *, seed: int = 0, progress: Progress | None = None) -> View:
+    def simulated(self, n: int, *, seed: int = 0) -> View:
         """The same, with samples of `n` respondents."""
-        return replace(self, simulation=simulate(self.curve, n=n, rng=seed, progress=progress))
+        return replace(self, simulation=simulate(self.curve, n=n, rng=seed))
 
     @property
     def rounding_note(self) -> str:
@@ -42,9 +41,10 @@ class View:
             return ""
         return f"Before rounding: {traces.verdict(self.unrounded).lower()}."
 
-    def python(self, n: int | None = None, *, seed: int = 0) -> str:
+    def python(self, n: int | None = None, *, seed: int = 0, up_to: float = 1) -> str:
         """The code that reproduces this, after `simulated` if `n` is given."""
-        return script(self.scenario, unrounded=self.unrounded is not None, n=n, seed=seed)
+        before = self.unrounded is not None
+        return script(self.scenario, unrounded=before, n=n, seed=seed, up_to=up_to)
 
     def table(self, shares: Sequence[float]) -> DataFrame:
         """The statistic and its bias at each share, with NaN where they are undefined."""

@@ -1,11 +1,11 @@
-"""Ready-made scenarios: every case in the thesis, and every type of responder."""
+"""What the explorer and its figure start from: the thesis's cases, and each type of responder."""
 
 from dataclasses import replace
 from typing import NamedTuple
 
 from mixbias.bias import thesis
+from mixbias.bias.scenario import Scenario
 from mixbias.errors import InputError
-from mixbias.plots.explorer.scenario import Scenario
 
 
 class Preset(NamedTuple):
@@ -50,6 +50,7 @@ def _presets() -> dict[str, Preset]:
         ),
         "alternating": Preset("Alternating responders", replace(likert, responders="alternating")),
         "mixed": Preset("Random and straight-lining", replace(likert, responders="mixed")),
+        "partly-careless": Preset("Careless after six items", replace(likert, after=6)),
     }
     for case, printed in thesis.TABLE_2_1.items():
         title = f"Alpha, five points: case {case}"

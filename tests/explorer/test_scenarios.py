@@ -1,16 +1,12 @@
 from dataclasses import replace
-from functools import partial
 
-import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from mixbias import InputError, cronbach_alpha, plots
+from mixbias import InputError, Scenario, cronbach_alpha
 from mixbias.bias import thesis
-from mixbias.plots.explorer import PRESETS, Scenario, edits
-from mixbias.plots.explorer.choices import RESPONDERS, STATISTICS
-from mixbias.plots.explorer.view import View
+from mixbias.bias.choices import RESPONDERS
+from mixbias.explorer.view import View
+from mixbias.plots.explorer import PRESETS
 
 MISPRINTED = {"spearman-2c-printed": "2d", "spearman-5-printed": "1a"}
 THESIS = {
@@ -53,7 +49,8 @@ def test_reverse_keying_acts_on_the_contaminant_alone():
         ({"points": 5, "reverse": (2, 2)}, "distinct"),
         ({"reverse": (2,)}, "need a response scale"),
         ({"responders": "uniform"}, "need a response scale"),
-        ({"statistic": "omega"}, "one of alpha"),
+        ({"statistic": "median"}, "one of alpha"),
+        ({"after": 11}, "only 10 items"),
     ],
 )
 def test_bad_scenarios_are_explained(fields, message):
@@ -69,46 +66,11 @@ def test_rounding_can_define_what_was_undefined():
     assert "unrounded" not in view.python()
 
 
-def edit(function, values):
-    return values.map(lambda value: lambda scenario: function(scenario, value))
+def test_a_partly_careless_contaminant_is_valid_at_first():
+    curve = Scenario(items=3, points=5, mean_v=4, responders="uniform", after=2).curve()
+    assert curve.contaminant.mean.tolist() == pytest.approx([*curve.valid.mean[:2], 3])
+    assert curve.contaminant.cov[0].tolist() == pytest.approx([*curve.valid.cov[0, :2], 0])
 
 
-MOVES = st.one_of(
-    edit(edits.with_statistic, st.sampled_from(STATISTICS)),
-    edit(edits.with_responders, st.sampled_from(list(RESPONDERS))),
-    edit(edits.with_items, st.integers(2, 12)),
-    edit(edits.with_means, st.integers(1, 4)),
-    edit(edits.with_reversed, st.integers(0, 5)),
-    edit(edits.with_rounding, st.booleans()),
-    *(edit(partial(edits.with_number, name, 0), st.floats(0, 6)) for name in ("mean_v", "mean_c")),
-    *(edit(partial(edits.with_number, name, 0), st.floats(0.05, 6)) for name in ("var_v", "var_c")),
-    edit(partial(edits.with_number, "cov_c", None), st.floats(-0.1, 1)),
-)
-
-
-@settings(max_examples=100)
-@given(st.sampled_from(list(PRESETS)), st.lists(MOVES, max_size=6))
-def test_any_moves_end_in_a_curve_that_the_shown_python_reproduces(name, moves):
-    scenario = PRESETS[name].scenario
-    for move in moves:
-        scenario = move(scenario)
-    try:
-        view = View.of(scenario)
-    except InputError as error:
-        assert "is impossible" in str(error) or "is undefined" in str(error)
-        return
-    drawn = []
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(
-            plots, "overview", lambda curve, unrounded=None: drawn.extend([curve, unrounded])
-        )
-        exec(view.python(), {})
-    for theirs, ours in zip(drawn, (view.curve, view.unrounded), strict=True):
-        assert repr(theirs) == repr(ours)
-        if ours:
-            np.testing.assert_array_equal(theirs([0.1, 0.6]), ours([0.1, 0.6]))
-
-
-def test_a_sliders_float_noise_does_not_leave_a_boundary():
-    same = edits.with_number("cov_c", None, Scenario(cov_v=0.3), 0.1 + 0.2 - 1e-16)
-    assert same.curve().pattern == "0"
+def test_the_slope_is_of_the_first_item_on_the_second():
+    assert Scenario(statistic="slope", var_v=(1, 4), cov_v=0.5).curve().baseline == 0.125

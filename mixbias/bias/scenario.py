@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isfinite, prod, sqrt
 from numbers import Real
 from typing import NamedTuple
@@ -11,12 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbias import populations
-from mixbias.bias import BiasCurve, bias_of
+from mixbias.bias.choices import RESPONDERS, STATISTICS, WHOLE_SCALE
+from mixbias.bias.curve import BiasCurve
+from mixbias.bias.curves import bias_of
 from mixbias.errors import InputError, checked_count
 from mixbias.limits import check_limit
-from mixbias.plots.explorer.choices import RESPONDERS, STATISTICS
 from mixbias.populations import Normal, Population
-from mixbias.statistics import NAMED
+from mixbias.statistics import NAMED, slope
 
 TYPES: dict[str, Callable[..., Population]] = {
     "uniform": populations.Uniform,
@@ -26,6 +27,7 @@ TYPES: dict[str, Callable[..., Population]] = {
 }
 # Observation 6 of the thesis.
 MIXED = {"uniform": 0.8, "straight-lining": 0.2}
+BY_NAME = NAMED | {"slope": slope(y=0, x=1)}
 LISTS = ("mean_v", "var_v", "mean_c", "var_c")
 
 
@@ -43,6 +45,12 @@ class Summary(NamedTuple):
         """The covariances of two items."""
         return [[self.var[0], self.cov], [self.cov, self.var[-1]]]
 
+    @property
+    def possible(self) -> tuple[float, float]:
+        """The lowest and the highest covariance that these variances allow."""
+        high = sqrt(prod(self.var)) if len(self.var) == 2 else self.var[0]
+        return -high / (self.items - 1), high
+
     def normal(self) -> Normal:
         """The population, or an error that says which covariances are possible."""
         try:
@@ -57,8 +65,7 @@ class Summary(NamedTuple):
         return f"normal; mean {mean}; variance {var}; covariance {self.cov:g}"
 
     def _impossible(self) -> str:
-        high = sqrt(prod(self.var)) if len(self.var) == 2 else self.var[0]
-        low = -high / (self.items - 1)
+        low, high = self.possible
         reason = (
             "the items would correlate beyond 1"
             if self.cov > 0
@@ -76,9 +83,10 @@ class Summary(NamedTuple):
 class Scenario:
     """A valid population (`_v`), a contaminant (`_c`) and a statistic.
 
-    Each population is normal, rounded to 1..`points` unless that is None. Its means repeat along
-    the items. A correlation is between items 1 and 2, and may give each its own variance.
-    `responders` other than "normal" take the place of the contaminant's numbers.
+    Each population is normal, and is `rounded` to 1..`points` unless that is None. Its means repeat
+    along the items. A correlation is between items 1 and 2, and the slope is of item 1 on item 2.
+    These may give each item its own variance. `responders` other than "normal" take the place of
+    the contaminant's numbers. The contaminant answers the first `after` items as the valid do.
 
     `reverse` numbers the reverse-keyed items from 1. Valid respondents read the items, so their
     numbers describe scored answers. The contaminant's describe raw ones, which scoring reverses.
@@ -98,6 +106,8 @@ class Scenario:
     mean_c: tuple[float, ...] = (3,)
     var_c: tuple[float, ...] = (1,)
     cov_c: float = 0
+    after: int = 0
+    rounded: bool = True
 
     def __post_init__(self) -> None:
         for name, choices in (("statistic", STATISTICS), ("responders", RESPONDERS)):
@@ -105,6 +115,9 @@ class Scenario:
                 raise InputError(f"`{name}` must be one of {', '.join(choices)}, not {chosen!r}.")
         object.__setattr__(self, "items", checked_count(self.items, "items", least=2))
         check_limit("items", self.items)
+        object.__setattr__(self, "after", checked_count(self.after, "after", least=0))
+        if self.after > self.items:
+            raise InputError(f"`after` is {self.after}, but there are only {self.items} items.")
         if self.points is not None:
             object.__setattr__(self, "points", checked_count(self.points, "points", least=2))
             check_limit("scale points", self.points)
@@ -132,7 +145,17 @@ class Scenario:
     @property
     def items_used(self) -> int:
         """How many items the statistic reads."""
-        return self.items if self.statistic == "alpha" else 2
+        return self.items if self.statistic in WHOLE_SCALE else 2
+
+    @property
+    def attentive(self) -> int:
+        """How many of those the contaminant answers as the valid population does."""
+        return min(self.after, self.items_used)
+
+    @property
+    def rounds(self) -> bool:
+        """Whether normal answers are rounded to a scale."""
+        return self.rounded and self.points is not None
 
     @property
     def reversed_positions(self) -> list[int]:
@@ -151,34 +174,36 @@ class Scenario:
     def __str__(self) -> str:
         valid, contaminant = self.summaries
         scale = "continuous" if self.points is None else f"scored 1 to {self.points}"
+        scale += "" if self.rounded or self.points is None else ", not rounded"
+        start = f"valid up to item {self.after}, then " if self.after else ""
         keyed = ", ".join(str(position + 1) for position in self.reversed_positions)
         return (
             f"Items:       {self.items_used}, {scale}{keyed and f'; reverse-keyed: {keyed}'}\n"
             f"Valid:       {valid}\n"
-            f"Contaminant: {contaminant if self.responders == 'normal' else self.responders}"
+            f"Contaminant: {start}{contaminant if self.responders == 'normal' else self.responders}"
         )
 
-    def curve(self) -> BiasCurve:
-        """The exact bias."""
-        return self._curve(rounded=self.points is not None)
-
     def unrounded(self) -> BiasCurve | None:
-        """The exact bias before rounding, or None if nothing is rounded or it is undefined."""
+        """The bias before rounding, or None if nothing is rounded or it is undefined."""
         try:
-            return None if self.points is None else self._curve(rounded=False)
+            return replace(self, rounded=False).curve() if self.rounds else None
         except populations.UndefinedError:
             return None
 
-    def _curve(self, *, rounded: bool) -> BiasCurve:
+    def curve(self) -> BiasCurve:
+        """The bias at every share."""
+
         def answers(summary: Summary) -> Population:
             normal = summary.normal()
-            return populations.Rounded(normal, self._scale()) if rounded else normal
+            return populations.Rounded(normal, self._scale()) if self.rounds else normal
 
         valid = answers(self.summaries[0])
         contaminant = answers(self.summaries[1]) if self.responders == "normal" else self._typed()
         if positions := self.reversed_positions:
             contaminant = populations.Reversed(contaminant, positions, points=self._scale())
-        return bias_of(NAMED[self.statistic], valid, contaminant)
+        if self.after:
+            contaminant = populations.Switching(valid, contaminant, after=self.attentive)
+        return bias_of(BY_NAME[self.statistic], valid, contaminant)
 
     def _typed(self) -> Population:
         def build(name: str) -> Population:

@@ -1,0 +1,39 @@
+"""The one function from the page's state to what the page shows."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from mixbias.errors import InputError
+from mixbias.explorer.tabs import classify, explore, verify
+
+TABS = {"explore": explore.show, "classify": classify.show, "verify": verify.show}
+
+
+def show(state: Mapping[str, str]) -> dict[str, Any]:
+    """What the page shows in `state`, which is the keys and values of its address.
+
+    The same state always gives the same result. Bad input gives an "error" to show in its place.
+
+    >>> show({"preset": "alpha-5", "items": "31"})["heading"]
+    'Deflates, then inflates (case 5)'
+    >>> show({"tab": "classify", "table": "a,b\\n1,x"})["error"]
+    "Row 1 (counting sets from 1), column b, has 'x'. Give a finite number."
+    """
+    try:
+        return TABS.get(state.get("tab", ""), explore.show)(state)
+    except InputError as error:
+        return {"error": str(error)}
+
+
+def answer(state: str) -> str:
+    """`show`, from JSON to JSON."""
+    texts = {key: str(value) for key, value in dict(json.loads(state)).items()}
+    return json.dumps(show(texts), default=_listed, allow_nan=False)
+
+
+def _listed(numbers: Any) -> Any:
+    """JSON has no NaN."""
+    return np.where(np.isfinite(numbers), numbers, np.array(None)).tolist()

@@ -1,5 +1,0 @@
-"""The live explorer, and the scenarios that it shares with `mixbias curve`."""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
