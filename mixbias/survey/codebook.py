@@ -1,34 +1,79 @@
-"""The codebook: which columns are items, how they are coded, and which scales they form."""
+"""The codebook: which columns are items, how they are coded, and which scales they form.
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+The classes are the file's format. msgspec checks keys and types, and each class checks the rest.
+"""
+
+from collections import Counter
 from functools import cached_property
-from typing import TypeAlias
+from typing import Annotated, Any, TypeAlias
 
-from mixbias.survey.spelling import value_key
+from msgspec import Meta, Struct, convert
+from msgspec.structs import force_setattr
 
+from mixbias.errors import InputError
+from mixbias.limits import check_limit
+from mixbias.survey.spelling import listed, shown, suggestion, value_key
+
+# Version 2 only adds keys, so one reader serves both.
+FORMAT_VERSION = 2
 Code: TypeAlias = bool | int | float | str
+Codes: TypeAlias = tuple[Code, ...]
+SomeCodes: TypeAlias = Annotated[Codes, Meta(min_length=1)]
 
 
-@dataclass(frozen=True)
-class Scale:
-    """Items that share their response options.
+class Section(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
+    """A table of the codebook, in which a misspelt key is an error."""
 
-    `levels` runs from lowest to highest, and holds each level's spellings. `origin` is the lowest
-    code if the levels were given as a range, and None if they were listed.
-    """
+
+class Scale(Section, frozen=True):
+    """Items that share their options. `levels` holds each option's spellings, lowest first."""
 
     name: str
-    items: tuple[str, ...]
-    levels: tuple[tuple[Code, ...], ...]
-    origin: int | None
-    reverse: tuple[str, ...]
-    missing: tuple[Code, ...]
+    items: Annotated[tuple[str, ...], Meta(min_length=1)]
+    range: tuple[int, int] | None = None
+    levels: tuple[SomeCodes, ...] = ()
+    reverse: tuple[str, ...] = ()
+    missing: Codes = ()
+
+    def __post_init__(self) -> None:
+        if bool(self.range) == bool(self.levels):
+            raise InputError(
+                "Give either range = [lowest, highest] or levels = [the codes or labels from "
+                "lowest to highest], and not both."
+            )
+        if self.range:
+            low, high = self.range
+            if low >= high:
+                raise InputError("Give range the lowest code, then the highest, or list levels.")
+            check_limit("scale points", high - low + 1)
+            force_setattr(self, "levels", tuple((code,) for code in range(low, high + 1)))
+        check_limit("scale points", self.points)
+        if self.points < 2 or "" in self.coding:
+            raise InputError("Give at least two levels, and no empty level: that is a gap.")
+        codes = [value_key(code) for level in self.levels for code in level]
+        for key, values in (("items", self.items), ("reverse", self.reverse), ("levels", codes)):
+            if repeats := [value for value, count in Counter(values).items() if count > 1]:
+                raise InputError(f"It has {listed(repeats)} twice in {key}. List each once.")
+        if strays := [item for item in self.reverse if item not in self.items]:
+            raise InputError(
+                f"It reverses {shown(strays[0])}, which is not among its items."
+                + (suggestion(strays[0], self.items) or " Add it there, or remove it from reverse.")
+            )
+        if both := [code for code in self.missing if value_key(code) in self.coding]:
+            raise InputError(
+                f"It has {listed(both)} both as an answer and as a missing code. Change its range "
+                "or levels, or put `missing` under only the scales where the code means a gap."
+            )
 
     @property
     def points(self) -> int:
         """The number of response options."""
         return len(self.levels)
+
+    @property
+    def origin(self) -> int | None:
+        """The lowest code of a range, or None if the levels were listed."""
+        return self.range[0] if self.range else None
 
     @cached_property
     def coding(self) -> dict[str | float, int]:
@@ -37,57 +82,119 @@ class Scale:
         return {value_key(code): answer for answer, level in levels for code in level}
 
 
-@dataclass(frozen=True)
-class Screening:
-    """The columns that tell how people answered, and the user's own rules for excluding them.
+class Exclude(Section, frozen=True):
+    """The user's own rules for excluding people."""
 
-    `checks` holds each attention check's passing answers. `exclude` holds the rules that are
-    switched on, in the order in which they were written.
+    duplicate_ids: bool = False
+    unfinished: bool = False
+    seconds_below: Annotated[float, Meta(gt=0)] | None = None
+    failed_checks: Annotated[int, Meta(ge=1)] | None = None
+    longstring: Annotated[int, Meta(ge=2)] | None = None
+
+
+class Screening(Section, frozen=True):
+    """The columns that tell how people answered, with each attention check's passing answers.
+
+    `exclude` holds the rules of `Exclude` that are switched on, in their written order.
     """
 
-    seconds: tuple[str, ...]
-    order: tuple[str, ...]
-    group: str | None
-    checks: Mapping[str, tuple[Code, ...]]
-    exclude: Mapping[str, float]
+    seconds: tuple[str, ...] = ()
+    order: tuple[str, ...] = ()
+    group: str | None = None
+    checks: dict[str, Codes] = {}
+    exclude: dict[str, Any] = {}
+
+    def __post_init__(self) -> None:
+        rules = convert(self.exclude, Exclude, strict=False)
+        force_setattr(self, "exclude", {k: it for k in self.exclude if (it := getattr(rules, k))})
+        if empty := [name for name, passing in self.checks.items() if not passing]:
+            raise InputError(f"List the answers that pass the check {shown(empty[0])}, as in [3].")
+        if rules.seconds_below and not self.seconds:
+            raise InputError("It has seconds_below. Name the seconds under [screening].")
+        if (rules.failed_checks or 0) > len(self.checks):
+            raise InputError(f"Lower failed_checks: [screening.checks] lists {len(self.checks)}.")
 
 
-@dataclass(frozen=True)
-class Analyses:
+class Analyses(Section, frozen=True):
     """The user's own models and comparisons, and the missing codes of their other columns."""
 
-    models: tuple[str, ...]
-    compare: tuple[str, ...]
-    missing: Mapping[str, tuple[Code, ...]]
+    models: tuple[str, ...] = ()
+    compare: tuple[str, ...] = ()
+    missing: dict[str, Codes] = {}
+
+    def __post_init__(self) -> None:
+        for model in self.models:
+            if [bool(side.strip()) for side in model.split("~")] != [True, True]:
+                raise InputError(
+                    f"The model {shown(model)} needs an outcome, a ~ and its predictors, "
+                    'as in "accuracy ~ mania + age".'
+                )
 
 
-@dataclass(frozen=True)
-class Codebook:
-    """A checked codebook. `unscored` holds the groups of items that belong to no scale.
+class Codebook(Section, frozen=True):
+    """A checked codebook. `unscored` holds groups of items that are no scale."""
 
-    `confirm` holds a draft's open questions.
-    """
+    scales: dict[str, Scale] = {}
+    unscored: dict[str, Scale] = {}
+    missing: Codes = ()
+    id: str | None = None
+    already_reversed: bool | tuple[str, ...] = False
+    check_keying: bool = True
+    header_rows: Annotated[int, Meta(ge=1, le=10)] | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    confirm: tuple[str, ...] = ()
+    draft: bool = False
+    screening: Screening = Screening()
+    analyses: Analyses = Analyses()
 
-    scales: Mapping[str, Scale]
-    unscored: Mapping[str, Scale]
-    id: str | None
-    already_reversed: tuple[str, ...]
-    check_keying: bool
-    draft: bool
-    header_rows: int | None
-    sheet: str | None
-    encoding: str | None
-    missing: tuple[Code, ...]
-    confirm: tuple[str, ...]
-    screening: Screening
-    analyses: Analyses
+    def __post_init__(self) -> None:
+        if not self.groups and not self.confirm:
+            raise InputError(
+                "It names no items. Add a [scales.NAME] table with items and range, or draft a "
+                "codebook with `mixbias init FILE`."
+            )
+        check_limit("items", len(self.items))
+        if "duplicate_ids" in self.screening.exclude and self.id is None:
+            raise InputError('It has duplicate_ids. Add id = "COLUMN" at the top of the file.')
+        if strays := self.stored_reversed.difference(self.items):
+            raise InputError(f"already_reversed names {listed(sorted(strays))}: not an item.")
+        if self.already_reversed and not self.stored_reversed:
+            raise InputError("It has already_reversed, but no scale has a reverse list. Add them.")
+        for item, (first, *others) in self.groups_of.items():
+            for other in others:
+                both = f"The item {shown(item)} is in {listed([first.name, other.name])}"
+                if other.coding != first.coding:
+                    raise InputError(f"{both}, whose ranges or levels differ. Give both the same.")
+                reversed_once = (item in first.reverse) != (item in other.reverse)
+                if reversed_once and self.already_reversed is True:
+                    raise InputError(
+                        f"{both}, but reversed in only one, so already_reversed = true is "
+                        "ambiguous. List the columns stored reversed, as already_reversed = [...]."
+                    )
 
     @property
     def groups(self) -> list[Scale]:
         """The scales, then the unscored groups."""
         return [*self.scales.values(), *self.unscored.values()]
 
+    @cached_property
+    def groups_of(self) -> dict[str, list[Scale]]:
+        """The groups that each item is in."""
+        found: dict[str, list[Scale]] = {}
+        for group in self.groups:
+            for item in group.items:
+                found.setdefault(item, []).append(group)
+        return found
+
     @property
     def items(self) -> list[str]:
         """Every item, once."""
-        return list(dict.fromkeys(item for group in self.groups for item in group.items))
+        return list(self.groups_of)
+
+    @cached_property
+    def stored_reversed(self) -> set[str]:
+        """The items that the file holds reverse-scored."""
+        if self.already_reversed is True:
+            return {item for group in self.groups for item in group.reverse}
+        return set(self.already_reversed or ())

@@ -14,9 +14,7 @@ USUAL = ["ascii", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252
 def decode(path: Path, encoding: str | None = None) -> tuple[bytes, str]:
     """Return a file's text as UTF-8, and its own encoding."""
     data = path.read_bytes()
-    if encoding is None and data.isascii() and b"\0" not in data:
-        return data, "utf-8"
-    if data.startswith(BOM_UTF8):
+    if data.startswith(BOM_UTF8):  # chardet would overrule the mark for one cut character.
         encoding = "utf-8-sig"
     elif encoding is None:
         found = chardet.detect(data, include_encodings=USUAL, max_bytes=len(data))

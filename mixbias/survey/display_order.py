@@ -13,9 +13,8 @@ import numpy as np
 from mixbias.arrays import Floats
 from mixbias.errors import InputError
 from mixbias.survey.codebook import Codebook
-from mixbias.survey.coding import EMPTY_MARKS
 from mixbias.survey.spelling import name_key, shown
-from mixbias.survey.table import Table
+from mixbias.survey.table import EMPTY_MARKS, Table
 from mixbias.survey.variables import read_numbers
 
 # Qualtrics' names: Q1_DO or DO-Q-Q1 for a piped list, and Q1_DO_3 for one part's rank.

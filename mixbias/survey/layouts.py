@@ -4,16 +4,16 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
 
-from mixbias.arrays import Bools, Ints
+from mixbias.arrays import Ints
 from mixbias.errors import InputError
 from mixbias.survey.header import ANSWER, Header
-from mixbias.survey.spelling import counted, listed, shown, value_key
-from mixbias.survey.table import Coding, Table
+from mixbias.survey.spelling import counted, listed, shown
+from mixbias.survey.table import Table
 
 # What Gorilla, jsPsych and hand-made long files call their columns, the likeliest first.
 PERSON = (
@@ -23,69 +23,55 @@ PERSON = (
 QUESTION = ("Object Name", "Question Key", "item", "question", "variable", "name")
 
 
-def rectangular(table: Table, items: Sequence[str] = (), person: str | None = None) -> Table:
+def one_row_each(table: Table, items: Sequence[str] = (), person: str | None = None) -> Table:
     """Return a table with a row for each `person` and a column for each item."""
     table = _with_merged_options(table)
-    answer = next((name for name in ANSWER if name in table), None)
-    if answer is None or any(item in table for item in items):
-        return table
-    for name in filter(None, (person, *PERSON)):
-        if name in table and len(table.distinct(table.find(name))[0]) <= len(table) / 2:
-            return _widened(table, name, answer)
+    if not any(item in table for item in items) and any(name in table for name in ANSWER):
+        for name in filter(None, (person, *PERSON)):
+            if name in table and len(table.distinct(table.find(name))[0]) <= len(table) / 2:
+                return _gathered(table, name, items)
     return table
 
 
-def _widened(table: Table, person: str, answer: str) -> Table:
-    """Gather the rows of a file that has one for each answer."""
+def _gathered(table: Table, person: str, items: Sequence[str]) -> Table:
     names, owners = table.distinct(table.find(person))
-    answers: dict[str, dict[int, str]] = defaultdict(dict)
-    clashes: dict[str, str] = {}
+    answer = next(name for name in ANSWER if name in table)
+    answers, clashes = defaultdict[str, dict[int, str]](dict), {}
     for row, question, given in _answers(table, answer):
         if given and answers[question].setdefault(owners[row], given) != given:
             clashes[question] = names[owners[row]]
-    if not answers:
-        return table
-    first = np.unique(owners, return_index=True)[1]
-    # A column that never changes within a person, such as the arm, is that person's.
-    own = [at for at in range(len(table.columns)) if _is_constant(table, at, first[owners])]
-    questions = list(answers)
-
-    def cells(position: int) -> pa.ChunkedArray:
-        if position < len(own):
-            return table.cells(own[position]).take(first)
-        question = questions[position - len(own)]
-        if question in clashes:
+    notes = [f"Gathered the rows into {counted(len(names), 'respondent')}, by {shown(person)}."]
+    # A task's repeated trials are no items, and may be left out.
+    for question in clashes:
+        del answers[question]
+        if question in items or not answers:
             raise InputError(
                 f"In {table.name}, {person} {shown(clashes[question])} has different answers to "
                 f"{shown(question)}. Keep one, or give each wave's or page's items their own names."
             )
-        return pa.chunked_array([[answers[question].get(at, "") for at in range(len(names))]])
-
-    def write(keep: Bools, target: Path) -> None:
-        table.writer(keep[owners], target)
-
-    note = f"Gathered the rows into {counted(len(names), 'respondent')}, by {shown(person)}."
-    declared = table.codings.get(table.find(answer), Coding())
+    if not answers:
+        return table
+    if clashes:
+        notes.append(f"Left out {listed(clashes, 6)}, which some people answered in two ways.")
+    first = np.unique(owners, return_index=True)[1]
+    # A column that never changes within a person, such as the arm, is that person's.
+    indices = (table.distinct(at)[1] for at in range(len(table.columns)))
+    own = [at for at, index in enumerate(indices) if (index == index[first[owners]]).all()]
+    rated = [[given.get(at, "") for at in range(len(names))] for given in answers.values()]
+    origins = own + [table.find(answer)] * len(answers)
     wide = replace(
         table,
-        header=Header([*(table.columns[at] for at in own), *questions]),
-        size=len(names),
-        cells=cells,
-        writer=write,
-        codings=dict(
-            enumerate([table.codings.get(at, Coding()) for at in own] + [declared] * len(questions))
-        ),
-        notes=(*table.notes, note),
+        header=Header([*(table.columns[at] for at in own), *answers]),
+        cells=[table.cells[at].take(first) for at in own]
+        + [pa.chunked_array([it]) for it in rated],
+        writer=lambda keep, target: table.writer(keep[owners], target),
+        codings=dict(enumerate(map(table.coding, origins))),
+        notes=(*table.notes, *notes),
         numbers=None,
         empty=(),
     )
     unnamed = np.array([not name.strip() for name in names])
     return wide.without(unnamed, f"Skipped the rows that have no {shown(person)}.")
-
-
-def _is_constant(table: Table, position: int, first_rows: Ints) -> bool:
-    index = table.distinct(position)[1]
-    return bool((index == index[first_rows]).all())
 
 
 def _answers(table: Table, answer: str) -> Iterator[tuple[int, str, str]]:
@@ -111,44 +97,29 @@ def _answers(table: Table, answer: str) -> Iterator[tuple[int, str, str]]:
 
 
 def _with_merged_options(table: Table) -> Table:
-    """Add one column for each question that SurveyMonkey spread over a column per option."""
-    spread: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
-    for position, question in enumerate(table.header.questions[: len(table.columns)]):
-        if question:
-            statement, _, option = table.header.aliases[position][1].rpartition(" - ")
-            spread[question, statement][position] = option
-    merged = {key: it for key, options in spread.items() if (it := _merged(table, options))}
-    if not merged:
+    """Make one column of each question that SurveyMonkey spread over a column per option."""
+    if not any((header := table.header).questions):
         return table
-    names, aliases = list(table.columns), list(table.header.aliases)
-    questions, columns, codings = list(table.header.questions), {}, {}
-    for (question, statement), (cells, coding) in merged.items():
-        first, *rest = spread[question, statement]
-        names[first] = f"{question} - {statement}" if statement else question
-        aliases[first], questions[first] = [question, statement], question if statement else ""
-        columns[first], codings[first] = cells, coding
-        for position in rest:
-            names[position], aliases[position] = "", [""]
-    note = f"Read each of {listed((names[at] for at in columns), 3)} from a column per option."
-    return replace(
-        table,
-        header=Header(names, aliases, questions),
-        cells=lambda position: columns[position] if position in columns else table.cells(position),
-        codings=codings,
-        notes=(*table.notes, note),
-    )
+    columns: list[tuple[str, Sequence[str], str, pa.ChunkedArray]] = []
+    parts = [aliases[1].rpartition(" - ") for aliases in header.aliases]
+    runs = groupby(range(len(parts)), lambda at: (header.questions[at], parts[at][0]))
+    for (question, statement), run in runs:
+        own = list(run)
+        if question and (chosen := _chosen(table, own)) is not None:
+            labels = np.array(["", *(parts[at][2] for at in own)])[chosen]
+            name, grid = (f"{question} - {statement}", question) if statement else (question, "")
+            columns.append((name, [statement], grid, pa.chunked_array([labels])))
+        else:
+            columns += [
+                (header.names[at], header.aliases[at], question, table.cells[at]) for at in own
+            ]
+    names, aliases, questions, cells = zip(*columns, strict=True)
+    return replace(table, header=Header(names, aliases, questions), cells=cells)
 
 
-def _merged(table: Table, options: dict[int, str]) -> tuple[pa.ChunkedArray, Coding] | None:
-    """Return the chosen options, if each column holds only its own and nobody chose two."""
-    chosen, labels = np.full(len(table), "", object), {}
-    for position, option in options.items():
-        cells, index = table.distinct(position)
-        filled, marks = np.array(list(map(bool, cells)))[index], [cell for cell in cells if cell]
-        if len(marks) > 1 or any(chosen[filled]):
-            return None
-        chosen[filled] = mark = marks[0] if marks else option
-        labels[value_key(mark)] = option
-    if len(labels) < max(len(options), 2):
+def _chosen(table: Table, positions: list[int]) -> Ints | None:
+    """Return each row's filled column, from 1, if each has one mark and nobody ticked two."""
+    if len(positions) < 2 or any(len(set(table.distinct(at)[0]) - {""}) > 1 for at in positions):
         return None
-    return pa.chunked_array([chosen], pa.string()), Coding(labels)
+    ticked = np.array([table.text(at).to_numpy() != "" for at in positions])
+    return np.arange(1, len(positions) + 1) @ ticked if ticked.sum(axis=0).max() == 1 else None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -47,13 +46,21 @@ def read_table(
     (['007'], ['0.1'])
     """
     hints = Hints(expected, header_rows, sheet, encoding)
-    if isinstance(source, str | PathLike):
-        path = existing_file(source)
-        read = getattr(formats, READERS.get(path.suffix.lower(), "read_text"))
-        return tidied(read(path, hints))
-    if "pandas" not in sys.modules or not isinstance(source, sys.modules["pandas"].DataFrame):
-        raise InputError(f"Give a file's path or a DataFrame, not a {type(source).__name__}.")
-    return tidied(formats.read_frame(source, hints))
+    if not isinstance(source, str | PathLike):
+        return tidied(formats.read_frame(source, hints))
+    path = existing_file(source)
+    read = getattr(formats, READERS.get(path.suffix.lower(), "read_text"))
+    try:
+        table = read(path, hints)
+    except (InputError, MemoryError, PermissionError):
+        raise
+    except Exception as error:  # The libraries' errors share no base class.
+        raise InputError(
+            f"{path.name} is not a whole {path.suffix} file: it is cut short, damaged, protected "
+            f"by a password or misnamed ({error}). Export it again; if it is text, end its name "
+            "in .csv."
+        ) from error
+    return tidied(table)
 
 
 def existing_file(source: str | PathLike[str]) -> Path:
@@ -61,8 +68,7 @@ def existing_file(source: str | PathLike[str]) -> Path:
     path = Path(source).expanduser()
     if not path.is_file():
         raise InputError(f"There is no file {path}. Check its name and folder.")
-    size = path.stat().st_size
-    if not size:
+    if not (size := path.stat().st_size):
         raise InputError(f"{path.name} is empty.")
     check_limit("bytes in a file", size)
     return path

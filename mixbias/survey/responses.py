@@ -1,6 +1,6 @@
 """A survey: a table read through its codebook."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,22 +10,16 @@ from numpy.typing import NDArray
 
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.errors import InputError
-from mixbias.survey.checks.categories import (
-    check_categories,
-    check_drafted_order,
-    check_value_labels,
-)
-from mixbias.survey.checks.keying import check_keying
+from mixbias.survey.checks import check_answers, check_stated_order
 from mixbias.survey.codebook import Codebook, Scale
 from mixbias.survey.codebook_file import CodebookSource, read_codebook
 from mixbias.survey.coding import code_answers
-from mixbias.survey.correlations import sampled_rows, without_patterns
 from mixbias.survey.display_order import read_positions
-from mixbias.survey.layouts import rectangular
+from mixbias.survey.layouts import one_row_each
 from mixbias.survey.reading import Source, read_table
 from mixbias.survey.screening import read_checks, read_group, read_seconds, read_unfinished
 from mixbias.survey.spelling import counted, listed, shown, suggestion
-from mixbias.survey.table import Coding, Table
+from mixbias.survey.table import Table
 from mixbias.survey.variables import holds_numbers, missing_codes, read_labels, read_numbers
 
 
@@ -159,14 +153,14 @@ def read_survey(source: Source, codebook: CodebookSource) -> Survey:
         sheet=book.sheet,
         encoding=book.encoding,
     )
-    return survey_of(rectangular(table, book.items, book.id), book)
+    return survey_of(one_row_each(table, book.items, book.id), book)
 
 
 def survey_of(table: Table, book: Codebook) -> Survey:
     """Return the survey in a table that has a row for each respondent."""
     try:
         positions = _positions(table, book)
-        answers, counts, notes = code_answers(table, book, positions)
+        answers, used, notes = code_answers(table, book, positions)
     except InputError as error:
         if table.guessed_encoding is None or str(error).isascii():
             raise
@@ -181,23 +175,19 @@ def survey_of(table: Table, book: Codebook) -> Survey:
         )
     answers.flags.writeable = False
     items = list(positions)
-    points = np.array([len(counts[item]) for item in items])
-    for group in book.groups:
-        for item in group.items:
-            declared = table.codings.get(positions[item], Coding())
-            check_value_labels(item, group, declared)
-            if book.draft:
-                check_drafted_order(item, group, declared)
-    sample = without_patterns(answers[sampled_rows(*answers.shape)])
-    notes += _unanswered(counts, table)
-    notes += check_keying(sample, points, items, book)
-    notes += check_categories(sample, counts, items, book)
+    for item, (scale, *_) in book.groups_of.items():
+        check_stated_order(item, scale, table.coding(positions[item]), book.draft)
+    if not any(used.values()):
+        raise InputError(f"{table.name} has no answer to any of the codebook's items.")
+    if empty := [item for item in items if not used[item]]:
+        notes.append(f"Nobody answered {listed(empty)}.")
+    notes += check_answers(answers, used, book)
     for column in book.analyses.compare:
         table.find(column)
     page_names, seconds = read_seconds(table, book, items)
     return Survey(
         answers,
-        points,
+        np.array([book.groups_of[item][0].points for item in items]),
         tuple(items),
         book,
         table,
@@ -210,13 +200,6 @@ def survey_of(table: Table, book: Codebook) -> Survey:
         group=read_group(table, book),
         unfinished=read_unfinished(table, book),
     )
-
-
-def _unanswered(counts: Mapping[str, Ints], table: Table) -> list[str]:
-    empty = [item for item, count in counts.items() if not count.any()]
-    if len(empty) == len(counts):
-        raise InputError(f"{table.name} has no answer to any of the codebook's items.")
-    return [f"Nobody answered {listed(empty)}."] if empty else []
 
 
 def _positions(table: Table, book: Codebook) -> dict[str, int]:
@@ -237,17 +220,7 @@ def _positions(table: Table, book: Codebook) -> dict[str, int]:
                 f"The codebook's {shown(other)} and {shown(item)} are the same column. "
                 "Spell it one way throughout."
             )
-    screening = book.screening
-    roles: dict[str, Sequence[str | None]] = {
-        "id": [book.id],
-        "group": [screening.group],
-        "check": list(screening.checks),
-    }
-    for role, columns in roles.items():
-        for column in filter(None, columns):
-            if table.find(column) in names:
-                raise InputError(
-                    f"The codebook's {role} column, {shown(column)}, is also an item. "
-                    "Keep it in one place."
-                )
+    for column in filter(None, (book.id, book.screening.group, *book.screening.checks)):
+        if table.find(column) in names:
+            raise InputError(f"The codebook's {shown(column)} is also an item. Give it one role.")
     return {names[position]: position for position in sorted(names)}

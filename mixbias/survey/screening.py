@@ -24,7 +24,7 @@ def read_checks(table: Table, book: Codebook) -> Floats | None:
 
 def _failures(table: Table, name: str, passing: Sequence[Code], missing: Sequence[Code]) -> Floats:
     position = table.find(name)
-    declared = table.codings.get(position, Coding())
+    declared = table.coding(position)
     passes, gaps = set(map(value_key, passing)), set(map(value_key, missing))
 
     def failure(cell: str) -> float:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from mixbias.arrays import Bools, Ints
 from mixbias.atomic import atomic_path, check_output
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
+# How R, pandas, SAS, SPSS and databases write an empty cell. A scale's levels come first.
+EMPTY_MARKS = {"NA", "NaN", "nan", "<NA>", ".", "#NULL!", "NULL"}
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,11 @@ class Coding:
             return True
         return key in self.missing
 
+    @cached_property
+    def answers(self) -> dict[str | float, str]:
+        """The labels of the values that are not declared missing."""
+        return {key: label for key, label in self.labels.items() if not self.is_missing(key)}
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
@@ -56,8 +63,7 @@ class Table:
     path: Path | None
     suffix: str
     header: Header
-    size: int
-    cells: Callable[[int], pa.ChunkedArray]
+    cells: Sequence[pa.ChunkedArray]
     writer: Callable[[Bools, Path], None]
     codings: Mapping[int, Coding] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
@@ -67,15 +73,15 @@ class Table:
     empty: Sequence[int] = ()
 
     def __post_init__(self) -> None:
-        check_limit("rows", self.size)
-        if not self.size or not self.columns:
+        if not self.cells or not len(self):
             raise InputError(f"{self.name} has no rows of data. Export it again.")
+        check_limit("rows", len(self))
 
     def __len__(self) -> int:
-        return self.size
+        return len(self.cells[0])
 
     def __repr__(self) -> str:
-        return f"<{self.name}: {counted(self.size, 'row')}, {counted(len(self.columns), 'column')}>"
+        return f"<{self.name}: {counted(len(self), 'row')}, {counted(len(self.columns), 'column')}>"
 
     @property
     def name(self) -> str:
@@ -90,7 +96,7 @@ class Table:
     @property
     def rows(self) -> Ints:
         """Each row's number under the header, from 1, as R and pandas count them."""
-        return np.arange(1, self.size + 1) if self.numbers is None else self.numbers
+        return np.arange(1, len(self) + 1) if self.numbers is None else self.numbers
 
     def wording(self, position: int) -> str:
         """Return a column's question or variable label, if the file has one."""
@@ -123,32 +129,35 @@ class Table:
     def text(self, column: str | int) -> pa.ChunkedArray:
         """Return a column's cells as Arrow strings, as typed, with "" for an empty cell."""
         position = self.find(column) if isinstance(column, str) else column
-        return as_text(self.cells(position))
+        return as_text(self.cells[position])
+
+    def coding(self, position: int) -> Coding:
+        """Return what the file declares about a column's values."""
+        return self.codings.get(position, Coding())
 
     def cell(self, row: int, position: int) -> str:
         """Return one cell, as typed."""
-        return str(as_text(self.cells(position).slice(row % self.size, 1))[0])
+        return str(as_text(self.cells[position].slice(row % len(self), 1))[0])
 
-    def distinct(self, position: int) -> tuple[list[str], NDArray[np.int32]]:
+    def distinct(self, position: int) -> tuple[list[str], Ints]:
         """Return a column's different cells, as text, and each row's index among them."""
-        cells = self.cells(position)
-        plain = pa.types.is_integer(cells.type) or cells.type in (pa.float32(), pa.float64())
-        if not plain and (cells.type != CODED_TEXT or cells.null_count):
-            cells = as_text(cells)
+        cells = self.cells[position]
+        is_coded = cells.type == CODED_TEXT and not cells.null_count
+        cells = cells if is_coded or pa.types.is_primitive(cells.type) else as_text(cells)
         encoded = pc.dictionary_encode(cells, null_encoding="encode").combine_chunks()
-        # Arrow's own to_numpy imports pandas.
-        index = np.asarray(np.from_dlpack(encoded.indices), np.int32)
+        values = as_text(encoded.dictionary).to_pylist()
+        index = np.asarray(np.from_dlpack(encoded.indices), np.intp)  # to_numpy imports pandas.
         # Coded text may list values that no row has.
-        used = np.bincount(index, minlength=len(encoded.dictionary)) > 0
-        values = list(compress(as_text(encoded.dictionary).to_pylist(), used))
-        return values, index if used.all() else (used.cumsum(dtype=np.int32) - 1)[index]
+        if is_coded and not (used := np.bincount(index, minlength=len(values)) > 0).all():
+            return list(compress(values, used)), (used.cumsum() - 1)[index]
+        return values, index
 
     def to_frame(self) -> DataFrame:
         """Return every column as text, as typed."""
         import pandas as pd
 
-        columns = [self.text(position) for position in range(len(self.columns))]
-        frame = pd.DataFrame(dict(enumerate(map(pd.arrays.ArrowExtensionArray, columns))))
+        columns = (pd.arrays.ArrowExtensionArray(as_text(cells)) for cells in self.cells)
+        frame = pd.DataFrame(dict(enumerate(columns)))
         return frame.set_axis(list(self.columns), axis="columns")
 
     def without(self, dropped: Bools, note: str) -> Table:
@@ -157,27 +166,21 @@ class Table:
             return self
         if dropped.all():
             raise InputError(f"{self.name} has no rows of data. {note}")
-        mask = pa.array(~dropped)
 
         def write(keep: Bools, target: Path) -> None:
             whole = ~dropped
             whole[~dropped] = keep
             self.writer(whole, target)
 
-        return replace(
-            self,
-            size=int((~dropped).sum()),
-            cells=lambda position: self.cells(position).filter(mask),
-            writer=write,
-            notes=(*self.notes, note),
-            numbers=self.rows[~dropped],
-        )
+        cells = [column.filter(~dropped) for column in self.cells]
+        notes = (*self.notes, note)
+        return replace(self, cells=cells, writer=write, notes=notes, numbers=self.rows[~dropped])
 
     def without_empty_rows(self) -> Table:
         """Return the table without the rows in which no cell is filled."""
-        empty = np.ones(self.size, bool)
-        for position in range(len(self.columns)):
-            lengths = pc.binary_length(pc.utf8_trim_whitespace(self.text(position)))
+        empty = np.ones(len(self), bool)
+        for cells in self.cells:
+            lengths = pc.binary_length(pc.utf8_trim_whitespace(as_text(cells)))
             empty &= np.from_dlpack(lengths.combine_chunks()) == 0
             if not empty.any():
                 return self
@@ -187,8 +190,8 @@ class Table:
     def write_rows(self, keep: ArrayLike, path: str | PathLike[str]) -> None:
         """Write the rows where `keep` is true, in the source's own format, whole or not at all."""
         mask, target = np.asarray(keep), Path(path)
-        if mask.dtype != bool or mask.shape != (self.size,):
-            raise InputError(f"Give keep as one true or false for each of {self.size:,} rows.")
+        if mask.dtype != bool or mask.shape != (len(self),):
+            raise InputError(f"Give keep as one true or false for each of {len(self):,} rows.")
         check_output(target, *filter(None, [self.path]), force=True)
         with atomic_path(target) as draft:
             self.writer(mask, draft)

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from mixbias.arrays import Floats
 from mixbias.errors import InputError
 from mixbias.survey.codebook import Code, Codebook
-from mixbias.survey.coding import EMPTY_MARKS
 from mixbias.survey.numerals import read_numerals
 from mixbias.survey.spelling import listed, shown, value_key
-from mixbias.survey.table import Coding, Table
+from mixbias.survey.table import EMPTY_MARKS, Coding, Table
 
 NUMERAL = r"^\s*[-+\x{2212}]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*$"
 
@@ -27,7 +26,7 @@ def holds_numbers(table: Table, name: str) -> bool:
 
 def read_numbers(table: Table, name: str, missing: Sequence[Code] = ()) -> Floats:
     """Return a column as numbers, with NaN for empty cells and missing codes."""
-    declared = table.codings.get(table.find(name), Coding())
+    declared = table.coding(table.find(name))
     gaps = set(map(value_key, missing))
     text = read_numerals(table, [name])[name]
     numeric = pc.match_substring_regex(text, NUMERAL)
@@ -51,7 +50,7 @@ def read_numbers(table: Table, name: str, missing: Sequence[Code] = ()) -> Float
 def read_labels(table: Table, name: str, missing: Sequence[Code] = ()) -> NDArray[np.str_]:
     """Return a column as text, with "" for gaps. Spellings of one label become its first."""
     position = table.find(name)
-    declared = table.codings.get(position, Coding())
+    declared = table.coding(position)
     gaps = set(map(value_key, missing))
     cells, index = table.distinct(position)
     spellings = dict(declared.labels)

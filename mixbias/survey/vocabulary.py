@@ -15,7 +15,7 @@ NO_ANSWER = re.compile(
 )
 # Options from lowest to highest. Those of one step, between bars, have no agreed order.
 LADDERS = [
-    "never < almost never|hardly ever|very rarely < rarely|seldom < occasionally < sometimes"
+    "never < almost never|hardly ever|very rarely < rarely|seldom < occasionally|sometimes"
     " < about half the time < fairly often < often|frequently|usually|most of the time"
     " < very often|very frequently < almost always|nearly always < always",
     "none of the time < a little of the time < some of the time < a good bit of the time"
@@ -28,7 +28,7 @@ LADDERS = [
     "very poor|terrible < poor < fair|average < good < very good < excellent",
     "very low < low < medium|moderate|average < high < very high",
     "definitely not < probably not < might or might not|maybe < probably yes < definitely yes",
-    "no|false|nein|non|n < yes|true|ja|oui|sí|y",
+    "no|false|nein|falsch|non|faux|falso|n < yes|true|ja|wahr|oui|vrai|sí|verdadero|y",
     "sd < d < n < a < sa",
     "d4 < d3 < d2 < d1 < n0 < a1 < a2 < a3 < a4",
     "nie < selten < gelegentlich|manchmal < oft|häufig < sehr oft < immer",

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 from math import isfinite
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,7 +21,7 @@ from mixbias.errors import InputError
 from mixbias.survey.table import as_text
 
 if TYPE_CHECKING:
-    from pandas import DataFrame, Series
+    from pandas import DataFrame
 
 FORMULA = r"^\s*[-+=@]"
 NUMERAL = r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?(/\d+|%)?"
@@ -45,14 +46,15 @@ def write_table(frame: DataFrame, path: str | PathLike[str]) -> None:
         raise InputError(f"{len(frame):,} rows do not fit in an xlsx sheet. Write a .csv file.")
     with atomic_path(target) as draft:
         if suffix == ".xlsx":
-            rows = zip(*(column.to_pylist() for column in _columns(frame)), strict=True)
+            rows = zip(*(column.to_pylist() for column in arrow_columns(frame)), strict=True)
             write_sheet(chain([list(map(str, frame.columns))], rows), draft)
         elif suffix == ".parquet":
             import pyarrow.parquet as pq
 
-            pq.write_table(pa.table(_columns(frame), list(map(str, frame.columns))), draft)
+            pq.write_table(pa.table(arrow_columns(frame), list(map(str, frame.columns))), draft)
         else:
-            write_csv(frame, draft, SEPARATORS[suffix])
+            with draft.open("wb") as out:
+                out.writelines(csv_blocks(frame, separator=SEPARATORS[suffix]))
 
 
 def with_numbers(frame: DataFrame) -> DataFrame:
@@ -63,7 +65,7 @@ def with_numbers(frame: DataFrame) -> DataFrame:
     {'id': ['007', '8'], 'x': [0.5, 2.0]}
     """
     typed = frame.copy(deep=False)
-    for position, cells in enumerate(_columns(frame)):
+    for position, cells in enumerate(arrow_columns(frame)):
         text = pc.if_else(pc.equal(cells, ""), None, cells)
         if pc.all(pc.match_substring_regex(text, PLAIN_NUMBER)).as_py():
             whole = pc.all(pc.match_substring_regex(cells, r"^-?\d+$")).as_py()
@@ -81,7 +83,7 @@ def csv_blocks(frame: DataFrame, *, separator: str = ",") -> Iterator[bytes]:
     "'=1+1","+-"
     "a, b","-"
     """
-    columns = [_fields(column) for column in _columns(frame)]
+    columns = [_fields(column) for column in arrow_columns(frame)]
     names = _fields(pa.chunked_array([list(map(str, frame.columns))], pa.string()))
     table = pa.table(columns, names.to_pylist())
     for start in range(0, max(len(table), 1), ROWS_PER_BLOCK):
@@ -120,26 +122,19 @@ def write_sheet(rows: Iterable[Iterable[object]], target: Path, name: str = "She
     target.write_bytes(packed.getbuffer())
 
 
-def write_csv(frame: DataFrame, target: Path, separator: str = ",") -> None:
-    """Write a DataFrame as UTF-8 text."""
-    with target.open("wb") as out:
-        out.writelines(csv_blocks(frame, separator=separator))
-
-
-def arrow_cells(column: Series[Any]) -> pa.ChunkedArray:
-    """Return a pandas column in Arrow's form. Times and mixed types become text."""
-    cells = None
-    # Arrow would spell times and intervals as the integers that store them.
-    if column.dtype.kind not in "mM" and not column.dtype.name.startswith(("period", "interval")):
-        with suppress(pa.ArrowException, OverflowError):
-            cells = pa.array(column, from_pandas=True)
-    if cells is None:
-        cells = pa.array(column.astype(object).map(str, na_action="ignore"), from_pandas=True)
-    return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
-
-
-def _columns(frame: DataFrame) -> list[pa.ChunkedArray]:
-    return [arrow_cells(column) for _, column in frame.items()]
+def arrow_columns(frame: DataFrame) -> list[pa.ChunkedArray]:
+    """Return a DataFrame's columns in Arrow's form. Times and mixed types become text."""
+    columns = []
+    for _, column in frame.items():
+        cells = None
+        # Arrow would spell times and intervals as the integers that store them.
+        if not re.match("datetime|timedelta|timestamp|duration|period|interval", column.dtype.name):
+            with suppress(pa.ArrowException, OverflowError):
+                cells = pa.array(column)
+        if cells is None:
+            cells = pa.array(column.astype(object).map(str, na_action="ignore"))
+        columns.append(pa.chunked_array(cells if isinstance(cells, pa.ChunkedArray) else [cells]))
+    return columns
 
 
 def _quoting(columns: list[pa.ChunkedArray]) -> str:

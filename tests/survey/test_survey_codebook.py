@@ -89,9 +89,9 @@ def test_empty_items_are_reported():
     ("content", "message"),
     [
         ({}, "names no items"),
-        ([], "must be a table"),
+        ([], "Expected a table"),
         ({"scale": {}}, 'Did you mean "scales"'),
-        (book(reversed=["a"]), r'\[scales.s\] has an unknown key "reversed". Did you mean'),
+        (book(reversed=["a"]), r"\[scales.s\].*unknown field `reversed`. Did you mean"),
         (book(already_reversed=True), "belongs at the top"),
         (book({"format_version": 3, "new": 1}), "Upgrade"),
         (book(items=None), "missing required field `items`"),

@@ -108,7 +108,7 @@ def test_stated_orders_need_no_question(codes):
     [
         ([1, 6, 2, 3, 4], "Nobody gave 5"),
         ([1, 5, 2, 3, 4], "in this order"),
-        ([1, 2, 3, 5, 4], "gave 5 score lower than those who gave 4"),
+        ([1, 2, 3, 5, 4], "agree better as 1, 2, 3, 5, 4"),
         ([2, 3, 4, 5, 6], "run from 2 to 6"),
         (["ei", "vähän", "jonkin verran", "paljon", "erittäin paljon"], "by the alphabet"),
         (["ei (1)", "vähän (7)", "jonkin (2)", "paljon (3)", "erittäin (4)"], "in this order"),
@@ -178,7 +178,10 @@ def test_an_item_that_uses_part_of_the_range_stays():
         (lambda it: it.assign(calm_6=6 - it.calm_6), "Half of the items"),
         (lambda it: it.set_axis(list("uvwxyz"), axis=1), "only neighbours"),
         (lambda it: it.rename(columns={"calm_3": "calm3_new"}), '"calm3_new": answered like'),
-        (lambda it: it.mask(np.random.default_rng(0).random(it.shape) < 0.05, 6), "gave 6 score"),
+        (
+            lambda it: it.mask(np.random.default_rng(0).random(it.shape) < 0.05, 6),
+            "agree better as",
+        ),
         (lambda it: it.head(12), "in doubt"),
     ],
 )

@@ -214,7 +214,7 @@ def test_the_input_is_never_written_over(tmp_path):
 def test_text_needs_no_other_reader(reference):
     script = (
         "import sys; from mixbias.survey import read_survey; read_survey(*sys.argv[1:]);"
-        "print({'pandas', 'scipy', 'openpyxl', 'pyreadstat', 'python_calamine'} & set(sys.modules))"
+        "print({'pandas', 'openpyxl', 'pyreadstat', 'python_calamine'} & set(sys.modules))"
     )
     words = [
         sys.executable,

@@ -8,7 +8,7 @@ from mixbias.survey.draft.content import Draft
 from mixbias.survey.draft.options import PRIVATE
 from mixbias.survey.draft.scales import draft_scales
 from mixbias.survey.draft.screening import draft_screening
-from mixbias.survey.layouts import rectangular
+from mixbias.survey.layouts import one_row_each
 from mixbias.survey.reading import Source, read_table
 from mixbias.survey.responses import survey_of
 from mixbias.survey.spelling import listed, name_key, shown
@@ -35,7 +35,7 @@ def draft_codebook(source: Source, *, sheet: str | None = None, encoding: str | 
     >>> print(draft_codebook(pd.DataFrame({"trust1": answers, "trust2": answers[::-1]})))
     # Drafted from the file alone...
     confirm = [
-        'Scale "trust": The answers leave "trust1", "trust2" in doubt. Do all items belong...
+        'Scale "trust": The answers leave "trust1", "trust2" in doubt. Are they one scale...
     [scales.trust]
     items = ["trust1", "trust2"]
     levels = ["Disagree", "Neutral", "Agree"]
@@ -45,7 +45,7 @@ def draft_codebook(source: Source, *, sheet: str | None = None, encoding: str | 
 
 def make_draft(source: Source, *, sheet: str | None = None, encoding: str | None = None) -> Draft:
     """Return the draft in a form whose questions can be answered one by one."""
-    table = rectangular(read_table(source, sheet=sheet, encoding=encoding))
+    table = one_row_each(read_table(source, sheet=sheet, encoding=encoding))
     draft = Draft({("sheet",): sheet, ("encoding",): encoding}, [], [OPENING, *table.notes])
     draft_scales(draft, table)
     if not draft.items:

@@ -1,33 +1,19 @@
 """Drafting scales. Names say which items belong together; the answers can only raise doubts."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import count, pairwise
+from collections.abc import Iterator
+from itertools import count, groupby
 
 import numpy as np
 
 from mixbias.arrays import Bools, Floats
 from mixbias.limits import check_limit
-from mixbias.survey.codebook import Code
-from mixbias.survey.correlations import (
-    correlations,
-    standard_errors,
-    without_patterns,
-    without_straight_lines,
-)
 from mixbias.survey.display_order import DISPLAY_ORDER
-from mixbias.survey.draft.columns import (
-    CHECK_NAME,
-    MARKED_REVERSED,
-    Block,
-    Column,
-    find_blocks,
-    is_named,
-    read_column,
-)
+from mixbias.survey.draft.columns import Column, find_copies, read_column
 from mixbias.survey.draft.content import Draft, Keys
-from mixbias.survey.draft.options import Options, by_options, piles_up, read_options
-from mixbias.survey.order import MOST_LIKERT_POINTS
+from mixbias.survey.draft.names import MARKED_REVERSED, SELDOM_ITEMS, find_blocks, first_word
+from mixbias.survey.draft.options import Options, by_options, read_options
+from mixbias.survey.evidence import Correlations, is_cyclic, is_straight, reordering
 from mixbias.survey.spelling import listed, name_key, shown
 from mixbias.survey.table import Table
 
@@ -35,7 +21,6 @@ from mixbias.survey.table import Table
 # standard errors. Reversing it takes more.
 BELONGS, BELONGS_ERRORS = 0.15, 2.0
 REVERSED, REVERSED_ERRORS = 0.25, 4.0
-MISORDERED_ERRORS = 3.0
 # With fewer rows, items may agree perfectly, or not at all, by chance.
 ENOUGH_ROWS = 30
 # Nearly everyone gives one answer to an attention check, and far fewer do to its neighbours.
@@ -45,96 +30,66 @@ CHECK_SHARE, NEIGHBOURS_SHARE = 0.75, 0.6
 def draft_scales(draft: Draft, table: Table) -> None:
     """Add a scale for each block, and questions on whatever is not beyond doubt."""
     blocks = find_blocks(table)
-    largest_first = sorted(blocks, key=lambda block: -len(block.columns))
-    copies = _copies([column for block in largest_first for column in block.columns])
-    found: dict[Keys, tuple[list[Column], Options]] = {}
-    settled = {column.name for column in copies}
-    for block in blocks:
-        check_limit("items", len(block.columns))
-        groups = by_options([column for column in block.columns if column not in copies])
-        drafted: dict[Column, Keys] = {}
-        for columns in groups:
-            options = read_options(columns)
-            if options and len(columns) >= (2 if block.stem else 3):
-                scale = _draft_scale(draft, block, columns, options)
-                drafted |= dict.fromkeys(columns, scale)
-                found[scale] = columns, options
-        scales = list(dict.fromkeys(filter(None, drafted.values())))
+    largest_first = sorted(blocks, key=lambda stem: (not stem, -len(blocks[stem])))
+    columns = {at: read_column(table, at) for stem in largest_first for at in blocks[stem]}
+    copies = set(find_copies(list(filter(None, columns.values()))))
+    groups = []
+    for stem, positions in blocks.items():
+        check_limit("items", len(positions))
+        usable = [it for at in positions if (it := columns[at]) and at not in copies]
+        for run in [usable] if stem else _neighbours(usable):
+            groups += [(stem, it) for it in by_options(run) if len(it) >= (2 if stem else 3)]
+    drafted = [
+        (stem, group, options, scale)
+        for stem, group in sorted(groups, key=lambda it: it[1][0].position)
+        if (options := read_options(group)) and (scale := _draft(draft, stem, group, options))
+    ]
+    placed = copies | {column.position for _, group, _, _ in drafted for column in group}
+    for stem, group, options, scale in drafted:
+        settled = copies | {column.position for column in group}
         # Value labels state that a column has other options.
-        odd = [it.name for group in groups for it in group if it not in drafted and not it.labels]
-        if block.stem and scales and (left := odd + block.unusable):
-            settled.update(left)
-            draft.ask(
-                f"{listed(left, 6)}: named like the items of {shown(scales[0][1])}, but with "
-                "other values, so left out. Is that right?",
-                (*scales[0], "items"),
-            )
-        if len(scales) > 1 and block.stem and not all(it.labels for it in drafted):
-            names = listed(scale[1] for scale in scales)
-            draft.ask(f"{names} have like names but other options. Are they separate scales?")
-    found.pop((), None)
-    settled.update(column.name for columns, _ in found.values() for column in columns)
-    for scale, (columns, options) in found.items():
-        if left := [it for it in _lookalikes(table, columns, options) if it not in settled]:
-            draft.ask(
-                f"{listed(left, 6)}: answered like the items of {shown(scale[1])}, but left out "
-                "for the name. Is that right?",
-                (*scale, "items"),
-            )
+        named = [at for at in blocks[stem] if stem and not table.coding(at).labels]
+        near = _near(table, group, placed) - settled - set(named)
+        alike = [at for at in sorted(near) if _belongs(read_column(table, at), group, options)]
+        for left, reason in ((named, "named"), (alike, "answered")):
+            if names := listed((table.columns[at] for at in left if at not in settled), 6):
+                question = f"{names}: {reason} like the items of {shown(scale[1])}, but not in it."
+                draft.ask(f"{question} Is that right?", (*scale, "items"))
 
 
-def spelled(keys: Iterable[str | float], columns: list[Column]) -> list[Code]:
-    """Return `value_key`s as the file spells them."""
-    spellings = {key: text for it in columns for key, text in (it.labels | it.spellings).items()}
-    return [spellings[key] if isinstance(key, str) else int(key) for key in keys]
-
-
-def _draft_scale(draft: Draft, block: Block, columns: list[Column], options: Options) -> Keys:
+def _draft(draft: Draft, stem: str, columns: list[Column], options: Options) -> Keys:
     """Return the new scale's keys, or () if the columns turn out to form none."""
-    if _is_ranking(options.answers(columns)):
-        return ()
-    pairs, rows = _correlations(columns, options)
+    answers = _evidence(columns, options)
+    pairs = Correlations.of(answers)
     unlike = len({frozenset(column.answers) for column in columns}) == len(columns)
-    if unlike and rows.mean() >= ENOUGH_ROWS and _factors(pairs, rows) == 0:
-        if block.stem:
+    if _is_ranking(answers):
+        return ()
+    if unlike and pairs.n.mean() >= ENOUGH_ROWS and pairs.factors() == 0:
+        if stem:
             unrelated = listed((column.name for column in columns), 6)
             draft.ask(f"{unrelated} do not correlate, so they are left out. Is that right?")
         return ()
-    scale = ("scales", _free_name(draft, block.stem))
+    scale = ("scales", _free_name(draft, stem))
     items, levels, reverse, missing = (
-        (*scale, it) for it in ("items", "levels", "reverse", "missing")
+        (*scale, key) for key in ("items", "levels", "reverse", "missing")
     )
 
     def ask(text: str, *entries: Keys) -> None:
         draft.ask(f"Scale {shown(scale[1])}: {text}", *entries)
 
-    draft.values[items] = []
-    for column in _checks(columns, pairs, rows):
-        columns = [it for it in columns if it is not column]
-        passing = draft.values["screening", "checks", column.name] = spelled(
-            [mode(column)], [column]
-        )
-        ask(
-            f"Is {shown(column.name)} no item but an attention check, passed by {listed(passing)}?",
-            ("screening", "checks", column.name),
-            items,
-        )
+    checks = _checks(columns, pairs)
+    for check in checks:
+        entry = ("screening", "checks", check.name)
+        draft.values[entry] = [check.mode[0]]
+        role = f"no item but an attention check, passed by {shown(check.mode[0])}"
+        ask(f"Is {shown(check.name)} {role}?", entry, items)
+    kept = np.flatnonzero([column not in checks for column in columns])
+    columns, answers, pairs = [columns[at] for at in kept], answers[:, kept], pairs.among(kept)
     names = np.array([column.name for column in columns], object)
-    pairs, rows = _correlations(columns, options)
-    turned, doubtful = _keying(pairs, rows)
-    several = _factors(pairs, rows) > 1
-    if several and doubtful.any():
-        turned[:] = False
-    keying = f"with {f'only {listed(names[turned])}' if turned.any() else 'none'} reversed"
-    if several:
-        ask(f"The items seem to measure several things. Are they one scale, {keying}?", reverse)
-    elif doubtful.any():
-        unclear = listed(names[doubtful], 6)
-        ask(f"The answers leave {unclear} in doubt. Do all items belong, {keying}?", items, reverse)
-    elif not block.stem:
-        ask(f"These columns are only neighbours. Are they one scale, {keying}?", items, reverse)
-    elif 2 * turned.sum() == len(turned):
-        ask(f"Half of the items run against the others. Is it right {keying}?", reverse)
+    turned, doubt = _keying(names, pairs, stem)
+    if doubt:
+        keying = f"only {listed(names[turned])}" if turned.any() else "none"
+        ask(f"{doubt} Are they one scale, with {keying} reversed?", items, reverse)
     marked = np.array([bool(MARKED_REVERSED.search(name_key(name))) for name in names])
     if not marked.all() and (marked & ~turned).any():
         ask(
@@ -143,129 +98,93 @@ def _draft_scale(draft: Draft, block: Block, columns: list[Column], options: Opt
             reverse,
             ("already_reversed",),
         )
-    for doubt in options.doubts or _doubts(columns, options, turned):
+    for doubt in options.doubts or _doubts(columns, options, answers, turned):
         ask(doubt, levels, missing)
-    draft.values |= {
-        items: names.tolist(),
-        levels: spelled(options.levels, columns),
-        reverse: names[turned].tolist(),
-        missing: spelled(options.missing, columns),
-    }
+    spellings = {key: it for column in columns + checks for key, it in column.spellings.items()}
+    codes, gaps = (
+        [spellings.get(key, key) if isinstance(key, str) else int(key) for key in keys]
+        for keys in (options.levels, options.missing)
+    )
+    draft.values |= {items: list(names), levels: codes, reverse: list(names[turned]), missing: gaps}
     return scale
 
 
-def mode(column: Column) -> str | float:
-    """Return a column's commonest answer."""
-    return column.answers.most_common(1)[0][0]
+def _evidence(columns: list[Column], options: Options) -> Floats:
+    """Leave out patterned rows, unless they are so many that honest people must give them."""
+    answers, points = options.answers(columns), np.full(len(columns), len(options.levels))
+    patterned = is_cyclic(answers) | is_straight(answers, points)
+    return answers[~patterned] if len(columns) > 5 and patterned.mean() < 0.2 else answers
 
 
-def mode_share(column: Column) -> float:
-    """Return the share of a column's answers that are its commonest."""
-    return column.answers[mode(column)] / column.answers.total()
+def _keying(names: Floats, pairs: Correlations, stem: str) -> tuple[Bools, str]:
+    """Return the items that seem reversed, and the reason for doubt, if there is any."""
+    against = pairs.minority()
+    r, z = pairs.item_rest(against)
+    belongs = (r > BELONGS) & (z > BELONGS_ERRORS)
+    certain = np.where(against, (r > REVERSED) & (z > REVERSED_ERRORS), belongs)
+    if pairs.factors() > 1:
+        return against & certain.all(), "The items seem to measure several things."
+    if not certain.all():
+        return against & belongs, f"The answers leave {listed(names[~certain], 6)} in doubt."
+    if against.mean() == 0.5:
+        return against, "Half of the items run against the others."
+    if SELDOM_ITEMS.fullmatch(stem.strip(" #")):
+        return against, "The names suggest something other than ratings."
+    return against, "" if stem else "These columns are only neighbours."
 
 
-def _correlations(columns: list[Column], options: Options) -> tuple[Floats, Floats]:
-    answers = options.answers(columns)
-    # In a short block, honest people often repeat an answer.
-    if len(columns) > 5:
-        points = np.full(len(columns), len(options.levels))
-        varied = without_straight_lines(without_patterns(answers), points)
-        answers = varied if len(varied) > 0.8 * len(answers) else answers
-    pairs, rows = correlations(answers)
-    np.fill_diagonal(pairs, 1)
-    return pairs, rows
-
-
-def _factors(pairs: Floats, rows: Floats) -> int:
-    """Count the eigenvalues above the Marchenko-Pastur edge, which unrelated items reach."""
-    edge = (1 + np.sqrt(len(pairs) / max(rows.mean(), 1))) ** 2
-    return int((np.linalg.eigvalsh(pairs) > edge).sum())
-
-
-def _item_rest(pairs: Floats, rows: Floats) -> tuple[Bools, Floats, Floats]:
-    """Return which items run against most others, and the keyed item-rest r and its z."""
-    against: Bools = np.linalg.eigh(pairs)[1][:, -1] < 0
-    if (against.mean(), against[0]) > (0.5, False):
-        against = ~against
-    signs = np.where(against, -1, 1)
-    keyed = pairs * np.outer(signs, signs)
-    shared = keyed.sum(axis=1) - 1
-    rest = shared / np.sqrt(np.maximum(keyed.sum() - 2 * shared - 1, 1))
-    errors = [standard_errors(keyed, rows, it, ~it) for it in np.eye(len(pairs), dtype=bool)]
-    return against, rest, np.array(errors)
-
-
-def _keying(pairs: Floats, rows: Floats) -> tuple[Bools, Bools]:
-    """Return the items that seem reversed, and those whose place is in doubt."""
-    against, rest, errors = _item_rest(pairs, rows)
-    belongs = (rest > BELONGS) & (errors > BELONGS_ERRORS)
-    certain = np.where(against, (rest > REVERSED) & (errors > REVERSED_ERRORS), belongs)
-    return against & belongs, ~certain
-
-
-def _checks(columns: list[Column], pairs: Floats, rows: Floats) -> list[Column]:
-    shares = np.array(list(map(mode_share, columns)))
-    if np.median(shares) > NEIGHBOURS_SHARE or len(columns) < 3 or rows.mean() < ENOUGH_ROWS:
+def _checks(columns: list[Column], pairs: Correlations) -> list[Column]:
+    shares = np.array([column.mode[1] for column in columns])
+    if np.median(shares) > NEIGHBOURS_SHARE or len(columns) < 3 or pairs.n.mean() < ENOUGH_ROWS:
         return []
-    unrelated = _item_rest(pairs, rows)[1] < 0.3
-    return [columns[at] for at in np.flatnonzero((shares > CHECK_SHARE) & unrelated)]
+    # Those who fail a check give any answer, but an item's answers thin out from the commonest.
+    others = [sorted(column.answers.values())[:-1] for column in columns]
+    flat = np.array([len(it) > 2 and max(it) < 0.4 * sum(it) for it in others])
+    unrelated = pairs.item_rest(pairs.minority())[0] < 0.3
+    return [columns[at] for at in np.flatnonzero((shares > CHECK_SHARE) & (flat | unrelated))]
 
 
-def _doubts(columns: list[Column], options: Options, turned: Bools) -> list[str]:
-    """Return what the answers say against options that looked plain."""
-    points = len(options.levels)
-    if points > MOST_LIKERT_POINTS or not columns[0].is_numeric or columns[0].labels:
+def _doubts(columns: list[Column], options: Options, answers: Floats, turned: Bools) -> list[str]:
+    """Return what the answers say against options whose wording the file does not give."""
+    if options.stated:
         return []
-    if pair := _misordered(without_patterns(options.answers(columns)), turned, points):
-        low, high = (shown(options.levels[at]) for at in pair)
-        return [
-            f"People who gave {high} score lower than those who gave {low}. "
-            "Are all the codes answers, and in this order?"
-        ]
-    short = [it.name for it in columns if piles_up(it) and it.codes[-1] in options.levels[:-1]]
-    if short:
-        return [f"Nobody gave the highest code to {listed(short, 6)}. Was it offered there too?"]
-    return []
-
-
-def _misordered(answers: Floats, turned: Bools, points: int) -> tuple[int, int] | None:
-    """Return two neighbouring answers of which the higher goes with clearly lower other answers."""
-    centred = np.ma.masked_invalid(answers)
-    centred = (centred - centred.mean(axis=0)) * np.where(turned, -1, 1)
-    others = centred.count(axis=1, keepdims=True) - 1
-    rest = (centred.sum(axis=1, keepdims=True) - centred) / others * np.where(turned, -1, 1)
-    given = {at: rest[answers == at + 1].compressed() for at in range(points)}
-    for low, high in pairwise(at for at, values in given.items() if len(values) > 1):
-        error = rest.std() * np.sqrt(1 / len(given[low]) + 1 / len(given[high]))
-        if given[low].mean() - given[high].mean() > MISORDERED_ERRORS * error:
-            return low, high
-    return None
-
-
-def _lookalikes(table: Table, columns: list[Column], options: Options) -> Iterator[str]:
-    """Yield the columns among or beside a scale's that share its options and go with its items."""
-    own = {column.position for column in columns}
-    near = {at + step for at in own for step in (-1, 1)} & set(range(len(table.columns)))
-    for column in filter(None, (read_column(table, at) for at in sorted(near - own))):
-        has_role = is_named(CHECK_NAME, column.name) or DISPLAY_ORDER.match(column.name)
-        if not has_role and set(column.answers) <= {*options.levels, *options.missing}:
-            pairs = np.abs(correlations(options.answers([column, *columns]))[0])
-            if pairs[0, 1:].mean() > max(BELONGS, np.median(pairs[1:, 1:]) / 2):
-                yield column.name
-
-
-def _copies(columns: list[Column]) -> set[Column]:
-    """Return the columns that only repeat or recode an earlier one."""
-    varied = [it for it in columns if it.is_numeric and len(it.codes) > 2]
-    if not varied:
-        return set()
-    codes = sorted({code for column in varied for code in column.codes})
-    numbers = np.array([np.nan, *codes])[
-        np.nan_to_num(Options([*codes]).answers(varied)).astype(int)
+    if (best := reordering(answers, turned)) and best.is_doubtful:
+        order = listed(options.levels[at - 1] for at in best.order)
+        return [f"The items agree better as {order}. Are all the codes answers, in this order?"]
+    # Answers pile up at a scale's true end, but thin out towards an end that was not reached.
+    short = [
+        it.name
+        for it in columns
+        if it.is_numeric
+        and (top := it.codes[-1]) in options.levels[:-1]
+        and it.counts[top] >= max(10, 0.1 * it.counts.total(), it.counts[top - 1] / 2)
     ]
-    pairs, rows = correlations(numbers)
-    same = np.triu((np.abs(pairs) > 1 - 1e-9) & (rows >= ENOUGH_ROWS), 1)
-    return {varied[at] for at in np.flatnonzero(same.any(axis=0))}
+    question = f"Nobody gave the highest code to {listed(short, 6)}. Was it offered there too?"
+    return [question] if short and len(options.levels) < 20 else []
+
+
+def _near(table: Table, columns: list[Column], placed: set[int]) -> set[int]:
+    """Return the columns beside a scale's, or whose names begin alike, that no scale has taken."""
+    word = first_word(columns[0].name)
+    akin = {at for at, name in enumerate(table.columns) if first_word(name) == word}
+    beside = {it.position + step for it in columns for step in (-1, 1)}
+    # Short blocks such as x1_1, x1_2 and x2_1, x2_2 may each be one item's waves.
+    waves = beside & akin if len(columns) <= 3 else set()
+    return waves | ((beside | akin) & set(range(len(table.columns)))) - placed
+
+
+def _belongs(column: Column | None, columns: list[Column], options: Options) -> bool:
+    """Whether another column shares a scale's options and goes with its items."""
+    if column is None or column.mode[1] > CHECK_SHARE or DISPLAY_ORDER.match(column.name):
+        return False
+    r = np.abs(Correlations.of(options.answers([column, *columns])).r)
+    related = r[0, 1:].mean() > max(BELONGS, r[1:, 1:][np.triu_indices(len(columns), 1)].mean() / 2)
+    return bool(related) and set(column.answers) <= {*options.levels, *options.missing}
+
+
+def _neighbours(columns: list[Column]) -> Iterator[list[Column]]:
+    for _, run in groupby(enumerate(columns), lambda it: it[1].position - it[0]):
+        yield [column for _, column in run]
 
 
 def _is_ranking(answers: Floats) -> bool:
@@ -277,9 +196,7 @@ def _is_ranking(answers: Floats) -> bool:
 
 
 def _free_name(draft: Draft, stem: str) -> str:
-    words = re.findall(r"\w+", name_key(stem))
-    if len(words) > 1 and words[-1] in ("q", "i", "item"):
-        words.pop()
+    words = re.findall(r"\w+", re.sub(r" (q|i|item) ?#$", "", name_key(stem)))
     name = "_".join(words) if 0 < len(words) <= 4 else "scale"
     names = (name if number == 1 else f"{name}_{number}" for number in count(1))
     return next(it for it in names if ("scales", it, "items") not in draft.values)

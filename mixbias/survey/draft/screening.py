@@ -4,9 +4,9 @@ import re
 
 from mixbias.errors import InputError
 from mixbias.survey.display_order import DISPLAY_ORDER, entry_of, item_ranks
-from mixbias.survey.draft.columns import CHECK_NAME, POSITION_WORDS, is_named, read_column
+from mixbias.survey.draft.columns import read_column
 from mixbias.survey.draft.content import Draft
-from mixbias.survey.draft.scales import mode, mode_share, spelled
+from mixbias.survey.draft.names import CHECK_NAME, POSITION_WORDS, is_named
 from mixbias.survey.spelling import listed, name_key, shown
 from mixbias.survey.table import Table
 from mixbias.survey.variables import holds_numbers
@@ -74,6 +74,6 @@ def _draft_check(draft: Draft, table: Table, name: str) -> None:
     position, entry = table.find(name), ("screening", "checks", name)
     named = is_named(CHECK_NAME, name) or CHECK_WORDING.search(f"{name} {table.wording(position)}")
     column = read_column(table, position) if named and entry not in draft.values else None
-    if column and mode_share(column) > 0.5:
-        draft.values[entry] = passing = spelled([mode(column)], [column])
+    if column and column.mode[1] > 0.5:
+        draft.values[entry] = passing = [column.mode[0]]
         draft.ask(f"Is {shown(name)} an attention check, passed only by {listed(passing)}?", entry)

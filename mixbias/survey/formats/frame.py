@@ -3,16 +3,18 @@
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 
 from mixbias.arrays import Bools
+from mixbias.errors import InputError
 from mixbias.survey.header import ROWS_SEARCHED, Header, Hints, find_header
 from mixbias.survey.table import Table
-from mixbias.survey.writing import arrow_cells, write_csv
+from mixbias.survey.writing import arrow_columns, write_table
 
 
 def read_frame(frame: pd.DataFrame, hints: Hints, path: Path | None = None) -> Table:
     """Read a DataFrame. A named index counts as columns, and every row as a respondent."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"Give a file's path or a DataFrame, not a {type(frame).__name__}.")
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(named) if named else frame.copy(deep=False)
     if isinstance(frame.columns, pd.MultiIndex):
@@ -27,10 +29,9 @@ def read_frame(frame: pd.DataFrame, hints: Hints, path: Path | None = None) -> T
         if found.end > 1:
             header, skipped = found, found.end - 1
 
-    def cells(position: int) -> pa.ChunkedArray:
-        return arrow_cells(frame.iloc[skipped:, position])
-
     def write(keep: Bools, target: Path) -> None:
-        write_csv(frame.iloc[[True] * skipped + keep.tolist()], target)
+        write_table(frame.iloc[[True] * skipped + keep.tolist()], target)
 
-    return Table(path, ".csv", header, len(frame) - skipped, cells, write, notes=header.notes)
+    return Table(
+        path, ".csv", header, arrow_columns(frame.iloc[skipped:]), write, notes=header.notes
+    )

@@ -7,7 +7,6 @@ import pandas as pd
 import rdata
 
 from mixbias.errors import InputError
-from mixbias.survey.formats.damage import reported_as_damage
 from mixbias.survey.formats.frame import read_frame
 from mixbias.survey.header import Hints
 from mixbias.survey.table import Table
@@ -21,8 +20,7 @@ CLASSES = {
 
 def read_rds(path: Path, hints: Hints) -> Table:
     """Read a data frame or tibble that `saveRDS` wrote. Row names become a column."""
-    with reported_as_damage(path, "R"), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # Any other class is read as its plain values.
+    with warnings.catch_warnings(action="ignore"):  # Any other class is read as its plain values.
         frame = rdata.read_rds(path, constructor_dict=CLASSES)
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"{path.name} holds no data frame. In R, save as.data.frame() of it.")

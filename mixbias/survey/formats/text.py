@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.csv
@@ -17,7 +18,7 @@ from mixbias.limits import check_limit
 from mixbias.survey.decoding import decode
 from mixbias.survey.header import ROWS_SEARCHED, Header, Hints, find_header
 from mixbias.survey.spelling import counted
-from mixbias.survey.table import CODED_TEXT, Table
+from mixbias.survey.table import CODED_TEXT, Table, as_text
 
 SEPARATORS, BYTES_SAMPLED = [",", ";", "\t", "|"], 16_000
 # Arrow parses in blocks, and a row must fit in one.
@@ -88,10 +89,9 @@ def read_text(path: Path, hints: Hints) -> Table:
 
     guessed = None if hints.encoding or encoding.startswith(("utf", "ascii")) else encoding
     suffix, notes = path.suffix.lower() or ".csv", header.notes
-    table = Table(
-        path, suffix, header, len(cells), cells.column, write, {}, notes, file.separator, guessed
-    )
-    return _fitted(table, width).without_empty_rows()
+    header, columns = _fitted(file, header, cells.columns)
+    table = Table(path, suffix, header, columns, write, {}, notes, file.separator, guessed)
+    return table.without_empty_rows()
 
 
 def _header(file: Text, hints: Hints) -> tuple[Header, int, list[pa.DataType]]:
@@ -166,18 +166,16 @@ def _check_rows(file: Text, start: int, width: int) -> None:
             raise file.error(end - len(row.encode()), f"{size}. {cause}")
 
 
-def _fitted(table: Table, width: int) -> Table:
+def _fitted(file: Text, header: Header, columns: list[Any]) -> tuple[Header, list[Any]]:
     """Drop the empty columns that a separator at the end of each line makes."""
-    header = table.header
-    while width > 1 and not any(header.names[width - 1 : width]):
-        if any(map(str.strip, table.distinct(width - 1)[0])):
+    while len(columns) > 1 and not any(header.names[len(columns) - 1 : len(columns)]):
+        if any(map(str.strip, as_text(columns[-1]).unique().to_pylist())):
             break
-        width -= 1
-    if width > len(header.names):
+        columns.pop()
+    if (width := len(columns)) > len(header.names):
         raise InputError(
-            f"{table.name} has {counted(len(header.names), 'column name')} over rows of {width} "
+            f"{file.name} has {counted(len(header.names), 'column name')} over rows of {width} "
             "cells, so the names may not line up. Give every column a name, row names too, and put "
             "quotation marks around values that hold the separator, such as decimal commas."
         )
-    fitted = replace(header, names=header.names[:width], aliases=header.aliases[:width])
-    return replace(table, header=fitted)
+    return Header(header.names[:width], header.aliases[:width], header.questions[:width]), columns

@@ -4,7 +4,6 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, compress, islice
-from operator import itemgetter
 from pathlib import Path
 from typing import cast
 from zipfile import ZipFile, is_zipfile
@@ -14,7 +13,6 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 
 from mixbias.arrays import Bools
 from mixbias.errors import InputError
-from mixbias.survey.formats.damage import reported_as_damage
 from mixbias.survey.header import ROWS_SEARCHED, Header, Hints, find_header
 from mixbias.survey.spelling import folded, listed, shown
 from mixbias.survey.table import Table, check_unpacked
@@ -36,9 +34,8 @@ class Sheet:
 
 def read_workbook(path: Path, hints: Hints) -> Table:
     """Read the sheet that is named, or has the expected columns, or else is the largest."""
-    with reported_as_damage(path, "Excel"):
-        book = CalamineWorkbook.from_filelike(io.BytesIO(_calculated(path)))
-        sheets = [it for name in _names(book, hints) if (it := _sheet(path, book, name, hints))]
+    book = CalamineWorkbook.from_filelike(io.BytesIO(_calculated(path)))
+    sheets = [it for name in _names(book, hints) if (it := _sheet(path, book, name, hints))]
     if not sheets:
         raise InputError(f"{path.name} is empty. Export it again.")
     most = max(sheet.header.matches for sheet in sheets)
@@ -52,16 +49,13 @@ def read_workbook(path: Path, hints: Hints) -> Table:
         names = listed(it.name for it in rivals)
         notes += (f"Read the sheet {shown(sheet.name)}, one of {names}.",)
 
-    def cells(position: int) -> pa.ChunkedArray:
-        return pa.chunked_array([list(map(_text, map(itemgetter(position), body)))], pa.string())
-
     def write(keep: Bools, target: Path) -> None:
         rows = chain(top, compress(body, keep))
         values = (["" if isinstance(it, CellError) else it for it in row] for row in rows)
         write_sheet(values, target, sheet.name)
 
-    table = Table(path, ".xlsx", sheet.header, len(body), cells, write, notes=notes)
-    return table.without_empty_rows()
+    cells = [pa.chunked_array([list(map(_text, column))]) for column in zip(*body, strict=True)]
+    return Table(path, ".xlsx", sheet.header, cells, write, notes=notes).without_empty_rows()
 
 
 def _calculated(path: Path) -> bytes:
