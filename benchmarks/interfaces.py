@@ -37,12 +37,17 @@ COMMANDS = [
         )
         for rows in (600, 60000)
     ),
+    *(
+        f"mixbias audit {name}/survey.csv --codebook {name}/survey.toml --out out --force"
+        for name in ("600-with-analyses", "60000-with-analyses")
+    ),
 ]
 
 
 def commands(folder):
     for rows in (600, 60_000):
         mb.example_survey(rows).save(folder / str(rows))
+        mb.example_survey(rows, study=True).save(folder / f"{rows}-with-analyses")
     for count in (100, 10**6):
         sets = random_sets(count, np.random.default_rng(0)).T
         table = pd.DataFrame(sets, columns=mb.thesis.SpearmanSet._fields)

@@ -1,4 +1,4 @@
-"""From a survey export to who answered at random and what they did to each statistic."""
+"""From a survey export to who was careless and what they did to each statistic."""
 
 from mixbias.audit.pipeline import audit
 

@@ -1,84 +1,123 @@
-"""Which statistics an audit reports, and their values under many weightings of the rows at once."""
+"""The statistics of a survey's scales, under many weightings of the rows at once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from mixbias.arrays import Floats
+from mixbias.arrays import Bools, Floats
+from mixbias.audit.effect import BETWEEN_SCALES, Label
+from mixbias.audit.scores import Scores
 from mixbias.populations.covariance import weighted_moments
-from mixbias.statistics import NAMED, alpha
+from mixbias.statistics import NAMED, alpha, omega
 from mixbias.statistics.moments import CELLS_PER_BATCH
 from mixbias.statistics.reliability import item_analysis
-from mixbias.survey import Survey
 from mixbias.threads import batches
 
-BETWEEN_SCALES = ("spearman", "pearson")
+MOST_OMEGA_ITEMS = 100
 
 
-class Label(NamedTuple):
-    """Which statistic of which scale. `other` is an item or a second scale; for alpha, empty."""
+@dataclass(frozen=True, eq=False)
+class Measure:
+    """Statistics that are computed together, from the same columns.
 
-    statistic: str
-    scale: str
-    other: str = ""
+    Attributes
+    ----------
+    labels : list of Label
+    columns : mapping
+        What they read, by name. NaN is a gap.
+    values : function
+        From weights (rows, weightings) to values (labels, weightings), NaN where undefined.
+    counted : (rows,), optional
+        For statistics of pairwise covariances, the rows to count as their n. The others rest on
+        the rows that have every column.
+    units, notes : mapping
+        By label: the `Effect.unit` where it is not 1, and what must be said with the value.
+    """
 
-    @property
-    def between_scales(self) -> bool:
-        return self.statistic in BETWEEN_SCALES
-
-
-def scale_score(keyed: Floats) -> Floats:
-    """The mean of a row's keyed answers, if it has at least half of them."""
-    answered = np.isfinite(keyed).sum(axis=1)
-    enough = 2 * answered >= keyed.shape[1]
-    return np.where(enough, np.nansum(keyed, axis=1) / np.maximum(answered, 1), np.nan)
-
-
-def scale_table(survey: Survey, scales: Sequence[str]) -> Floats:
-    """The keyed items of one scale, or the scores of several."""
-    if len(scales) == 1:
-        return survey.keyed(scales[0])
-    return np.column_stack([scale_score(survey.keyed(name)) for name in scales])
-
-
-def weighted_statistics(survey: Survey, weights: Floats) -> dict[Label, Floats]:
-    """Every statistic of the audit under `weights` (rows, weightings). NaN where undefined."""
-    found: dict[Label, Floats] = {}
-    scores = {}
-    for name, scale in survey.scales.items():
-        keyed = survey.keyed(name)
-        scores[name] = scale_score(keyed)
-        if len(scale.items) > 1:
-            found.update(_reliability(name, scale.items, keyed, weights))
-    for first, second in combinations(scores, 2):
-        cells = _tallied(scores[first], scores[second], weights)
-        for name in BETWEEN_SCALES:
-            found[Label(name, first, second)] = NAMED[name].of_rows(*cells)
-    return found
+    labels: list[Label]
+    columns: Mapping[str, Floats]
+    values: Callable[[Floats], Floats]
+    counted: Bools | None = None
+    units: Mapping[Label, float] = field(default_factory=dict)
+    notes: Mapping[Label, str] = field(default_factory=dict)
 
 
-def _tallied(first: Floats, second: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """The distinct pairs of two scores, which are far fewer than the rows, and their weights."""
-    rows = np.flatnonzero(np.isfinite(first + second))
-    pairs, places = np.unique(first[rows] + 1j * second[rows], return_inverse=True)
-    summing = csr_array((np.ones(len(rows)), (places, rows)), shape=(len(pairs), len(weights)))
-    return np.column_stack([pairs.real, pairs.imag]), np.asarray(summing @ weights)
+def scale_measures(scores: Scores) -> Iterator[Measure]:
+    """Each scale's mean, SD and reliability, and the correlations between scales."""
+    for name, score in scores.of_scales.items():
+        yield description([Label("mean", name), Label("sd", name)], name, score)
+        if len(scores.survey.scales[name].items) > 1:
+            yield _reliability(scores, name)
+    for first, second in combinations(scores.of_scales, 2):
+        pair = {name: scores.of_scales[name] for name in (first, second)}
+        labels = [Label(statistic, first, second) for statistic in BETWEEN_SCALES]
+        yield Measure(labels, pair, partial(_correlations, *pair.values()))
 
 
-def _reliability(
-    scale: str, items: tuple[str, ...], keyed: Floats, weights: Floats
-) -> Iterator[tuple[Label, Floats]]:
-    whole = np.empty(weights.shape[1])
-    item_rest, without = np.empty((2, len(items), len(whole)))
-    for some in batches(len(whole), len(items) ** 2, CELLS_PER_BATCH):
-        mean, cov = weighted_moments(keyed, weights[:, some])
-        whole[some] = alpha.of_moments(mean, cov)
-        item_rest[:, some], without[:, some] = item_analysis(cov)
-    yield Label("alpha", scale), whole
-    for place, name in enumerate(items):
-        yield Label("item_rest", scale, name), item_rest[place]
-        if len(items) > 2:
-            yield Label("alpha_without", scale, name), without[place]
+def spread(values: Floats) -> float:
+    """A column's SD as a unit of size, so never zero."""
+    present = values[np.isfinite(values)]
+    return float(present.std()) if len(present) and np.ptp(present) else 1.0
+
+
+def in_batches(
+    of_moments: Callable[[Floats, Floats], Floats], rows: Floats, weights: Floats
+) -> Floats:
+    """Apply a function of means and covariances, whose last axis is the weightings."""
+    parts = batches(weights.shape[1], rows.shape[1] ** 2, CELLS_PER_BATCH)
+    return np.hstack([of_moments(*weighted_moments(rows, weights[:, some])) for some in parts])
+
+
+def description(labels: list[Label], name: str, score: Floats) -> Measure:
+    """A score's mean and SD, under those two labels."""
+
+    @np.errstate(all="ignore")
+    def values(weights: Floats) -> Floats:
+        distinct, tallies = _tallied(score, weights)
+        mean, cov = weighted_moments(distinct[:, None], tallies)
+        n = tallies.sum(axis=0)
+        return np.vstack([mean[0], np.sqrt(cov[0, 0] * n / np.where(n > 1, n - 1, np.nan))])
+
+    return Measure(labels, {name: score}, values, units=dict.fromkeys(labels, spread(score)))
+
+
+def _correlations(first: Floats, second: Floats, weights: Floats) -> Floats:
+    pairs, tallies = _tallied(first + 1j * second, weights)
+    cells = np.column_stack([pairs.real, pairs.imag])
+    return np.array([NAMED[name].of_rows(cells, tallies) for name in BETWEEN_SCALES])
+
+
+def _tallied(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The distinct scores or pairs, which are far fewer than the rows, and their weights."""
+    rows = np.flatnonzero(np.isfinite(values))
+    distinct, places = np.unique(values[rows], return_inverse=True)
+    summing = csr_array((np.ones(len(rows)), (places, rows)), shape=(len(distinct), len(weights)))
+    return distinct, np.asarray(summing @ weights)
+
+
+def _reliability(scores: Scores, scale: str) -> Measure:
+    items, keyed = scores.survey.scales[scale].items, scores.keyed(scale)
+    fits = omega.fewest_items <= len(items) <= MOST_OMEGA_ITEMS
+    of_items = ["item_rest", *["alpha_without"] * (len(items) > 2), *["loading"] * fits]
+    labels = [Label("alpha", scale), Label("omega", scale)]
+    labels += [Label(statistic, scale, item) for statistic in of_items for item in items]
+
+    def of_moments(mean: Floats, cov: Floats) -> Floats:
+        found = dict(zip(("item_rest", "alpha_without"), item_analysis(cov), strict=True))
+        total = np.full(mean.shape[1], np.nan)
+        if fits:
+            total, found["loading"] = omega.with_loadings(cov)
+        return np.vstack([alpha.of_moments(mean, cov), total, *map(found.__getitem__, of_items)])
+
+    needs = f"The audit gives omega for {omega.fewest_items} to {MOST_OMEGA_ITEMS} items."
+    return Measure(
+        labels,
+        dict(zip(items, keyed.T, strict=True)),
+        partial(in_batches, of_moments, keyed),
+        counted=np.isfinite(scores.of_scales[scale]),
+        notes={} if fits else {labels[1]: needs},
+    )

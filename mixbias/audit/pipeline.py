@@ -19,12 +19,26 @@ def audit(
     sensitivity: float | None = None,
     progress: Progress | None = None,
 ) -> Audit:
-    """Find a survey's random responders, and correct its alphas and correlations for them.
+    """Screen a survey, and correct its reliabilities, correlations and models for careless rows.
 
-    `source` is a file or a DataFrame, and `codebook` a TOML file or a mapping of the same form.
-    The same input and `seed` always give the same result. `false_flags` or `sensitivity` changes
-    which rows are flagged, as in `detect.posterior`, but not the corrected statistics.
+    Parameters
+    ----------
+    source : path or DataFrame
+    codebook : path or mapping
+        A TOML file, or a mapping of the same form. It may add rules of exclusion and analyses.
+    seed : int
+        For the intervals and p-values. The same input and seed always give the same result.
+    false_flags, sensitivity : float, optional
+        Another rule for flagging, as in `detect.posterior`. It does not change corrected values.
+    progress : callable, optional
+        Called with the work done and its total.
 
+    Returns
+    -------
+    Audit
+
+    Examples
+    --------
     >>> import mixbias as mb
     >>> example = mb.example_survey()
     >>> result = mb.audit(example.table, example.codebook)
@@ -36,8 +50,9 @@ def audit(
     # `import mixbias` loads this module, and must not wait for NumPy and pandas.
     import numpy as np
 
-    from mixbias.audit.correction import effects
+    from mixbias.audit.hypotheses import hypotheses
     from mixbias.audit.results import Audit
+    from mixbias.audit.scores import Scores
     from mixbias.detect import posterior
     from mixbias.errors import checked_count
     from mixbias.limits import check_limit
@@ -46,13 +61,15 @@ def audit(
     seed = checked_count(seed, "seed", least=0)
     survey = read_survey(source, codebook)
     check_limit("scales in an audit", len(survey.scales))
+    # A mistake in a model is refused now, and not after the detector has run.
+    hypotheses(Scores(survey, np.zeros(survey.answers.shape, dtype=bool)))
     detection = posterior(
         survey.answers,
         survey.points,
+        **survey.side_evidence,
         false_flags=false_flags,
         sensitivity=sensitivity,
         rng=seed,
         progress=progress,
     )
-    found = effects(survey, detection, np.random.default_rng([seed, 1]), progress)
-    return Audit(survey, detection, found, seed)
+    return Audit.of(survey, detection, seed, progress)

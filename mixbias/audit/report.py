@@ -1,28 +1,36 @@
 """report.html: one page that needs nothing else. Jinja escapes all text from the user's files."""
 
-from base64 import b64encode
-from io import BytesIO
+from functools import partial
 
-import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from matplotlib import rc_context
-from matplotlib.figure import Figure
 
+from mixbias.audit import printing
 from mixbias.audit.analysis import Analysis
-from mixbias.audit.correction import NEGLIGIBLE, Effect, curve_shares
-from mixbias.audit.measures import Label
-from mixbias.audit.wording import REFERENCES, decimal, findings, limits, methods_paragraph
+from mixbias.audit.effect import BETWEEN_SCALES, NEGLIGIBLE, Effect, Label, matters
+from mixbias.audit.figures import SPARK_SIZE, figures, spark
+from mixbias.audit.flagged import flagged_rows
+from mixbias.audit.paper.methods import methods_paragraph, references
+from mixbias.audit.wording import by_importance, findings, limits, meaning
 from mixbias.plots import style
-from mixbias.plots.audit import corrections, probabilities
 
-MOST_FLAGGED_SHOWN = 1000
-MOST_PLOTTED = 12
-SPARK_WIDTH, SPARK_HEIGHT = 110, 26
-LEAST_SPARK_RANGE = 0.05  # so that a negligible bias looks flat
+MOST_UNFOLDED = 12
+SMALL_CORRELATION = 0.1
+TITLES = {
+    "alpha": "{scale}, alpha",
+    "omega": "{scale}, omega",
+    "pearson": "{scale} with {other}, Pearson",
+    "spearman": "{scale} with {other}, Spearman",
+    "intercept": "Intercept",
+    "slope": "{other}",
+    "standardized_slope": "{other}, standardized",
+    "r_squared": "R squared",
+    "cohens_d": "{scale}",
+}
+
+Titled = tuple[str, Label]
 
 
 def report(audit: Analysis) -> str:
-    shares = curve_shares(audit.detection.share)
     templates = Environment(
         loader=PackageLoader("mixbias.audit"),
         autoescape=True,
@@ -30,57 +38,64 @@ def report(audit: Analysis) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["decimal"] = decimal
-    flagged = audit.respondents[audit.detection.flagged]
-    what_if: dict[Label, list[float]] = {}
-    for row in audit.what_if.itertuples(index=False):
-        what_if.setdefault(Label(*row[:3]), []).extend(row[4:])
+    filters = printing.decimal, printing.whole, printing.percent, printing.sentence, meaning
+    templates.filters.update({each.__name__: each for each in filters})
+    methods = methods_paragraph(audit)
     return templates.get_template("report.html").render(
         audit=audit,
         findings=findings(audit),
         limits=list(limits(audit)),
-        methods=methods_paragraph(audit),
-        references=REFERENCES,
-        figures={name: _image(figure) for name, figure in _figures(audit).items()},
-        flagged=flagged.head(MOST_FLAGGED_SHOWN).to_dict("records"),
-        flagged_count=len(flagged),
-        what_if=what_if,
-        spark=lambda effect: _spark(effect, audit.detection.share / shares[-1]),
-        spark_size=(SPARK_WIDTH, SPARK_HEIGHT),
-        last_share=shares[-1],
+        methods=methods,
+        references=references(methods),
+        figures=figures(audit),
+        flagged=flagged_rows(audit),
+        correlations=_folded(audit.select(*BETWEEN_SCALES)),
+        what_if=_what_if(audit),
+        spark=partial(spark, audit.weighting),
+        spark_size=SPARK_SIZE,
+        strength=_strength,
+        titled=partial(_titled, audit),
         negligible=NEGLIGIBLE,
         style=style,
         Label=Label,
+        Printer=printing.Printer,
     )
 
 
-def _figures(audit: Analysis) -> dict[str, Figure]:
-    figures = {"probabilities": Figure(figsize=(7.5, 2.3), layout="constrained")}
-    probabilities(audit.detection, ax=figures["probabilities"].add_subplot())
-    for statistic in ("alpha", "spearman"):
-        rows = audit.statistics[audit.statistics["statistic"] == statistic].dropna(subset="bias")
-        if len(rows):
-            rows = rows.loc[rows["bias"].abs().nlargest(MOST_PLOTTED).index]
-            figures[statistic] = Figure(figsize=(7.5, 1 + 0.28 * len(rows)), layout="constrained")
-            corrections(rows, ax=figures[statistic].add_subplot())
-    return figures
+def _title(label: Label) -> Titled:
+    return TITLES[label.statistic].format(**label._asdict()), label
 
 
-def _image(figure: Figure) -> str:
-    svg = BytesIO()
-    # A fixed salt and no date make the page the same on every run; the browser draws the text.
-    with rc_context({"svg.hashsalt": "mixbias", "svg.fonttype": "none"}):
-        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    return f"data:image/svg+xml;base64,{b64encode(svg.getvalue()).decode()}"
+def _titled(audit: Analysis, *statistics: str, **fields: str) -> list[Titled]:
+    """A table's rows: those of the statistics whose labels have the given `fields`."""
+    chosen = audit.select(*statistics)
+    return [_title(label) for label in chosen if fields.items() <= label._asdict().items()]
 
 
-def _spark(effect: Effect, position: float) -> dict[str, object] | None:
-    """Coordinates of a small bias curve: its line, its zero, and the estimated share's mark."""
-    biases = np.append(effect.curve, effect.observed) - effect.corrected
-    if not np.isfinite(biases).all():
-        return None
-    span, middle = max(np.ptp(biases), LEAST_SPARK_RANGE), (biases.max() + biases.min()) / 2
-    ys = (SPARK_HEIGHT * (0.5 - (biases - middle) / span)).round(1)
-    xs = (SPARK_WIDTH * np.append(np.linspace(0, 1, len(effect.curve)), position)).round(1)
-    line = " ".join(f"{x},{y}" for x, y in zip(xs[:-1], ys[:-1], strict=True))
-    return {"line": line, "zero": ys[0], "x": xs[-1], "y": ys[-1]}
+def _folded(effects: dict[Label, Effect]) -> tuple[list[Titled], list[Titled]]:
+    """The correlations to show, by pairs of scales with those that matter first, and the rest."""
+    leading = dict.fromkeys(label[1:3] for label in by_importance(effects))
+    every = {**leading, **dict.fromkeys(label[1:3] for label in effects)}
+    labels = [_title(Label(statistic, *pair)) for pair in every for statistic in BETWEEN_SCALES]
+    shown = len(labels) if len(labels) <= MOST_UNFOLDED else min(2 * len(leading), MOST_UNFOLDED)
+    return labels[:shown], labels[shown:]
+
+
+def _strength(label: Label, effect: Effect) -> str:
+    """How a relation looked, since a negative one that is deflated looks stronger than it is."""
+    if not (label.is_relation and matters(label, effect)):
+        return ""
+    if effect.observed * effect.corrected < 0:
+        return "sign reversed"
+    return "too strong" if abs(effect.observed) > abs(effect.corrected) else "too weak"
+
+
+def _what_if(audit: Analysis) -> dict[Label, list[float]]:
+    """Only for results that are there to be produced or erased."""
+    shares: dict[Label, list[float]] = {}
+    for row in audit.what_if.itertuples(index=False):
+        label = Label(*row[:3])
+        corrected = audit.effects[label].of("corrected")
+        if corrected.excludes_zero and abs(corrected.value) >= SMALL_CORRELATION:
+            shares.setdefault(label, []).extend(row[4:])
+    return shares

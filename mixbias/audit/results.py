@@ -9,13 +9,14 @@ from pathlib import Path
 import pandas as pd
 
 from mixbias.audit.analysis import Analysis
+from mixbias.audit.paper.methods import methods_paragraph
 from mixbias.audit.saving import save_results
-from mixbias.audit.summary import summary
-from mixbias.audit.wording import findings, methods_paragraph
+from mixbias.audit.summary import DECIMALS, summary
+from mixbias.audit.wording import findings
 
 
 class Audit(Analysis):
-    """Who in a survey answered at random, and what they did to each statistic."""
+    """Who in a survey was careless or is excluded, and what they did to each statistic."""
 
     @cached_property
     def summary(self) -> dict[str, object]:
@@ -28,18 +29,26 @@ class Audit(Analysis):
         return methods_paragraph(self)
 
     def save(self, folder: str | PathLike[str], *, force: bool = False) -> Path:
-        """Write the four result files, all or none, and return the path of the report.
+        """Write the result files, all or none, and return the path of the report.
 
         Earlier results are replaced only with `force`, and the survey's own file never.
         """
+        from mixbias.audit.paper.latex import latex
+        from mixbias.audit.paper.tables import manuscript
+        from mixbias.audit.paper.word import word
         from mixbias.audit.report import report
 
-        files: dict[str, str | pd.DataFrame] = {
+        paper = manuscript(self)
+        files: dict[str, str | bytes | pd.DataFrame] = {
             "report.html": report(self),
             "respondents.csv": self.respondents,
+            "scored.csv": self.scored,
+            "statistics.csv": self.statistics.round(DECIMALS),
+            "tables.docx": word(paper),
+            "tables.tex": latex(paper),
             "summary.json": json.dumps(self.summary, indent=2, allow_nan=False) + "\n",
         }
-        return save_results(folder, self.survey.table, ~self.detection.flagged, files, force=force)
+        return save_results(folder, self.survey.table, ~self.screening.excluded, files, force=force)
 
     def __repr__(self) -> str:
         return "\n".join(findings(self))

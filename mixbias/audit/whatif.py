@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbias.arrays import Floats
-from mixbias.audit.measures import Label, scale_score
+from mixbias.audit.effect import ACCEPTABLE_RELIABILITY, Label
+from mixbias.audit.scores import scale_score
 from mixbias.bias import bias_of
 from mixbias.populations import (
     Empirical,
@@ -18,7 +19,6 @@ from mixbias.populations import (
 from mixbias.statistics import NAMED, RatioStatistic
 from mixbias.survey import Survey
 
-ACCEPTABLE_ALPHA = 0.7
 NO_VARIANCE = 1e-10  # on the scale of the answers, anything less is rounding noise
 RESPONDERS = {"random": Uniform, "straight-lining": StraightLining}
 
@@ -52,8 +52,8 @@ def what_if(survey: Survey, honest: Floats, observed: dict[Label, float]) -> lis
         if not label.between_scales:
             answers, (slope, offset) = keyed[label.scale], keyings[label.scale]
         else:
-            answers = np.column_stack([scores[name] for name in label[1:]])
-            parts = zip(*(keyings[name] for name in label[1:]), strict=True)
+            answers = np.column_stack([scores[name] for name in label[1:3]])
+            parts = zip(*(keyings[name] for name in label[1:3]), strict=True)
             slope, offset = (np.array([each.mean(axis=0) for each in part]) for part in parts)
         valid = Empirical(answers, honest)
         for name, (raw_mean, raw_cov) in zip(RESPONDERS, raw_moments, strict=True):
@@ -66,7 +66,7 @@ def what_if(survey: Survey, honest: Floats, observed: dict[Label, float]) -> lis
                 )
             except UndefinedError:
                 continue
-            rows.append(WhatIf(*label, name, *shares))
+            rows.append(WhatIf(*label[:3], name, *shares))
     return rows
 
 
@@ -86,8 +86,8 @@ def _shares(
     to_produce = bias_of(statistic, unrelated, contaminant).share_reaching(observed)
     if label.between_scales:
         to_erase = curve.share_reaching(0)
-    elif curve.baseline >= ACCEPTABLE_ALPHA:
-        to_erase = curve.share_reaching(ACCEPTABLE_ALPHA)
+    elif curve.baseline >= ACCEPTABLE_RELIABILITY:
+        to_erase = curve.share_reaching(ACCEPTABLE_RELIABILITY)
     else:
         to_erase = None
     return _short_of_everyone(to_produce), _short_of_everyone(to_erase)

@@ -1,130 +1,177 @@
-"""The audit in plain sentences: findings, limits, and a methods paragraph."""
+"""The audit in plain sentences: its findings, its limits, and what a reason means."""
 
 from collections.abc import Iterator
-from importlib.metadata import version
-from math import isfinite
 
 import numpy as np
 
 from mixbias.audit.analysis import Analysis
-from mixbias.audit.correction import NEGLIGIBLE, RESAMPLES, Effect
-from mixbias.survey.spelling import counted
+from mixbias.audit.effect import Effect, Label, consequence, matters
+from mixbias.audit.printing import Printer, name, sentence
+from mixbias.audit.scores import RESERVED
+from mixbias.survey.spelling import counted, listed, shown
 
 MOST_NAMED = 3
 FEW_ROWS = 10
-CHANGES = ("inflated", "deflated")
-REFERENCES = (
-    "Camper, T. R. (2019). Essays on mixture models [Master's thesis, Georgia Southern "
-    "University].",
-    "Ilagan, M. J., & Falk, C. F. (n.d.). Unsupervised detection of random responding for "
-    "Likert-type inventories with varying numbers of response categories.",
-    "Ilagan, M. J., & Falk, C. F. (2024). Model-agnostic unsupervised detection of bots in a "
-    "Likert-type questionnaire. Behavior Research Methods, 56, 5068-5085.",
-)
+HEADLINES = {
+    "slope": "slope",
+    "cohens_d": "group difference",
+    "alpha": "alpha",
+    "pearson": "Pearson correlation",
+}
+# By a phrase of the detector's reason.
+MEANINGS = {
+    "spread evenly": "Each option turns up about as often, whatever the item asks, as from a die.",
+    "around the middle": "Most answers are near the midpoint, and do not follow what items ask.",
+    "favourite options": "A few options are used again and again, whatever the item asks.",
+    "all the same": "One option is given almost throughout, also where honest people switch.",
+    "repeating pattern": "The answers zigzag or cycle through the options.",
+    "in runs": "One option is held for a stretch of items, and then another.",
+    "like honest ones": "The mix of options is usual, but they fall on the wrong items.",
+    "many rows share": "Many rows use the same unusual mix of options, on no items in particular.",
+    "honest at first": "The person gave up part-way. Only the underlined answers are discarded.",
+    "other evidence": "The answers alone would pass, but checks or times show inattention.",
+    "when shuffled": "The rule that you chose flags rows whose order shows no honest pattern, "
+    "and many of those are honest.",
+}
 
 
-def decimal(value: float, *, signed: bool = False) -> str:
-    """A statistic as journals print it, without the leading zero."""
-    if not isfinite(value):
-        return "n/a"
-    rounded = round(value, 3)
-    sign = "\N{MINUS SIGN}" if rounded < 0 else "+" if signed and rounded else ""
-    return sign + f"{abs(rounded):.3f}".removeprefix("0")
+def meaning(reason: str) -> str:
+    return next((text for phrase, text in MEANINGS.items() if phrase in reason), "")
 
 
 def findings(audit: Analysis) -> list[str]:
-    """Who answered at random, and what that did to the alphas and to the correlations."""
-    detection = audit.detection
-    low, high = detection.share_interval
-    flagged = int(detection.flagged.sum())
-    if not detection.conclusive:
-        return _open_findings(audit)
-    share = (
-        f"About {detection.share:.1%} of the {_judged(audit)} answered at random "
-        f"(95% interval {low:.1%} to {high:.1%})."
-    )
-    flags = "No row is flagged."
-    if flagged:
-        flags = (
-            f"The cleaned file leaves out {counted(flagged, 'flagged row')}. Expect "
-            f"{_about(detection.expected_honest_flagged)} of them to be honest, and "
-            f"{_about(detection.expected_random_missed)} of the kept rows to be random."
-        )
-    changes = (
-        _changes(audit, "alpha", "alpha"),
-        _changes(audit, "spearman", "Spearman correlation"),
-    )
-    return [share, flags, *filter(None, changes)]
-
-
-def _open_findings(audit: Analysis) -> list[str]:
-    """For a sample that cannot tell: nothing that could pass for an estimate or an all-clear."""
-    detection = audit.detection
-    low, high = detection.share_interval
-    flags = "No row is flagged, but any row may be random."
-    if flagged := int(detection.flagged.sum()):
-        flags = (
-            f"The cleaned file leaves out {counted(flagged, 'flagged row')}, but any kept row may "
-            "be random, and a flagged one honest."
-        )
+    """Who was careless, who is left, what changed, and which number to report."""
+    if not audit.detection.conclusive:
+        low, high = audit.detection.share_interval
+        return [
+            f"{audit.detection.caveat} The random share may be anywhere from {low:.0%} to "
+            f"{high:.0%}.",
+            f"{_exclusions(audit)} Any kept row may be random, and a flagged one honest.",
+            *repeats(audit),
+            "The data cannot tell whether careless responding changed any statistic, so none is "
+            "corrected. Report the cleaned values, and say so.",
+        ]
+    changes = (_changes(audit.select(statistic), noun) for statistic, noun in HEADLINES.items())
+    advice = "Report the corrected values with their 95% intervals, and the observed beside them."
     return [
-        f"{detection.caveat} The random share may be anywhere from {low:.0%} to {high:.0%}.",
-        flags,
-        "The data cannot tell whether random responding changed any statistic, so none is "
-        "corrected.",
+        _share(audit),
+        f"{_exclusions(audit)} {_expected_errors(audit)}".strip(),
+        *repeats(audit),
+        *filter(None, changes),
+        *[advice] * bool(audit.effects),
     ]
 
 
-def _about(count: float) -> str:
-    return f"about {count:,.0f}" if count >= 1 else "less than one"
+def _share(audit: Analysis) -> str:
+    detection = audit.detection
+    (low, high), judged = detection.share_interval, int(detection.judged.sum())
+    who = counted(judged, "respondent")
+    if judged < len(audit.survey):
+        who += f" with enough answers to judge (of {len(audit.survey):,})"
+    return (
+        f"About {detection.share:.1%} of the {who} answered "
+        f"{'at random' if detection.scope else 'carelessly'} (95% interval {low:.1%} to "
+        f"{high:.1%}). {detection.scope}"
+    ).strip()
 
 
-def _judged(audit: Analysis) -> str:
-    judged, everyone = int(audit.detection.judged.sum()), len(audit.survey)
-    enough = "" if judged == everyone else f" with enough answers to judge (of {everyone:,})"
-    return counted(judged, "respondent") + enough
+def _exclusions(audit: Analysis) -> str:
+    screening, flagged = audit.screening, int(audit.detection.flagged.sum())
+    final = f"N = {screening.final:,}"
+    if len(screening.steps) > 1:
+        own = int(screening.ruled_out.sum())
+        return (
+            f"Your rules exclude {counted(own, 'row')}, and the detector flags {flagged:,}, of "
+            f"which {len(audit.survey) - screening.final - own:,} meet no rule of yours. That "
+            f"leaves {final} in the cleaned file."
+        )
+    if not flagged:
+        return f"No row is flagged, so {final}."
+    return f"The cleaned file leaves out {counted(flagged, 'flagged row')}, so {final}."
 
 
-def _changes(audit: Analysis, statistic: str, noun: str) -> str:
-    effects = {
-        " with ".join(filter(None, label[1:])): effect
-        for label, effect in audit.effects.items()
-        if label.statistic == statistic and isfinite(effect.observed)
-    }
-    unknown = [name for name, effect in effects.items() if effect.verdict == "undefined"]
+def _expected_errors(audit: Analysis) -> str:
+    detection = audit.detection
+    if not detection.flagged.any():
+        return ""
+    counts = (
+        detection.expected_honest_flagged,
+        detection.probability[~audit.screening.excluded].sum(),
+    )
+    honest, missed = (f"about {count:,.0f}" if count >= 1 else "less than one" for count in counts)
+    return f"Expect {honest} of the flagged rows to be honest, and {missed} of the kept careless."
+
+
+def repeats(audit: Analysis) -> Iterator[str]:
+    """Repeated ids and identical rows, whether or not a rule excludes them."""
+    survey, screening = audit.survey, audit.screening
+    if (sets := screening.repeated_ids) and survey.ids:
+        uses = (f"{shown(survey.ids[it[0]])} {len(it):,} times" for it in sets[:MOST_NAMED])
+        ruled = "duplicate_ids" in survey.codebook.screening.exclude
+        yield (
+            f"{counted(len(sets), 'id')} {'is' if len(sets) == 1 else 'are'} repeated: "
+            f"{', '.join(uses)}{', and others' * (len(sets) > MOST_NAMED)}."
+        ) + " To drop the repeats, set duplicate_ids = true under [screening.exclude]." * (
+            not ruled
+        )
+    if sets := screening.identical_rows:
+        rows = np.concatenate(sets)
+        yield (
+            f"{len(rows):,} rows are identical to another in every answer, and "
+            f"{(~screening.excluded[rows]).sum():,} of them are kept. The largest set has "
+            f"{len(sets[0]):,}: rows {listed(survey.rows[sets[0]].tolist(), 5)}."
+        )
+
+
+def _changes(effects: dict[Label, Effect], noun: str) -> str:
+    unknown = [label for label, effect in effects.items() if effect.verdict == "undefined"]
     lost = ""
     if unknown:
-        more = f" and {len(unknown) - MOST_NAMED:,} more" if len(unknown) > MOST_NAMED else ""
         lost = (
-            f"The honest rows leave {counted(len(unknown), noun)} undefined, or too unsteady to "
-            f"judge: {', '.join(unknown[:MOST_NAMED])}{more}."
+            f"{counted(len(unknown), noun)} cannot be judged{', such as' if unknown[1:] else ':'} "
+            f"{name(unknown[0])}. {effects[unknown[0]].note}"
         )
-    judged = {name: effect for name, effect in effects.items() if name not in unknown}
+    judged = {label: effect for label, effect in effects.items() if effect.verdict != "undefined"}
     return f"{_judged_changes(judged, noun)} {lost}".strip()
 
 
-def _judged_changes(effects: dict[str, Effect], noun: str) -> str:
-    changed = [(name, effect) for name, effect in effects.items() if effect.verdict in CHANGES]
+def _judged_changes(effects: dict[Label, Effect], noun: str) -> str:
     if not effects:
         return ""
+    changed = sum(effect.changed for effect in effects.values())
     if not changed:
         return f"No {noun} clearly changed, of {len(effects):,} checked."
-    changed.sort(key=lambda named: -abs(named[1].bias))
-    examples = "; ".join(
-        f"{_verb(effect)} {name} from {decimal(effect.corrected)} to {decimal(effect.observed)}"
-        for name, effect in changed[:MOST_NAMED]
+    which = f"{changed:,} of {len(effects):,} {noun}s" if len(effects) > 1 else f"the {noun}"
+    count = f"The correction changes {which}"
+    if not (leading := by_importance(effects)):
+        return f"{count}, but only slightly or within sampling error of zero."
+    examples = " ".join(_change(label, effects[label]) for label in leading[:MOST_NAMED])
+    return f"{count}. {examples}"
+
+
+def by_importance(effects: dict[Label, Effect]) -> list[Label]:
+    """The changes that matter: first those that alter a conclusion, and then the largest."""
+    return sorted(
+        (label for label, effect in effects.items() if matters(label, effect)),
+        key=lambda label: (not consequence(label, effects[label]), -effects[label].size),
     )
-    lead = "Most of all, it" if len(changed) > MOST_NAMED else "It"
-    count = f"{len(changed):,} of {counted(len(effects), noun)}"
-    return f"Random responding changed {count}. {lead} {examples}."
 
 
-def _verb(effect: Effect) -> str:
-    if not effect.by_strength:
-        return "raised" if effect.bias > 0 else "lowered"
-    if effect.observed * effect.corrected < 0:
-        return "reversed"
-    return "strengthened" if effect.verdict == "inflated" else "weakened"
+def _change(label: Label, effect: Effect) -> str:
+    printer, result = Printer.of(label, effect), consequence(label, effect)
+    return (
+        f"{sentence(name(label))} goes from {printer.value(effect.observed)} to "
+        f"{printer.value(effect.corrected)}{f', and {result}' if result else ''}."
+    )
+
+
+def notes(audit: Analysis) -> Iterator[str]:
+    """What to know about this file."""
+    yield from audit.survey.notes
+    yield from audit.screening.notes()
+    names = {*audit.survey.scales, *audit.survey.items, *audit.hypotheses.variables}
+    for taken in filter(names.__contains__, RESERVED):
+        yield f"In scored.csv your {taken} is called {taken}.1, as {taken} is the audit's own."
 
 
 def limits(audit: Analysis) -> Iterator[str]:
@@ -134,19 +181,19 @@ def limits(audit: Analysis) -> Iterator[str]:
     doubtful = counted(int(((probability > 0.2) & (probability < 0.8)).sum()), "row")
     doubt = f"For {doubtful} it leaves real doubt: a probability between 20% and 80%."
     yield (
-        f"The evidence is {_layout(audit)}. {detection.caveat or doubt} More items, and items of "
+        f"The evidence is {evidence(audit)}. {detection.caveat or doubt} More items, and items of "
         "opposite meaning, would settle more rows."
     )
     if unjudged := int((~detection.judged).sum()):
-        yield f"Kept without a judgement, for too few answers: {counted(unjudged, 'row')}."
+        yield f"Not judged by the detector, for too few answers: {counted(unjudged, 'row')}."
     if detection.conclusive and probability.sum() < FEW_ROWS:
-        yield "The curves rest on very few random rows. Read them only near the estimated share."
+        yield "The curves rest on very few careless rows. Read them only near the estimated share."
     if short := [name for name, scale in survey.scales.items() if len(scale.items) == 2]:
         yield f"The alpha of two items is low and unsteady by nature: {', '.join(short)}."
-    yield from survey.notes
+    yield from notes(audit)
     yield (
         "The method finds answers that ignore what the items say. It does not find people who "
-        "read but hurry, people who lie consistently, or language models that answer coherently."
+        "lie consistently, or language models that answer coherently."
     )
     yield (
         "A flag is a probability, not proof. An honest person with very unusual views can be "
@@ -154,41 +201,17 @@ def limits(audit: Analysis) -> Iterator[str]:
     )
 
 
-def methods_paragraph(audit: Analysis) -> str:
-    detection = audit.detection
-    low, high = detection.share_interval
-    flagged = counted(int(detection.flagged.sum()), "respondent")
-    screening = (
-        f"We screened {counted(len(audit.survey), 'respondent')} for random responding on "
-        f"{_layout(audit)}, with mixbias {version('mixbias')} (seed {audit.seed}). It fits a "
-        "finite mixture of a model of honest answers and several kinds of random responder by the "
-        "EM algorithm, which gives each respondent a probability of being random. Its p-values "
-        "come from permuting each respondent's answers within point-scales (Ilagan & Falk, n.d., "
-        "2024)."
-    )
-    scoring = (
-        "Alphas used pairwise covariances, and a scale score was the mean of a respondent's keyed "
-        "answers if at least half were present."
-    )
-    if not detection.conclusive:
-        return (
-            f"{screening} The data could not tell random from honest responders, and left their "
-            f"share anywhere from {low:.0%} to {high:.0%}. We flagged {flagged}, but "
-            "those kept may include random ones. We therefore report each statistic as observed, "
-            f"with no correction, and cannot say whether random responding biased it. {scoring}"
-        )
-    return (
-        f"{screening} The estimated share of random responders was {detection.share:.1%} (95% "
-        f"interval {low:.1%} to {high:.1%}), and we flagged {flagged} under the rule of "
-        f"{detection.rule}. Treating the sample as a mixture (Camper, 2019), we corrected each "
-        f"statistic by weighting respondents by their probability of being honest. {scoring} The "
-        f"95% interval of each bias came from {RESAMPLES} bootstrap samples, each with a fresh "
-        "draw of who was random. We called a change clear if its whole interval lay more than "
-        f"{decimal(NEGLIGIBLE)} from zero."
-    )
-
-
-def _layout(audit: Analysis) -> str:
-    scales, counts = np.unique(audit.survey.points, return_counts=True)
+def evidence(audit: Analysis) -> str:
+    """What the detector had to go on."""
+    survey = audit.survey
+    scales, counts = np.unique(survey.points, return_counts=True)
     parts = [f"{counted(n, 'item')} with {k} options" for k, n in zip(scales, counts, strict=True)]
-    return " and ".join(parts)
+    if survey.checks is not None:
+        parts.append(counted(len(survey.check_names), "attention check"))
+    if survey.seconds is not None:
+        parts.append("response times")
+    return joined(parts)
+
+
+def joined(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -20,7 +20,7 @@ from mixbias.cli.terminal import (
 
 @click.command()
 @survey_arguments
-@click.option("--out", type=FOLDER, required=True, help="Folder for the four result files.")
+@click.option("--out", type=FOLDER, required=True, help="Folder for the result files.")
 @rule_options
 @seed_option
 @force_option
@@ -33,21 +33,25 @@ def audit(
     seed: int,
     force: bool,
 ) -> None:
-    """Find a survey's random responders and correct its statistics.
+    """Screen a survey for careless responders and correct its statistics.
 
     FILE is CSV, TSV, xlsx, SPSS, Stata, rds or Parquet, as the survey platform exported it. Unless
-    a rule is chosen, rows are flagged so as to make the fewest errors.
+    a rule is chosen, a row is flagged if it is more likely careless than not.
 
     \b
     report.html      the findings, figures, limits and a methods paragraph
-    cleaned.<type>   FILE without the flagged rows
+    cleaned.<type>   FILE without the excluded rows
+    scored.csv       keyed answers, scale scores and weights, for R or SPSS
+    statistics.csv   each statistic as observed, cleaned and corrected
+    tables.docx      APA tables and the methods paragraph; also tables.tex
     respondents.csv  each respondent's probability, flag and reason
     summary.json     every number, for programs
     """
     check_output(out / "report.html", file, codebook, force=force)
 
     from mixbias.audit import audit as run_audit
-    from mixbias.audit.wording import decimal
+    from mixbias.audit.printing import decimal
+    from mixbias.audit.wording import notes
 
     with progress_bar("Auditing") as progress:
         result = run_audit(
@@ -56,12 +60,10 @@ def audit(
         )  # fmt: skip
         with warnings.catch_warnings(record=True) as troubles:
             report = result.save(out, force=force)
-    print_notes([*result.survey.notes, *(str(trouble.message) for trouble in troubles)])
+    print_notes([*notes(result), *(str(trouble.message) for trouble in troubles)])
     click.echo(f"{result}\n")
     if len(result.alphas):
-        measures = (
-            ["observed", "corrected", "bias"] if result.detection.conclusive else ["observed"]
-        )
+        measures = ["observed", "cleaned"] + ["corrected", "bias"] * result.detection.conclusive
         shown = result.alphas[measures].map(decimal)
         print_table(shown.join(result.alphas["verdict"]).reset_index(), "Cronbach's alpha")
     click.echo(f"Report: {report}")

@@ -18,7 +18,7 @@ from mixbias.cli.terminal import FOLDER, force_option, seed_option
 @force_option
 @click.pass_context
 def demo(ctx: click.Context, out: Path | None, seed: int, force: bool) -> None:
-    """Generate a survey with random responders, and audit it."""
+    """Generate a survey with random responders, checks, times and a hypothesis, and audit it."""
     names = (Path("mixbias-demo" + (f"-{run}" if run > 1 else "")) for run in count(1))
     out = out or next(name for name in names if not name.exists())
     for name in ("survey.csv", "survey.toml", "report.html"):
@@ -26,7 +26,7 @@ def demo(ctx: click.Context, out: Path | None, seed: int, force: bool) -> None:
 
     from mixbias.survey.example import example_survey
 
-    example = example_survey(rng=seed)
+    example = example_survey(rng=seed, study=True)
     file, codebook = example.save(out)
     click.echo(
         f"Generated {len(example.table)} respondents, of whom {example.random.sum()} "

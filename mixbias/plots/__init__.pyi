@@ -1,4 +1,5 @@
 from . import style as style
+from .audit import attention as attention
 from .audit import corrections as corrections
 from .audit import probabilities as probabilities
 from .clouds import permutation_cloud as permutation_cloud

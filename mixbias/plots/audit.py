@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,50 +14,88 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
+    from mixbias.arrays import Floats
     from mixbias.detect import PosteriorResult
 
-LONGEST_LABEL = 44
+LINE = 46  # characters of a name on one line
+LINE_HEIGHT = 0.17  # inches
 NARROWEST_AXIS = 0.1  # so that a negligible bias looks it
 
 
 def probabilities(result: PosteriorResult, *, ax: Axes | None = None) -> Axes:
-    """A histogram of the probabilities of being random, split into kept and flagged rows."""
-    ax = style.axes(ax, xlabel="Probability of being random", ylabel="Respondents", size=(6.4, 3))
-    edges, bottom = np.linspace(0, 1, 21), np.zeros(20)
-    kept = result.judged & ~result.flagged
-    for rows, label, colour in (
-        (kept, "kept", style.HONEST),
-        (result.flagged, "flagged", style.RANDOM),
+    """A histogram of the probabilities of being careless, with kept and flagged rows apart.
+
+    Counts are on a logarithmic axis, so that a few flagged rows show beside thousands of others.
+    """
+    ax = style.axes(ax, xlabel="Probability of being careless", ylabel="Respondents", size=(6.4, 3))
+    edges = np.linspace(0, 1, 11)
+    kept, flagged = (
+        np.histogram(result.probability[rows], edges)[0]
+        for rows in (result.judged & ~result.flagged, result.flagged)
+    )
+    shared = (kept > 0) & (flagged > 0)
+    for counts, side, label, colour in (
+        (kept, -1, "kept", style.HONEST),
+        (flagged, 1, "flagged", style.RANDOM),
     ):
-        counts = np.histogram(result.probability[rows], edges)[0]
-        bars = ax.bar(edges[:-1] + 0.025, counts, 0.045, bottom, color=colour, label=label)
-        bottom = bottom + counts
-    ax.bar_label(bars, [f"{count:,.0f}" if count else "" for count in bottom], fontsize="x-small")
-    ax.set(xlim=(0, 1), ylim=(0, 1.15 * max(bottom.max(), 1)))
+        centres, widths = edges[:-1] + 0.05 + 0.0225 * side * shared, 0.09 - 0.045 * shared
+        bars = ax.bar(centres, counts, widths, color=colour, label=label)
+        ax.bar_label(bars, [f"{count:,}" if count else "" for count in counts], fontsize="small")
+    ax.set_yscale("symlog", linthresh=1, linscale=0.4)
+    ax.yaxis.set_major_formatter("{x:,.0f}")
+    ax.set(xlim=(-0.02, 1.02), ylim=(0, 4 * max(kept.max(), flagged.max(), 1)))
     style.share_axis(ax)
-    style.legend(ax)
+    _legend_above(ax)
+    return ax
+
+
+def attention(result: PosteriorResult, *, ax: Axes | None = None) -> Axes:
+    """The share of respondents who are still attentive at their first, second... answer."""
+    ax = style.axes(ax, xlabel="Answers given", ylabel="Still attentive", size=(6.4, 3))
+    shares = result.attentive
+    ax.step(np.arange(1, len(shares) + 1), 100 * shares, where="post", color=style.HONEST)
+    ax.set_ylim(max(0, 100 * np.nan_to_num(shares[-1]) - 5), 100.5)
+    ax.yaxis.set_major_formatter("{x:g}%")
     return ax
 
 
 def corrections(statistics: DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Rows of an audit's `statistics`: observed, and corrected with the bias's interval."""
+    """Rows of an audit's `statistics`: observed, and corrected with its 95% interval."""
     kinds = dict.fromkeys(str(NAMED.get(kind, kind)) for kind in statistics["statistic"])
-    ax = style.axes(ax, xlabel=", ".join(kinds), size=(6.4, 1.2 + 0.3 * len(statistics)))
-    places, observed = np.arange(len(statistics)), statistics["observed"]
-    left, right = (observed - statistics[end] for end in ("high", "low"))
-    ax.hlines(places, left, right, color=style.HONEST, linewidth=2)
-    for place in places[left.isna() & statistics["corrected"].notna()]:  # an unbounded interval
-        ax.axhline(place, color=style.HONEST, linestyle=":")
-    ax.plot(statistics["corrected"], places, "o", color=style.HONEST, label="corrected")
-    ax.plot(observed, places, "D", color=style.RANDOM, markersize=5, label="observed")
-    names = (
-        " with ".join(filter(None, pair)) for pair in statistics[["scale", "other"]].to_numpy()
-    )
-    labels = [name if len(name) <= LONGEST_LABEL else f"{name[:LONGEST_LABEL]}…" for name in names]
-    ax.set_yticks(places, labels, parse_math=False)
+    ax = style.axes(ax, xlabel=", ".join(kinds), size=(6.4, corrections_height(statistics)))
+    names, places = _names(statistics), _places(statistics)
+    ends = statistics["corrected_low"], statistics["corrected_high"]
+    ax.hlines(places, *ends, color=style.HONEST, linewidth=2)
+    ax.plot(statistics["observed"], places, "D", color=style.RANDOM, label="observed")
+    label = "corrected, 95% interval"
+    ax.plot(statistics["corrected"], places, "o", color=style.HONEST, markersize=5, label=label)
+    # Names go above their lines, where long ones have room.
+    where = ax.get_yaxis_transform()
+    for name, place in zip(names, places, strict=True):
+        ax.text(0, place - 0.4, name, transform=where, va="bottom", size="small", parse_math=False)
     low, high = ax.get_xlim()
     spare = max(0, NARROWEST_AXIS - (high - low)) / 2
-    ax.set_xlim(low - spare, high + spare)
-    ax.set_ylim(len(places) - 0.5, -0.5)
-    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, fontsize="small", frameon=False)
+    ax.set(xlim=(low - spare, high + spare), ylim=(places.max(initial=0) + 0.8, 0.2), yticks=[])
+    ax.spines["left"].set_visible(False)
+    _legend_above(ax)
     return ax
+
+
+def corrections_height(statistics: DataFrame) -> float:
+    """The inches that `corrections` needs."""
+    return 0.95 + LINE_HEIGHT * float(_places(statistics).max(initial=0))
+
+
+def _places(statistics: DataFrame) -> Floats:
+    """Each row's depth in lines of text."""
+    return np.cumsum([name.count("\n") + 2.1 for name in _names(statistics)])
+
+
+def _names(statistics: DataFrame) -> list[str]:
+    pairs = statistics[["scale", "other"]].to_numpy()
+    names = (" with ".join(filter(None, pair)) for pair in pairs)
+    return [fill("".join(filter(str.isprintable, name)), LINE, max_lines=6) for name in names]
+
+
+def _legend_above(ax: Axes) -> None:
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, fontsize="small", frameon=False)

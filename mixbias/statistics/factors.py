@@ -155,7 +155,8 @@ def _by_em(matrices: Floats, starts: Floats) -> tuple[Floats, Floats, Bools]:
     discrepancy, converged = np.full(distinct.shape, np.inf), np.zeros_like(distinct)
     sample, start = np.nonzero(distinct)
     some, current = matrices[sample], loadings[sample, start, None]
-    for _ in range(EM_STEPS):
+    # The more items, the more steps of EM it takes to cost as much as one of Newton's.
+    for _ in range(max(EM_STEPS, matrices.shape[1] ** 2)):
         before, (current, fit) = current, _em_step(some, current)
         done = np.abs(current - before).max(axis=(1, 2)) < CONVERGED / 10
         loadings[sample, start], discrepancy[sample, start] = current[:, 0], fit[:, 0]

@@ -49,6 +49,29 @@ def cramer(matrix: Array, right: Array) -> tuple[Array, Number]:
     return unknowns, determinant
 
 
+@np.errstate(all="ignore")
+def least_squares(mean: Floats, cov: Floats) -> tuple[Floats, Floats, Floats]:
+    """Regress the first item on the others, from moments whose last axis is the samples.
+
+    Returns the intercepts, the slopes (predictors, samples) and R squared. Where predictors are
+    constant or collinear, only the coefficients that the data do not determine are NaN.
+    """
+    sd = np.sqrt(cov.diagonal()[:, 1:])
+    sd = np.where(sd > 0, sd, 1)
+    scaled = np.nan_to_num(np.moveaxis(cov[1:, 1:], -1, 0) / sd[:, None] / sd[..., None])
+    values, vectors = np.linalg.eigh(scaled)
+    null = values <= SINGULAR
+    along = np.einsum("spv,sp->sv", vectors, cov[1:, 0].T / sd) / np.where(null, np.inf, values)
+    slopes = (np.einsum("spv,sv->sp", vectors, along) / sd).T
+    intercept = mean[0] - (slopes * mean[1:]).sum(axis=0)
+    explained = (slopes * cov[1:, 0]).sum(axis=0) / cov[0, 0]
+    # A combination of coefficients is determined if it has no part in the null space.
+    free = vectors * null[:, None]
+    intercept[(np.einsum("spv,sp->sv", free, mean[1:].T / sd) ** 2).sum(axis=1) > SINGULAR] = np.nan
+    slopes[(free * free).sum(axis=2).T > SINGULAR] = np.nan
+    return intercept, slopes, explained
+
+
 def _in_floats(matrix: Floats, right: Floats) -> tuple[Floats, Floats]:
     sd = np.sqrt(matrix.diagonal())
     scaled = np.nan_to_num(np.moveaxis(correlations(matrix), (0, 1), (-2, -1)))

@@ -37,10 +37,18 @@ class Omega(Reliability):
         return one_factor(matrices)
 
     def formula(self, mean: Floats, cov: Floats) -> Floats:
+        return self.with_loadings(cov)[0]
+
+    @np.errstate(all="ignore")
+    def with_loadings(self, cov: Floats) -> tuple[Floats, Floats]:
+        """Omega of covariances (items, items, samples), and the general factor's standardized
+        loadings (items, samples), turned so that their sum is positive."""
         loadings, unique = self.fit(np.ascontiguousarray(np.moveaxis(correlations(cov), -1, 0)))
         variances = cov.diagonal()
         common = (loadings * np.sqrt(variances)[..., None]).sum(axis=1) ** 2
-        return np.asarray(common[:, 0] / (common.sum(axis=1) + (unique * variances).sum(axis=1)))
+        total = common.sum(axis=1) + (unique * variances).sum(axis=1)
+        general = loadings[..., 0].T
+        return common[:, 0] / total, general * np.where(general.sum(axis=0) < 0, -1, 1)
 
 
 @dataclass(frozen=True, repr=False)

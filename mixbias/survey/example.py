@@ -4,10 +4,11 @@ import tomllib
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from mixbias.arrays import Bools, Seed
 from mixbias.atomic import atomic_folder
@@ -32,6 +33,22 @@ SCALES = {
 }
 TRAIT_CORRELATIONS = [[1, 0.1, -0.4], [0.1, 1, -0.2], [-0.4, -0.2, 1]]
 ITEM_CORRELATIONS = [0.2, 0.45, 0.5]
+STUDY = """
+[screening]
+seconds = ['worry_seconds', 'fatigue_seconds', 'sociability_seconds']
+
+[screening.checks]
+check_1 = [2]
+check_2 = [5]
+
+[screening.exclude]
+seconds_below = 45
+failed_checks = 2
+
+[analyses]
+models = ['recall ~ worry']
+compare = ['arm']
+"""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,10 +74,14 @@ class ExampleSurvey:
         return f"ExampleSurvey({len(self.table):,} respondents, {self.random.sum():,} random)"
 
 
-def example_survey(rows: int = 600, share: float = 0.15, *, rng: Seed = 0) -> ExampleSurvey:
+def example_survey(
+    rows: int = 600, share: float = 0.15, *, study: bool = False, rng: Seed = 0
+) -> ExampleSurvey:
     """Three ten-item scales, answered honestly but for a `share` of uniform responders.
 
-    One answer in two hundred is skipped, and coded -99.
+    One answer in two hundred is skipped, and coded -99. With `study`, the same answers come with
+    attention checks, page times, two arms and a test of recall, and the codebook with a rule of
+    exclusion and a hypothesis. Only the random responders make recall depend on worry.
 
     >>> example_survey()
     ExampleSurvey(600 respondents, 90 random)
@@ -82,7 +103,23 @@ def example_survey(rows: int = 600, share: float = 0.15, *, rng: Seed = 0) -> Ex
         lines += [f"\n[scales.{name}]", f"items = {names[name]}", f"range = [1, {scale.points}]"]
         if scale.reverse:
             lines.append(f"reverse = {[names[name][item] for item in scale.reverse]}")
-    return ExampleSurvey(table, "\n".join(lines) + "\n", random)
+    if study:
+        table = table.assign(**_study_columns(random, rng))
+    return ExampleSurvey(table, "\n".join(lines) + "\n" + STUDY * study, random)
+
+
+def _study_columns(random: Bools, rng: np.random.Generator) -> dict[str, NDArray[Any]]:
+    rows = len(random)
+    columns: dict[str, NDArray[Any]] = {}
+    for name, asked in (("check_1", 2), ("check_2", 5)):
+        guesses = random | (rng.random(rows) < 0.03)
+        columns[name] = np.where(guesses, rng.integers(1, 6, rows), asked)
+    pace = np.where(random, 20, 45) * rng.lognormal(0, 0.3, rows)
+    for name in SCALES:
+        columns[f"{name}_seconds"] = (pace * rng.lognormal(0, 0.25, rows)).round(1)
+    columns["arm"] = rng.choice(["control", "treatment"], rows)
+    columns["recall"] = rng.binomial(20, np.where(random, 0.5, 0.7))
+    return columns
 
 
 def _honest() -> Reversed:

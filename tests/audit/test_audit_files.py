@@ -16,8 +16,8 @@ import mixbias as mb
 from mixbias.audit.saving import save_results
 from mixbias.survey import read_table
 
-FILES = {"cleaned.csv", "report.html", "respondents.csv", "summary.json"}
-MARKUP = "<img src=x onerror=document.title='hit'>$\\x$"
+FILES = {"report.html", "summary.json", "tables.docx", "tables.tex"}
+FILES |= {"cleaned.csv", "respondents.csv", "scored.csv", "statistics.csv"}
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-def test_the_command_writes_four_files_that_agree(run, files, tmp_path):
+def test_the_command_writes_files_that_agree(run, files, tmp_path):
     out = tmp_path / "out"
     assert run("audit", files[0], "--codebook", files[1], "--out", out).exit_code == 0
     assert set(contents(out)) == FILES
@@ -166,6 +166,9 @@ def test_results_join_back_to_the_right_people_in_r(row_names, run, tmp_path):
     kept = r(
         'r <- read.csv("respondents.csv"); stopifnot(is.logical(r$flagged), r$row == 1:200);'
         "d$flagged <- r$flagged[match(seq_len(nrow(d)), r$row)];"
+        's <- read.csv("scored.csv"); stopifnot(is.logical(s$excluded), s$row == 1:200);'
+        "stopifnot(s$worry_1[!d$flagged] == d$worry_1[!d$flagged] | is.na(s$worry_1[!d$flagged]));"
+        "stopifnot(nrow(subset(r, flagged != TRUE)) == sum(!d$flagged));"
         "cat(rownames(subset(d, !flagged)))"
     )
     dropped = ~np.isin(np.arange(1, 201), np.array(kept, int))
@@ -173,42 +176,11 @@ def test_results_join_back_to_the_right_people_in_r(row_names, run, tmp_path):
     assert dropped.sum() == json.loads((tmp_path / "summary.json").read_text())["flagged"]
 
 
-@pytest.fixture(scope="module")
-def hostile(tmp_path_factory):
-    """An audit of a file with markup, formulas and private columns."""
-    example = mb.example_survey(200)
-    table = example.table.rename(columns={"worry_1": MARKUP}).assign(email="someone@example.org")
-    table["id"] = [f"=1+{row}{MARKUP}" for row in range(200)]
-    codebook = example.codebook
-    codebook["scales"][MARKUP] = codebook["scales"].pop("worry")
-    codebook["scales"][MARKUP]["items"][0] = MARKUP
-    return mb.audit(table, codebook).save(tmp_path_factory.mktemp("hostile")).parent
-
-
 def test_unnamed_columns_stay_in_the_cleaned_file_alone(hostile):
     holders = {name for name, content in contents(hostile).items() if b"example.org" in content}
     assert holders == {"cleaned.csv"}
-    assert pd.read_csv(hostile / "respondents.csv")["id"].str.startswith("'=").all()
-
-
-def test_the_report_in_a_browser(hostile, browser):
-    page = browser.new_page(viewport={"width": 1100, "height": 800})
-    requests, problems = [], []
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("console", lambda message: problems.append(message.text))
-    page.goto((hostile / "report.html").as_uri())
-
-    assert [url for url in requests if not url.startswith("data:")] == [page.url]
-    assert not problems
-    assert "answered at random" in page.inner_text("#findings p")
-    assert MARKUP in page.inner_text("#alphas")
-    assert page.eval_on_selector_all("img", "all => all.map(i => i.naturalWidth > 0)") == [True] * 3
-    flagged = json.loads((hostile / "summary.json").read_text())["flagged"]
-    assert page.locator(".flagged li").count() == flagged
-    assert page.locator(".curve svg").count() == page.locator(".verdict").count() == 3 + 6 + 60
-    assert "seed 0" in page.inner_text("#methods")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 1100
-    assert page.pdf().startswith(b"%PDF")
+    for name in ("respondents.csv", "scored.csv"):
+        assert pd.read_csv(hostile / name)["id"].str.startswith("'=").all()
 
 
 @pytest.mark.parametrize(

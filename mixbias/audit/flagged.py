@@ -1,0 +1,80 @@
+"""The flagged rows as the report shows them: by reason, with their answers beside typical ones."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from markupsafe import Markup
+
+from mixbias.arrays import Bools, Floats, Ints
+from mixbias.audit.analysis import Analysis
+from mixbias.audit.printing import sentence
+from mixbias.audit.scores import shift
+
+MOST_ROWS, MOST_ANSWERS = 1000, 100_000
+LINE = 30  # characters, which fit on a phone
+
+
+class Line(NamedTuple):
+    """Some items of one scale: their columns, the width of an answer, and the typical answers."""
+
+    title: str
+    columns: Ints
+    shift: int
+    width: int
+    typical: str = ""
+
+    def cells(self, answers: Floats) -> list[str]:
+        values = (answers[self.columns] + self.shift).tolist()
+        return [(f"{it:.0f}" if it == it else "\u00b7").rjust(self.width) for it in values]
+
+    def written(self, answers: Floats, late: Bools) -> Markup:
+        cells = zip(self.cells(answers), late[self.columns].tolist(), strict=True)
+        return Markup("".join(f"<u>{cell}</u>" if under else cell for cell, under in cells))
+
+
+class FlaggedRow(NamedTuple):
+    row: int
+    id: str
+    probability: float
+    habit: str
+    evidence: str
+    lines: list[tuple[Line, Markup]]
+
+
+def flagged_rows(audit: Analysis) -> list[FlaggedRow]:
+    survey, detection = audit.survey, audit.detection
+    most = min(MOST_ROWS, MOST_ANSWERS // len(survey.items))
+    places = np.flatnonzero(detection.flagged)[:most]
+    lines = list(_lines(audit)) if len(places) else []
+    rows, numbers = [], survey.rows
+    for place in places:
+        habit, _, evidence = detection.reasons[place].removesuffix(".").partition("; ")
+        answers, late = survey.answers[place], audit.weighting.scores.late[place]
+        rows.append(
+            FlaggedRow(
+                numbers[place],
+                survey.ids[place] if survey.ids else "",
+                detection.probability[place],
+                habit,
+                sentence(evidence),
+                [(line, line.written(answers, late)) for line in lines],
+            )
+        )
+    return rows
+
+
+def _lines(audit: Analysis) -> Iterator[Line]:
+    """A typical answer is the median of the rows that are not flagged."""
+    survey = audit.survey
+    kept = np.sort(survey.answers[~audit.detection.flagged], axis=0)
+    middle = np.isfinite(kept).sum(axis=0) // 2
+    typical = np.vstack([kept, np.full(len(middle), np.nan)])[middle, np.arange(len(middle))]
+    for group in survey.codebook.groups:
+        columns = np.sort([survey.items.index(item) for item in group.items])
+        width = 1 + max(len(str(end + shift(group))) for end in (1, group.points))
+        for start in range(0, len(columns), step := max(1, LINE // width)):
+            some = columns[start : start + step]
+            ends = dict.fromkeys(survey.items[column] for column in some[[0, -1]])
+            line = Line(f"{group.name}: {' to '.join(ends)}", some, shift(group), width)
+            yield line._replace(typical="".join(line.cells(typical)))

@@ -1,0 +1,1 @@
+"""What goes into a paper: the methods paragraph and APA tables, for Word and LaTeX."""
