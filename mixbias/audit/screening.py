@@ -11,8 +11,8 @@ import pandas as pd
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect import longstring
 from mixbias.survey import Survey
-from mixbias.survey.coding import EMPTY_MARKS
 from mixbias.survey.spelling import counted
+from mixbias.survey.table import EMPTY_MARKS
 
 DETECTOR = "flagged"
 

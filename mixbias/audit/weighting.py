@@ -84,16 +84,19 @@ class Weighting:
         and then this very sample's honest rows. Who is honest is drawn afresh each time."""
         people, detection = self.scores.people, self.detection
         respondents = len(self.weights)
-        # If a person is careless, the chance that the answers before the onset are honest even so.
-        early = 1 - (1 - detection.weights) / np.maximum(detection.probability, 1e-300)
-        early *= self.scores.trusted >= respondents
+        quitters = people[respondents:]
+        # If one of them is careless, the chance that the answers before the onset are honest.
+        early = 1 - (1 - detection.weights[quitters]) / detection.probability[quitters]
+        early[self.screening.ruled_out[quitters]] = 0
         for batch in batches(RESAMPLES, 4 * len(people), CELLS_PER_BLOCK):
             count = batch.stop - batch.start
             picks = rng.integers(respondents, size=(respondents, count)) * count + np.arange(count)
             counts = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)[people]
-            weights = np.zeros((len(people), 4, count))
-            honest = self._allowed(1 - detection.draws(count, rng) * (1 - early))
-            weights[self.scores.trusted, 3] = honest.T
+            careless = detection.draws(count, rng)
+            gave_up = careless[:, quitters] * (rng.random((count, len(early))) < early)
+            weights = np.empty((len(people), 4, count))
+            weights[:respondents, 3] = self._allowed(1 - careless).T
+            weights[respondents:, 3] = gave_up.T
             np.multiply(counts[:, None], self.samples[:, :2, None], out=weights[:, :2])
             np.multiply(counts, weights[:, 3], out=weights[:, 2])
             yield weights
