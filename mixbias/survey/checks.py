@@ -23,7 +23,7 @@ from mixbias.survey.vocabulary import is_no_answer, is_out_of_order
 # Standard errors beyond which a correlation is not chance, however many items are checked.
 CLEAR, SUSPECT = 4.0, 3.0
 # Correlations weaker than these arise from agreeing with everything, or from a weak scale.
-LEAST_FOR_GROUP, LEAST_FOR_ITEM, SHARE_OF_USUAL = 0.15, 0.25, 0.6
+LEAST_FOR_GROUP, LEAST_FOR_ITEM, LEAST_LEAD, SHARE_OF_USUAL = 0.15, 0.25, 0.05, 0.6
 # An unused code is no accident when the codes on both sides are each used this often.
 BUSY = 12
 LEVELS_FIX = (
@@ -161,7 +161,8 @@ def _not_reversed(
         usual = SHARE_OF_USUAL * alike.mean() if alike.size else 0
         for group in (turned, *alone[turned]):
             least = LEAST_FOR_GROUP if group.sum() > 1 else LEAST_FOR_ITEM
-            strong = pairs.mean(group, ~turned) >= max(least + background, usual)
+            enough = max(least + background / 2, background + LEAST_LEAD, usual)
+            strong = pairs.mean(group, ~turned) >= enough
             lasts = steady.mean(group, ~turned) >= least
             wrong |= group & (strong and lasts and pairs.of_sums(group, ~turned)[1] > CLEAR)
     return wrong

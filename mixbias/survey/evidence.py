@@ -107,6 +107,7 @@ def reordering(answers: Floats, turned: Bools) -> Reordering | None:
 
     People give neighbouring answers to similar items, so items agree best in the true order.
     """
+    answers = answers[sampled_rows(*answers.shape)]
     codes = np.unique(answers[answers > 0]).astype(np.intp)
     if len(turned) < 2 or not 3 <= len(codes) <= MOST_LIKERT_POINTS:
         return None

@@ -23,8 +23,6 @@ QUALTRICS = {
     ("progress", "progress"),
     ("v1", "responseid"),
 }
-# What files with a row for each answer call the answer.
-ANSWER = ("response", "responses", "answer", "value")
 # What SurveyMonkey writes beneath a question that has no parts.
 NO_PART = {"response", "open-ended response"}
 
@@ -60,9 +58,8 @@ def find_header(rows: Sequence[Row], hints: Hints) -> Header:
     expected = set(map(name_key, hints.expected))
     matches = [len(expected.intersection(map(name_key, set(row)))) for row in rows]
     start = _first_full_row(rows)
-    # A file with a row for each answer names one item in every row.
-    is_long = any(name_key(cell) in ANSWER for cell in rows[start])
-    if max(matches) > is_long:
+    # A single name may be a cell of a file with a row for each answer.
+    if max(matches) > (len(expected) > 1):
         start = matches.index(max(matches))
     # The names may have been found in the lower row of a platform's header.
     for above in range(start):

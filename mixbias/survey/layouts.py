@@ -1,6 +1,7 @@
 """Exports that do not have one row per person and one column per item, seen as if they had."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,31 +12,40 @@ import pyarrow as pa
 
 from mixbias.arrays import Ints
 from mixbias.errors import InputError
-from mixbias.survey.header import ANSWER, Header
-from mixbias.survey.spelling import counted, listed, shown
+from mixbias.survey.header import Header
+from mixbias.survey.spelling import counted, listed, name_key, shown
 from mixbias.survey.table import Table
 
 # What Gorilla, jsPsych and hand-made long files call their columns, the likeliest first.
 PERSON = (
-    *("Participant Private ID", "Participant Public ID", "participant_id", "participant"),
-    *("subject_id", "subject", "respondent", "run_id", "PROLIFIC_PID", "id"),
+    "participant private id",
+    "(participant|subject|subj|respondent|person|worker|user)( ?(public )?id| ?n(o|r|umber))?",
+    "run id|prolific pid|pid|response ?id",
+    "id",
 )
-QUESTION = ("Object Name", "Question Key", "item", "question", "variable", "name")
+QUESTION = ("object name|question key", "(item|question|variable)( ?(id|name|code))?", "name")
+ANSWER = ("responses?", "answer|rating|resp", "value|score")
+# How jsPsych begins the answers to one page.
+PAGE = '{"'
 
 
 def one_row_each(table: Table, items: Sequence[str] = (), person: str | None = None) -> Table:
     """Return a table with a row for each `person` and a column for each item."""
     table = _with_merged_options(table)
-    if not any(item in table for item in items) and any(name in table for name in ANSWER):
-        for name in filter(None, (person, *PERSON)):
-            if name in table and len(table.distinct(table.find(name))[0]) <= len(table) / 2:
-                return _gathered(table, name, items)
+    if (answer := next(_named(table, ANSWER), None)) and not any(it in table for it in items):
+        has_pages = any(cell.startswith(PAGE) for cell in table.distinct(table.find(answer))[0])
+        for name in filter(None, (person, *_named(table, PERSON))):
+            if has_pages or len(table.distinct(table.find(name))[0]) <= len(table) / 2:
+                return _gathered(table, name, answer, items)
     return table
 
 
-def _gathered(table: Table, person: str, items: Sequence[str]) -> Table:
+def _named(table: Table, patterns: Sequence[str]) -> Iterator[str]:
+    return (name for it in patterns for name in table.columns if re.fullmatch(it, name_key(name)))
+
+
+def _gathered(table: Table, person: str, answer: str, items: Sequence[str]) -> Table:
     names, owners = table.distinct(table.find(person))
-    answer = next(name for name in ANSWER if name in table)
     answers, clashes = defaultdict[str, dict[int, str]](dict), {}
     for row, question, given in _answers(table, answer):
         if given and answers[question].setdefault(owners[row], given) != given:
@@ -81,11 +91,15 @@ def _answers(table: Table, answer: str) -> Iterator[tuple[int, str, str]]:
         found = [table.text(name).to_pylist() for name in names if name in table]
         return found[0] if found else [""] * len(table)
 
-    questions, keys, kinds = column(*QUESTION), column("Key"), column("Response Type")
+    questions, keys, kinds = (
+        column(*_named(table, QUESTION)),
+        column("Key"),
+        column("Response Type"),
+    )
     # Gorilla gives a rating twice: as its label, and "quantised" as its number.
     numbered = {it for it, key in zip(questions, keys, strict=True) if key == "quantised"}
     for row, (question, given) in enumerate(zip(questions, column(answer), strict=True)):
-        if given.startswith('{"'):  # jsPsych's answers to one page
+        if given.startswith(PAGE):
             try:
                 page = json.loads(given)
             except ValueError as error:

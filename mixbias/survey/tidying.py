@@ -1,19 +1,25 @@
 """Leaving out the rows of a file that are nobody's: totals, previews and spam."""
 
 import re
-from math import isclose
+from collections.abc import Callable
+from math import fsum, isclose
+from statistics import fmean, median
 
 import numpy as np
 
 from mixbias.survey.spelling import counted, folded, value_key
 from mixbias.survey.table import Table
 
-TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|ergebnis|totaal|totale|end of file):?")
-MEAN = re.compile(r"(means?|averages?|mittelwert|moyenne):?")
+TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|ergebnis|totaal|totale|end of file)")
+# These may also be an answer or a name, so the numbers must bear them out.
+SUMMARIES: dict[str, Callable[[list[float]], float]] = {
+    **dict.fromkeys(["mean", "means", "average", "averages", "mittelwert", "moyenne"], fmean),
+    **{"median": median, "min": min, "minimum": min, "max": max, "maximum": max},
+}
 # In fewer rows, the last could be the others' sum by chance. More are not summed by hand.
 FEWEST_SUMMED, MOST_SUMMED = 4, 20_000
 # Qualtrics' response types, as codes and as labels.
-TEST_RESPONSE = re.compile(r"^(1|2|8|9|12|17)(\.0)?$|preview|survey test|spam")
+TEST_RESPONSE = re.compile(r"^(1|2|8|9|12|17)(\.0)?$|preview|^(survey )?test$|spam")
 
 
 def tidied(table: Table) -> Table:
@@ -21,21 +27,22 @@ def tidied(table: Table) -> Table:
     while len(table) > 1 and _ends_in_summary(table):
         note = f"Skipped row {table.rows[-1]:,}, which only sums up or closes the table."
         table = table.without(table.rows == table.rows[-1], note)
-    if "Status" in table and ("ResponseId" in table or "DistributionChannel" in table):
-        cells, index = table.distinct(table.positions("Status")[0])
+    is_qualtrics = "ResponseId" in table or "DistributionChannel" in table
+    for position in table.positions("Status") + table.positions("DistributionChannel"):
+        cells, index = table.distinct(position)
         tests = np.array([bool(TEST_RESPONSE.search(folded(cell))) for cell in cells])[index]
         note = f"Skipped {counted(tests.sum(), 'row')} that Qualtrics marks as previews or spam."
-        table = table.without(tests, note)
+        table = table.without(tests & is_qualtrics, note)
     return table
 
 
 def _ends_in_summary(table: Table) -> bool:
-    """Whether the last row is called a total, or its numbers are the sums or labelled means."""
+    """Whether the last row is called a total, or its numbers are sums or the summary it names."""
     last = [value_key(table.cell(-1, position)) for position in range(len(table.columns))]
-    label = str(next((key for key in last if key != ""), ""))
+    label = str(next((key for key in last if key != ""), "")).rstrip(":")
     if TOTAL.fullmatch(label) or len(table) > MOST_SUMMED:
         return bool(TOTAL.fullmatch(label))
-    summary, tolerance = (np.mean, 0.01) if MEAN.fullmatch(label) else (np.sum, 1e-9)
+    summary, tolerance = (SUMMARIES[label], 0.01) if label in SUMMARIES else (fsum, 1e-9)
     proven = 0
     for position, number in enumerate(last):
         if isinstance(number, float):

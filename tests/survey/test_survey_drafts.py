@@ -162,6 +162,24 @@ def test_copies_totals_and_constants_are_no_items():
     assert drafted(frame) == ({"format_version": 2, "scales": {"calm": CALM}}, "")
 
 
+def test_coarser_recodings_are_no_items_even_before_their_sources():
+    halves = (block() > 3).astype(int).add_suffix("_high")
+    assert drafted(halves.join(block())) == ({"format_version": 2, "scales": {"calm": CALM}}, "")
+
+
+def test_an_ordered_factor_states_its_order():
+    labels = ["Ei", "Vähän", "Jonkin verran", "Paljon", "Erittäin paljon"]
+    draft, questions = drafted(recoded(block(), labels).astype(pd.CategoricalDtype(labels, True)))
+    assert (draft["scales"]["calm"]["levels"], questions) == (labels, "")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_small_sample_shows_swapped_codes_and_an_unlabelled_dont_know(seed):
+    frame = block(rows=60, seed=seed)
+    assert drafted(recoded(frame, [1, 2, 3, 5, 4]))[1]
+    assert drafted(frame.mask(np.random.default_rng(seed).random(frame.shape) < 0.06, 6))[1]
+
+
 def test_an_item_that_uses_part_of_the_range_stays():
     draft, _ = drafted(block().assign(calm_3=lambda it: it.calm_3.clip(upper=2)))
     assert draft["scales"] == {"calm": CALM}
@@ -182,6 +200,11 @@ def test_an_item_that_uses_part_of_the_range_stays():
             lambda it: it.mask(np.random.default_rng(0).random(it.shape) < 0.05, 6),
             "agree better as",
         ),
+        (lambda it: it.rename(columns={"calm_6": "calm_attention"}), "answered like"),
+        (lambda it: it[NAMES[:5]].assign(age=1, calm_6b_new=it.calm_6), "answered like"),
+        (lambda it: it.set_axis([f"time_{n}" for n in range(6)], axis=1), "other than ratings"),
+        (lambda it: it.set_axis([f"s{n}_{t}" for n in "123" for t in "12"], axis=1), "answered"),
+        (lambda it: it + 17, "run from 18 to 22"),
         (lambda it: it.head(12), "in doubt"),
     ],
 )
@@ -254,6 +277,7 @@ def test_common_vocabularies_are_ordered(labels):
     [
         "Completamente falso|Algo falso|Algo verdadero|Completamente verdadero",
         "Agree|Mostly agree|Disagree",
+        "Never|Sometimes|Occasionally|Often",
         "Never true|Rarely|Always",
         "Not unlikely|Likely",
     ],

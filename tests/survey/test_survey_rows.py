@@ -86,7 +86,15 @@ def test_every_kept_row_keeps_its_own_values(name, rows, tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "last", [["Total", None, 14], ["Ergebnis", 15, 14], [None, 15, 14], ["Mean", 3, 2.8]]
+    "last",
+    [
+        ["Total", None, 14],
+        ["Ergebnis", 15, 14],
+        [None, 15, 14],
+        ["Mean", 3, 2.8],
+        ["Median:", 3, 2],
+        ["Max", 5, 5],
+    ],
 )
 @pytest.mark.parametrize("name", ["plain.csv", "plain.xlsx"])
 def test_a_totals_row_is_nobody(last, name, tmp_path):
@@ -118,6 +126,12 @@ def test_previews_and_spam_are_not_respondents(status, tmp_path):
     assert len(read_table(PEOPLE.assign(Status=status))) == 5
 
 
+def test_previews_are_also_known_by_their_channel():
+    channels = ["preview", "anonymous", "test", "email", "qr"]
+    table = read_table(PEOPLE.assign(Status="IP-Adresse", DistributionChannel=channels))
+    assert table.rows.tolist() == [2, 4, 5]
+
+
 def gorilla():
     rows = [
         (person, "drug" if person < "c" else "placebo", item, key, given)
@@ -144,7 +158,15 @@ def melted():
     return people.melt(["id", "arm"]).to_csv(index=False)
 
 
-@pytest.mark.parametrize("text", [gorilla, jspsych, melted])
+def hand_made():
+    return melted().replace("id,arm,variable,value", "Subject ID,arm,item_name,Rating")
+
+
+def one_page():
+    return "".join(line for line in jspsych().splitlines(True) if "button" not in line)
+
+
+@pytest.mark.parametrize("text", [gorilla, jspsych, melted, hand_made, one_page])
 def test_a_row_for_each_answer(text, tmp_path):
     (tmp_path / "long.csv").write_text(text())
     survey = read_survey(tmp_path / "long.csv", BOOK | {"screening": {"group": "arm"}})
@@ -181,6 +203,7 @@ def test_r_data_frames(tmp_path):
         "d$at <- as.POSIXct('2024-01-02 03:04:05', tz = 'UTC'); saveRDS(d, 'plain.rds');"
         "d$q2 <- structure(d$q2, labels = c(No = 1), class = c('haven_labelled', 'double'));"
         "class(d) <- c('tbl_df', 'tbl', 'data.frame'); attr(d, 'row.names') <- c('x', 'y', 'z');"
+        "d$q1 <- scale(d$q1, center = FALSE, scale = FALSE);"
         "saveRDS(d, 'tibble.rds'); saveRDS(1:3, 'vector.rds')"
     ).replace("é", "\\u00e9")
     subprocess.run(["Rscript", "-e", code], cwd=tmp_path, check=True)
@@ -197,14 +220,24 @@ def test_r_data_frames(tmp_path):
         read_table(tmp_path / "vector.rds")
 
 
-def test_spss_weighting_is_named(tmp_path):
-    path = tmp_path / "s.sav"
-    pyreadstat.write_sav(PEOPLE.assign(id="a text of three slots", w=1.5, x=0), path)
+def weight_name(data):
+    """The name in the variable record that the header points to, where no variable has a label."""
+    record = 176 + 32 * (data[76] - 1)
+    return data[record + 24 : record + 32].strip()
+
+
+def test_an_spss_file_stays_weighted(tmp_path):
+    path, out = tmp_path / "s.sav", tmp_path / "out.sav"
+    pyreadstat.write_sav(PEOPLE.assign(id=["a text of three slots", *"bcde"], w=1.5, x=0), path)
     assert not read_table(path).notes
     data = bytearray(path.read_bytes())
     data[76] = 3 + 2 + 1
     path.write_bytes(data)
-    assert "WEIGHT BY w." in read_table(path).notes[0]
+    table = read_table(path)
+    assert "stays weighted by w." in table.notes[0]
+    table.write_rows([False, True, True, True, True], out)
+    assert weight_name(data) == weight_name(out.read_bytes()) == b"W"
+    assert pd.read_spss(out)["id"].tolist() == list("bcde")
 
 
 @pytest.mark.parametrize("write", [pyreadstat.write_sav, pyreadstat.write_dta])

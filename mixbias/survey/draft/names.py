@@ -54,11 +54,6 @@ def is_named(pattern: re.Pattern[str], name: str) -> bool:
     return len(name.split()) <= 3 and bool(pattern.search(words))
 
 
-def first_word(name: str) -> str:
-    """Return the letters with which a name begins."""
-    return re.split(r"[\W\d_]", name.casefold(), maxsplit=1)[0]
-
-
 def _may_be_item(table: Table, position: int) -> bool:
     name = table.columns[position]
     if not 0 < len(name) <= LONGEST_NAME or table.positions(name) != [position]:

@@ -141,7 +141,9 @@ def _lies_apart(
 
 
 def _labels(answers: set[str | float], stated: dict[str | float, str]) -> Options | None:
-    keys = sorted(answers | {key for key in stated if not is_no_answer(stated[key])}, key=str)
+    if stated and answers <= set(stated) and not is_out_of_order(list(stated.values())):
+        return Options([key for key, label in stated.items() if not is_no_answer(label)])
+    keys = sorted(answers, key=str)
     texts = [stated.get(key, key if isinstance(key, str) else shown(key)) for key in keys]
     worded = places(texts)
     order = worded or own_numbers(texts)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import count, groupby
+from os.path import commonprefix
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from mixbias.limits import check_limit
 from mixbias.survey.display_order import DISPLAY_ORDER
 from mixbias.survey.draft.columns import Column, find_copies, read_column
 from mixbias.survey.draft.content import Draft, Keys
-from mixbias.survey.draft.names import MARKED_REVERSED, SELDOM_ITEMS, find_blocks, first_word
+from mixbias.survey.draft.names import MARKED_REVERSED, SELDOM_ITEMS, find_blocks
 from mixbias.survey.draft.options import Options, by_options, read_options
 from mixbias.survey.evidence import Correlations, is_cyclic, is_straight, reordering
 from mixbias.survey.spelling import listed, name_key, shown
@@ -100,7 +101,9 @@ def _draft(draft: Draft, stem: str, columns: list[Column], options: Options) -> 
         )
     for doubt in options.doubts or _doubts(columns, options, answers, turned):
         ask(doubt, levels, missing)
-    spellings = {key: it for column in columns + checks for key, it in column.spellings.items()}
+    spellings = {
+        key: text for it in columns + checks for key, text in (it.labels | it.spellings).items()
+    }
     codes, gaps = (
         [spellings.get(key, key) if isinstance(key, str) else int(key) for key in keys]
         for keys in (options.levels, options.missing)
@@ -165,21 +168,23 @@ def _doubts(columns: list[Column], options: Options, answers: Floats, turned: Bo
 
 def _near(table: Table, columns: list[Column], placed: set[int]) -> set[int]:
     """Return the columns beside a scale's, or whose names begin alike, that no scale has taken."""
-    word = first_word(columns[0].name)
-    akin = {at for at, name in enumerate(table.columns) if first_word(name) == word}
+    prefix = commonprefix([column.name for column in columns])  # noqa: RUF071
+    akin = {at for at, name in enumerate(table.columns) if prefix and name.startswith(prefix)}
     beside = {it.position + step for it in columns for step in (-1, 1)}
+    beside &= set(range(len(table.columns)))
     # Short blocks such as x1_1, x1_2 and x2_1, x2_2 may each be one item's waves.
-    waves = beside & akin if len(columns) <= 3 else set()
-    return waves | ((beside | akin) & set(range(len(table.columns)))) - placed
+    letters = re.sub(r"\d", "", columns[0].name) if len(columns) <= 3 else None
+    waves = {at for at in beside if re.sub(r"\d", "", table.columns[at]) == letters}
+    return waves | (beside | akin) - placed
 
 
 def _belongs(column: Column | None, columns: list[Column], options: Options) -> bool:
     """Whether another column shares a scale's options and goes with its items."""
-    if column is None or column.mode[1] > CHECK_SHARE or DISPLAY_ORDER.match(column.name):
+    if column is None or not set(column.answers) <= {*options.levels, *options.missing}:
         return False
     r = np.abs(Correlations.of(options.answers([column, *columns])).r)
     related = r[0, 1:].mean() > max(BELONGS, r[1:, 1:][np.triu_indices(len(columns), 1)].mean() / 2)
-    return bool(related) and set(column.answers) <= {*options.levels, *options.missing}
+    return bool(related) and column.mode[1] <= CHECK_SHARE and not DISPLAY_ORDER.match(column.name)
 
 
 def _neighbours(columns: list[Column]) -> Iterator[list[Column]]:

@@ -7,7 +7,8 @@ import pandas as pd
 from mixbias.arrays import Bools
 from mixbias.errors import InputError
 from mixbias.survey.header import ROWS_SEARCHED, Header, Hints, find_header
-from mixbias.survey.table import Table
+from mixbias.survey.spelling import value_key
+from mixbias.survey.table import Coding, Table
 from mixbias.survey.writing import arrow_columns, write_table
 
 
@@ -32,6 +33,11 @@ def read_frame(frame: pd.DataFrame, hints: Hints, path: Path | None = None) -> T
     def write(keep: Bools, target: Path) -> None:
         write_table(frame.iloc[[True] * skipped + keep.tolist()], target)
 
-    return Table(
-        path, ".csv", header, arrow_columns(frame.iloc[skipped:]), write, notes=header.notes
-    )
+    # An ordered factor states the order of its labels.
+    codings = {
+        position: Coding({value_key(label): str(label) for label in kind.categories})
+        for position, kind in enumerate(frame.dtypes)
+        if isinstance(kind, pd.CategoricalDtype) and kind.ordered
+    }
+    cells = arrow_columns(frame.iloc[skipped:])
+    return Table(path, ".csv", header, cells, write, codings, header.notes)

@@ -19,6 +19,7 @@ from mixbias.survey.writing import arrow_columns
 # The oldest release with Unicode. Every later one opens its files.
 STATA_VERSION = 14
 WEIGHT_FIELD = slice(76, 80)
+UNKNOWN_WEIGHT = "In the cleaned file, switch the weights back on with WEIGHT BY."
 
 
 def read_labelled(path: Path, hints: Hints) -> Table:
@@ -37,6 +38,7 @@ def read_labelled(path: Path, hints: Hints) -> Table:
     # By default pyreadstat blanks missing codes and converts dates; both must be kept.
     frame, meta = read(path, user_missing=True, disable_datetime_conversion=True, encoding=encoding)
     slot = 0 if suffix == ".dta" else int.from_bytes(data[WEIGHT_FIELD], "little")
+    weight = next((name for name, it in _slots(meta).items() if it == slot), None)
 
     def write(keep: Bools, target: Path) -> None:
         kept = frame[keep].reset_index(drop=True)
@@ -60,23 +62,24 @@ def read_labelled(path: Path, hints: Hints) -> Table:
             variable_measure=meta.variable_measure,
             **shared,
         )
+        if weight:  # The library neither reads nor writes the header's weighting.
+            slots = _slots(read(target, metadataonly=True)[1])
+            with target.open("r+b") as file:
+                file.seek(WEIGHT_FIELD.start)
+                file.write(slots[weight].to_bytes(4, "little"))
 
     codings = {position: _coding(name, meta) for position, name in enumerate(meta.column_names)}
     header = Header(meta.column_names, [[label or ""] for label in meta.column_labels])
-    notes = (_weight_note(slot, meta),) if slot else ()
+    fate = f"The cleaned file stays weighted by {weight}." if weight else UNKNOWN_WEIGHT
+    notes = (f"The SPSS file is weighted, but these results are not. {fate}",) if slot else ()
     return Table(path, suffix, header, arrow_columns(frame), write, codings, notes)
 
 
-def _weight_note(slot: int, meta: Any) -> str:
-    """The library neither reads nor writes SPSS's weighting, which counts slots of 8 bytes."""
-    widths = [meta.variable_storage_width[name] for name in meta.column_names]
-    # Longer texts are stored in pieces, which hides where the later columns start.
-    slots = accumulate(ceil(width / 8) for width in takewhile(lambda it: it < 256, widths))
-    name = dict(zip(slots, meta.column_names, strict=False)).get(slot, "its weight variable")
-    return (
-        "The SPSS file is weighted, but these results are not. In the cleaned file, switch the "
-        f"weights back on: WEIGHT BY {name}."
-    )
+def _slots(meta: Any) -> dict[str, int]:
+    """Return where columns start, in SPSS's slots of 8 bytes, up to a text stored in pieces."""
+    widths = takewhile(lambda it: it < 256, map(meta.variable_storage_width.get, meta.column_names))
+    starts = accumulate((ceil(width / 8) for width in widths), initial=1)
+    return dict(zip(meta.column_names, starts, strict=False))
 
 
 def _coding(name: str, meta: Any) -> Coding:

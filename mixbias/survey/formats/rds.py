@@ -13,6 +13,14 @@ from mixbias.survey.table import Table
 
 CLASSES = {
     **rdata.conversion.DEFAULT_CLASS_MAP,
+    "data.frame": lambda columns, attributes: rdata.conversion.dataframe_constructor(
+        # scale() leaves a matrix of one column.
+        {
+            name: it[:, 0] if getattr(it, "shape", ())[1:] == (1,) else it
+            for name, it in columns.items()
+        },
+        attributes,
+    ),
     "Date": lambda days, _: pd.to_datetime(days, unit="D").strftime("%Y-%m-%d").array,
     "POSIXct": lambda seconds, _: pd.to_datetime(seconds, unit="s", utc=True).array,
 }

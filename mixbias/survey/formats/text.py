@@ -1,12 +1,11 @@
 """CSV and TSV. Kept rows are written back letter for letter."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from statistics import mode
 
 import pyarrow as pa
 import pyarrow.csv
@@ -37,30 +36,51 @@ class Text:
     data: bytes
     separator: str
 
-    def records(self, start: int = 0) -> Iterator[tuple[str, int]]:
+    def cells(self, start: int, width: int) -> pa.Table:
+        """Parse the rows from a position on."""
+        names, large = list(map(str, range(width))), len(self.data) > BLOCK_BYTES
+        types = dict.fromkeys(names, CODED_TEXT)  # Answers repeat, so Arrow numbers them at once.
+        return pyarrow.csv.read_csv(
+            pa.py_buffer(self.data).slice(start),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES, use_threads=large),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.separator,
+                newlines_in_values=b'"' in self.data,
+                invalid_row_handler=lambda row: "skip" if NO_DATA.fullmatch(row.text) else "error",
+            ),
+            pyarrow.csv.ConvertOptions(column_types=types, check_utf8=False),
+        )
+
+    def rows(self, start: int = 0) -> Iterator[tuple[str, int]]:
         """Yield each row as it stands, and its end. Only a properly quoted cell may span lines."""
         rest = rf"[^{self.separator}\r\n]*+"
         cell = rf'(?:"(?:[^"\r\n]|"")*+"{rest}|"(?:[^"]|"")*+" *+|(?!"){rest})'
         pattern = rf'(?:[^"\r\n]*+|{cell}(?:[{self.separator}]{cell})*+)(?:\r\n?|\n|\Z)'
         row = re.compile(pattern.encode())
         while start < len(self.data):
-            if (record := row.match(self.data, start)) is None:
-                raise self.error(
-                    start,
-                    "a quotation mark is not closed where its cell ends. If the file was cut "
-                    "short, export it again; otherwise mend that line.",
-                )
-            start = record.end()
-            yield record[0].decode(), start
+            if (found := row.match(self.data, start)) is None:
+                raise self.error(start, "a quotation mark is not closed where its cell ends")
+            start = found.end()
+            yield found[0].decode(), start
 
     def width(self, row: str) -> int:
         """Return a row's number of cells."""
         unquoted = re.sub(rf'(?<![^{self.separator}])"(?:[^"]|"")*+"', "", row)
         return unquoted.count(self.separator) + 1
 
+    def check(self, start: int, width: int) -> None:
+        """Name the first line with an open quotation or the wrong number of cells."""
+        for row, end in self.rows(start):
+            if (found := self.width(row)) != width and not NO_DATA.fullmatch(row):
+                size = f"{counted(found, 'cell')} where the table has {counted(width, 'column')}"
+                raise self.error(end - len(row.encode()), size)
+
     def error(self, position: int, problem: str) -> InputError:
-        line = len(self.data[:position].splitlines()) + 1
-        return InputError(f"{self.name}, line {line:,}: {problem}")
+        return InputError(
+            f"{self.name}, line {len(self.data[:position].splitlines()) + 1:,}: {problem}. If the "
+            "file was cut short, export it again. Otherwise delete or mend that line: a value "
+            f"that holds {self.separator!r} needs quotation marks around it."
+        )
 
 
 def read_text(path: Path, hints: Hints) -> Table:
@@ -75,29 +95,35 @@ def read_text(path: Path, hints: Hints) -> Table:
     check_limit("rows", data.count(b"\n") - 1)
     dialect = Detector().detect(sample, delimiters=SEPARATORS)
     file = Text(path.name, data, (dialect and dialect.delimiter) or ",")
-    header, start, types = _header(file, hints)
-    cells, width = _body(file, start, types), len(types)
+    header, start, width = _header(file, hints)
+    try:
+        cells = file.cells(start, width).columns
+    except pa.ArrowInvalid:
+        file.check(start, width)
+        raise
+    # Arrow lets a stray quotation mark swallow the rows after it.
+    body = data[start:] if data.find(b'"', start) > 0 else b""
+    if body and (len(body.splitlines()) != len(cells[0]) or body.count(b'"') % 2):
+        file.check(start, width)
 
     def is_parsed(row: str) -> bool:
         return not NO_DATA.fullmatch(row) or (file.width(row) == width and row[0] not in "\r\n")
 
     def write(keep: Bools, target: Path) -> None:
-        rows = (row for row, _ in file.records(start) if is_parsed(row))
+        rows = (row for row, _ in file.rows(start) if is_parsed(row))
         with target.open("w", encoding=encoding, newline="") as out:
             out.write(data[:start].decode())
             out.writelines(row for row, kept in zip(rows, keep.tolist(), strict=True) if kept)
 
     guessed = None if hints.encoding or encoding.startswith(("utf", "ascii")) else encoding
     suffix, notes = path.suffix.lower() or ".csv", header.notes
-    header, columns = _fitted(file, header, cells.columns)
-    table = Table(path, suffix, header, columns, write, {}, notes, file.separator, guessed)
-    return table.without_empty_rows()
+    table = Table(path, suffix, *_fitted(file, header, cells), write, {}, notes)
+    return replace(table, separator=file.separator, guessed_encoding=guessed).without_empty_rows()
 
 
-def _header(file: Text, hints: Hints) -> tuple[Header, int, list[pa.DataType]]:
-    """Return the header, the position at which the data starts, and its columns' types."""
-    filled = ((row, end) for row, end in file.records() if not NO_DATA.fullmatch(row))
-    first = list(islice(filled, ROWS_SEARCHED))
+def _header(file: Text, hints: Hints) -> tuple[Header, int, int]:
+    """Return the header, the position at which the data starts, and its number of columns."""
+    first = list(islice((it for it in file.rows() if not NO_DATA.fullmatch(it[0])), ROWS_SEARCHED))
     if not first:
         raise InputError(f"{file.name} is empty. Export it again.")
     widths = [file.width(row) for row, _ in first]
@@ -106,67 +132,17 @@ def _header(file: Text, hints: Hints) -> tuple[Header, int, list[pa.DataType]]:
         row.rstrip("\r\n") + file.separator * (widest - width) + "\n"
         for (row, _), width in zip(first, widths, strict=True)
     )
-    columns = _parse(replace(file, data=padded.encode()), 0, [pa.string()] * widest).to_pydict()
-    rows = zip(*columns.values(), strict=True)
+    columns = replace(file, data=padded.encode()).cells(0, widest).columns
+    rows = zip(*(as_text(column).to_pylist() for column in columns), strict=True)
     header = find_header([row[:width] for row, width in zip(rows, widths, strict=True)], hints)
     if header.end >= len(first):
         raise InputError(f"{file.name} has no rows of data under its header. Export it again.")
-    width = Counter(widths[header.end :]).most_common(1)[0][0]
+    width = mode(widths[header.end :])
     width = len(header.names) if any(header.names[width:]) else width
-    # Answers repeat, and Arrow numbers them fastest while it reads.
-    types = [CODED_TEXT if len(set(it)) < len(it) / 4 else pa.string() for it in columns.values()]
-    return header, first[header.end - 1][1], types[:width]
+    return header, first[header.end - 1][1], width
 
 
-def _body(file: Text, start: int, types: list[pa.DataType]) -> pa.Table:
-    try:
-        cells = _parse(file, start, types)
-    except InputError:
-        _check_rows(file, start, len(types))
-        raise
-    # Arrow lets a stray quotation mark swallow the rows after it.
-    body = file.data[start:] if file.data.find(b'"', start) > 0 else b""
-    if body and (len(body.splitlines()) != len(cells) or body.count(b'"') % 2):
-        _check_rows(file, start, len(types))
-    return cells
-
-
-def _parse(file: Text, start: int, types: list[pa.DataType]) -> pa.Table:
-    columns = {str(position): kind for position, kind in enumerate(types)}
-    try:
-        return pyarrow.csv.read_csv(
-            pa.py_buffer(file.data).slice(start),
-            pyarrow.csv.ReadOptions(
-                column_names=list(columns),
-                block_size=BLOCK_BYTES,
-                use_threads=len(file.data) > BLOCK_BYTES,
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=file.separator,
-                newlines_in_values=b'"' in file.data,
-                invalid_row_handler=lambda row: "skip" if NO_DATA.fullmatch(row.text) else "error",
-            ),
-            pyarrow.csv.ConvertOptions(column_types=columns, check_utf8=False),
-        )
-    except pa.ArrowInvalid as error:
-        raise InputError(f"{file.name} cannot be read as a table ({error}).") from error
-
-
-def _check_rows(file: Text, start: int, width: int) -> None:
-    """Name the first line with an open quotation or the wrong number of cells."""
-    for row, end in file.records(start):
-        found = file.width(row)
-        if found != width and not NO_DATA.fullmatch(row):
-            cause = (
-                "If the file was cut short, export it again; if that line is not data, delete it."
-                if found < width
-                else f"A value that holds {file.separator!r} needs quotation marks around it."
-            )
-            size = f"{counted(found, 'cell')} where the table has {counted(width, 'column')}"
-            raise file.error(end - len(row.encode()), f"{size}. {cause}")
-
-
-def _fitted(file: Text, header: Header, columns: list[Any]) -> tuple[Header, list[Any]]:
+def _fitted(file: Text, header: Header, columns: list[pa.Array]) -> tuple[Header, list[pa.Array]]:
     """Drop the empty columns that a separator at the end of each line makes."""
     while len(columns) > 1 and not any(header.names[len(columns) - 1 : len(columns)]):
         if any(map(str.strip, as_text(columns[-1]).unique().to_pylist())):
