@@ -164,5 +164,5 @@ def _not_reversed(
             enough = max(least + background / 2, background + LEAST_LEAD, usual)
             strong = pairs.mean(group, ~turned) >= enough
             lasts = steady.mean(group, ~turned) >= least
-            wrong |= group & (strong and lasts and pairs.of_sums(group, ~turned)[1] > CLEAR)
+            wrong |= group & (strong and lasts and pairs.z(group, ~turned) > CLEAR)
     return wrong

@@ -70,17 +70,19 @@ class Correlations:
         """Return the mean correlation between two sets of items."""
         return float(self.r[np.ix_(first, second)].mean())
 
-    def of_sums(self, first: Bools, second: Bools) -> tuple[float, float]:
-        """Return the correlation between two sums of items, and Fisher's z in standard errors."""
+    def z(self, first: Bools, second: Bools) -> float:
+        """Return the correlation between two sums of items, in standard errors of Fisher's z."""
         between = np.ix_(first, second)
         variances = [max(self.r[np.ix_(it, it)].sum(), it.sum()) for it in (first, second)]
-        r = np.clip(self.r[between].sum() / np.sqrt(np.prod(variances)), -0.99, 0.99)
-        return r, np.arctanh(r) * np.sqrt(max(self.n[between].mean() - 3, 0))
+        r = self.r[between].sum() / np.sqrt(np.prod(variances))
+        return float(_standard_errors(r, self.n[between].mean()))
 
-    def item_rest(self, turned: Bools) -> Floats:
-        """Return (2, items): each keyed item's correlation with the rest, and its z."""
-        keyed = Correlations(np.where(np.equal.outer(turned, turned), self.r, -self.r), self.n)
-        return np.transpose([keyed.of_sums(it, ~it) for it in np.eye(len(turned), dtype=bool)])
+    def item_rest(self, turned: Bools) -> tuple[Floats, Floats]:
+        """Return each keyed item's correlation with the rest, and that in standard errors."""
+        keyed, others = np.where(np.equal.outer(turned, turned), self.r, -self.r), len(turned) - 1
+        shared = keyed.sum(axis=1) - 1
+        r = shared / np.sqrt(np.maximum(keyed.sum() - 2 * shared - 1, others))
+        return r, _standard_errors(r, (self.n.sum(axis=1) - self.n.diagonal()) / others)
 
     def minority(self) -> Bools:
         """Return the items that run against most others on the first principal component."""
@@ -91,6 +93,10 @@ class Correlations:
         """Count the eigenvalues above the Marchenko-Pastur edge, which unrelated items reach."""
         edge = (1 + np.sqrt(len(self.r) / max(self.n.mean(), 1))) ** 2
         return int((np.linalg.eigvalsh(self.r) > edge).sum())
+
+
+def _standard_errors(r: Floats, rows: Floats) -> Floats:
+    return np.asarray(np.arctanh(np.clip(r, -0.99, 0.99)) * np.sqrt(np.maximum(rows - 3, 0)))
 
 
 @dataclass(frozen=True)

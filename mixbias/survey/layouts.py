@@ -13,7 +13,7 @@ import pyarrow as pa
 from mixbias.arrays import Ints
 from mixbias.errors import InputError
 from mixbias.survey.header import Header
-from mixbias.survey.spelling import counted, listed, name_key, shown
+from mixbias.survey.spelling import counted, name_key, shown
 from mixbias.survey.table import Table
 
 # What Gorilla, jsPsych and hand-made long files call their columns, the likeliest first.
@@ -49,20 +49,17 @@ def _gathered(table: Table, person: str, answer: str, items: Sequence[str]) -> T
     answers, clashes = defaultdict[str, dict[int, str]](dict), {}
     for row, question, given in _answers(table, answer):
         if given and answers[question].setdefault(owners[row], given) != given:
-            clashes[question] = names[owners[row]]
-    notes = [f"Gathered the rows into {counted(len(names), 'respondent')}, by {shown(person)}."]
-    # A task's repeated trials are no items, and may be left out.
-    for question in clashes:
-        del answers[question]
-        if question in items or not answers:
-            raise InputError(
-                f"In {table.name}, {person} {shown(clashes[question])} has different answers to "
-                f"{shown(question)}. Keep one, or give each wave's or page's items their own names."
-            )
+            # A task's repeated trials do no harm, and a draft asks about text among ratings.
+            answers[question][owners[row]], clashes[question] = "two answers", names[owners[row]]
     if not answers:
         return table
-    if clashes:
-        notes.append(f"Left out {listed(clashes, 6)}, which some people answered in two ways.")
+    for question, name in clashes.items():
+        if question in items or len(clashes) == len(answers):
+            raise InputError(
+                f"In {table.name}, {person} {shown(name)} has different answers to "
+                f"{shown(question)}. Keep one, or give each wave's or page's items their own names."
+            )
+    note = f"Gathered the rows into {counted(len(names), 'respondent')}, by {shown(person)}."
     first = np.unique(owners, return_index=True)[1]
     # A column that never changes within a person, such as the arm, is that person's.
     indices = (table.distinct(at)[1] for at in range(len(table.columns)))
@@ -76,7 +73,7 @@ def _gathered(table: Table, person: str, answer: str, items: Sequence[str]) -> T
         + [pa.chunked_array([it]) for it in rated],
         writer=lambda keep, target: table.writer(keep[owners], target),
         codings=dict(enumerate(map(table.coding, origins))),
-        notes=(*table.notes, *notes),
+        notes=(*table.notes, note),
         numbers=None,
         empty=(),
     )

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from openpyxl.worksheet.table import Table
 
 from mixbias import InputError
-from mixbias.survey import read_survey, read_table
+from mixbias.survey import draft_codebook, read_survey, read_table
 
 BOOK = {"scales": {"s": {"items": ["q1", "q2"], "range": [1, 5]}}}
 PEOPLE = pd.DataFrame({"id": list("abcde"), "q1": [1, 2, 3, 4, 5], "q2": [2, 2, 1, 5, 4]})
@@ -181,6 +181,16 @@ def test_two_different_answers_to_one_item_stop_the_run(tmp_path):
     (tmp_path / "long.csv").write_text(melted() + "b,drug,q1,5\n")
     with pytest.raises(InputError, match='id "b" has different answers to "q1"'):
         read_survey(tmp_path / "long.csv", BOOK)
+
+
+def test_a_draft_asks_about_an_item_that_someone_answered_twice(tmp_path):
+    trait = np.random.default_rng(0).normal(size=(200, 1))
+    noise = np.random.default_rng(1).normal(size=(200, 5)) / 2
+    wide = pd.DataFrame(np.digitize(trait + noise, [-1, -0.3, 0.3, 1]) + 1).add_prefix("q")
+    long = wide.reset_index(names="id").melt("id")
+    assert "confirm" not in draft_codebook(long)
+    again = long.head(1).assign(value=lambda it: it.value % 5 + 1)
+    assert "confirm = [" in draft_codebook(pd.concat([long, again]))
 
 
 def test_a_column_for_each_option(tmp_path):
