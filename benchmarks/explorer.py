@@ -31,7 +31,7 @@ STATES = {
     "Kendall, 5 points": "preset=uniform&statistic=kendall",
 }
 IDLE = "document.body.ariaBusy === 'false' && !document.getElementById('working').textContent"
-# Milliseconds from a slider's move until the frame that holds the new charts has been painted.
+# Milliseconds from a slider's move until the new curve is painted, and until the other charts are.
 # Every move is to a new value, so that no answer comes from a cache.
 ONE_MOVE = """async () => {
     const handle = document.querySelector("[data-key='var_v.1'] [type=range]")
@@ -41,9 +41,14 @@ ONE_MOVE = """async () => {
     handle.stepUp()
     handle.dispatchEvent(new Event("input", {bubbles: true}))
     await changed
-    await Promise.all(Bokeh.index.roots.map(view => view.ready))
-    await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)))
-    return performance.now() - start
+    const painted = async name => {
+        await new Promise(resolve => setTimeout(resolve))
+        await document.getElementById(name).view.ready
+        await new Promise(resolve => setTimeout(resolve))
+        return performance.now() - start
+    }
+    const curve = await painted("bias")
+    return [curve, Math.max(...await Promise.all(["polynomial", "profile", "pair"].map(painted)))]
 }"""
 
 
@@ -67,10 +72,12 @@ def measure(browser, name, address, moves):
         for _ in range(moves + 2):
             page.wait_for_function(IDLE)
             times.append(page.evaluate(ONE_MOVE))
-        slow = quantiles(times[2:], n=20, method="inclusive")[-1]
-        return title, f"{median(times[2:]):.0f} ms", f"{slow:.0f} ms"
+        curve, rest = zip(*times[2:], strict=True)
+        cells = median(curve), quantiles(curve, n=20, method="inclusive")[-1], median(rest)
+        return title, *(f"{each:.0f} ms" for each in cells)
 
-    print_table(("Scenario", "Move to paint", "95th percentile"), map(row, STATES, STATES.values()))
+    header = "Scenario", "Move to painted curve", "95th percentile", "To all four charts"
+    print_table(header, map(row, STATES, STATES.values()))
     page.close()
 
 

@@ -1,6 +1,5 @@
 """The explorer's four charts, as marks at their coordinates. The page only draws them."""
 
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,14 @@ Span = tuple[float, float]
 
 
 class Chart:
-    """Axes, and for each kind of mark a list of rows. `ticks` is "percent", "whole" or "any"."""
+    """Axes, and marks of some `kinds`, which are drawn in that order."""
 
-    def __init__(self, title: str) -> None:
-        self.marks: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    def __init__(self, title: str, *kinds: str) -> None:
+        self.marks: dict[str, Any] = {kind: [] for kind in kinds}
         self.shown: dict[str, Any] = {"title": title, "marks": self.marks}
 
     def axis(self, name: str, label: str, span: Span, ticks: str = "any") -> None:
+        """Set the axis "x" or "y". `ticks` may also be "percent" or "whole"."""
         self.shown[name] = {"label": label, "span": span, "ticks": ticks}
 
     def line(self, x: Floats, y: Floats, colour: str, width: float, dash: str = "solid") -> None:
@@ -62,10 +62,10 @@ def key(view: View) -> list[tuple[str, str, str]]:
 
 def _signed(title: str, label: str, trace: traces.Trace, span: Span) -> Chart:
     """A function of the contaminant's share, with its regions and crossings."""
-    chart = Chart(title)
+    chart = Chart(title, "areas", "lines", "curve", "dots", "labels")
     chart.axis("x", traces.SHARE_LABEL, (-0.01 * trace.end, 1.01 * trace.end), "percent")
     chart.axis("y", label, span)
-    chart.shown["curve"] = {"x": trace.shares, "y": trace.values}
+    chart.marks["curve"] = {"x": trace.shares, "y": trace.values}
     chart.line(np.array([0, trace.end]), np.zeros(2), style.MUTED, 1)
     for sign, shares, values in trace.regions():
         x, y = shares[np.isfinite(values)], values[np.isfinite(values)]
@@ -109,7 +109,7 @@ def _polynomial(view: View) -> Chart:
 
 
 def _profile(view: View) -> Chart:
-    chart, ends = Chart("Item by item"), []
+    chart, ends = Chart("Item by item", "lines", "dots"), []
     for role, population in enumerate((view.curve.valid, view.curve.contaminant)):
         colour, (places, mean, sd) = shapes.ROLES[role][1], shapes.profile(population, role)
         bars = np.column_stack([mean - sd, mean + sd, mean * np.nan]).ravel()
@@ -122,7 +122,7 @@ def _profile(view: View) -> Chart:
 
 
 def _pair(view: View) -> Chart:
-    chart = Chart("Items 1 and 2")
+    chart = Chart("Items 1 and 2", "areas", "circles", "lines")
     both = view.curve.valid, view.curve.contaminant
     pairs = [shapes.pair_shape(each.pair(0, 1)) for each in both]
     marks = [it for pair in pairs for it in (pair.points - 0.5, pair.points + 0.5, *pair.ellipses)]

@@ -54,7 +54,7 @@ def test_any_state_gives_a_curve_that_the_shown_python_reproduces(state):
     if "error" in shown:
         assert any(why in shown["error"] for why in ("is impossible", "undefined", "3 items"))
         return
-    curve, drawn = executed(shown["code"])["curve"], shown["charts"]["bias"]["curve"]
+    curve, drawn = executed(shown["code"])["curve"], shown["charts"]["bias"]["marks"]["curve"]
     assert shown["sentence"].startswith(curve.description)
     values = np.array(drawn["y"], dtype=float)
     known = np.isfinite(values)
@@ -73,7 +73,7 @@ def test_any_state_gives_a_curve_that_the_shown_python_reproduces(state):
     ],
 )
 def test_a_scenario_survives_being_a_state(scenario):
-    drawn = show(state_of(scenario))["charts"]["bias"]["curve"]
+    drawn = show(state_of(scenario))["charts"]["bias"]["marks"]["curve"]
     np.testing.assert_allclose(drawn["y"], scenario.curve()(drawn["x"]), atol=1e-12)
 
 

@@ -22,8 +22,8 @@ const withGaps = cell => Array.isArray(cell) ? Float64Array.from(cell, x => x ??
 // The columns of one kind of mark. The curve comes as columns, and the others as rows.
 function columns(chart, kind) {
   const column = name => kind === "curve"
-    ? withGaps(chart.curve?.[name] ?? [])
-    : (chart.marks[kind] ?? []).map(row => withGaps(row[name]))
+    ? withGaps(chart.marks.curve[name])
+    : chart.marks[kind].map(row => withGaps(row[name]))
   return Object.fromEntries(Object.values(GLYPHS[kind][1]).map(name => [name, column(name)]))
 }
 
@@ -43,7 +43,8 @@ function makePlot(chart, options, textSize = "0.95rem") {
     if (ticks === "percent") axis.formatter = new Bokeh.NumeralTickFormatter({format: "0%"})
   }
   plot.grid.grid_line_color = settings.grid
-  for (const [kind, [glyph, fields, fixed]] of Object.entries(GLYPHS)) {
+  for (const kind of Object.keys(chart.marks)) {
+    const [glyph, fields, fixed] = GLYPHS[kind]
     const source = new Bokeh.ColumnDataSource({data: columns(chart, kind)})
     const read = Object.entries(fields).map(([property, field]) => [property, {field}])
     const sized = glyph === "text" ? {text_font_size: textSize} : {}
@@ -51,10 +52,11 @@ function makePlot(chart, options, textSize = "0.95rem") {
   }
   const renderers = plot.renderers.filter(({name}) => name === "curve")
   const tooltips = [["p", "@x{0.0%}"], [chart.y.label, "@y{0.0000}"]]
-  if (chart.curve) plot.add_tools(new Bokeh.HoverTool({renderers, tooltips, mode: "vline"}))
+  if (renderers.length) plot.add_tools(new Bokeh.HoverTool({renderers, tooltips, mode: "vline"}))
   return plot
 }
 
+// Resolves when the chart is painted.
 async function drawChart(name, chart) {
   const figure = document.getElementById(name), [caption, frame] = figure.children
   const drawn = JSON.stringify(chart)
@@ -63,7 +65,8 @@ async function drawChart(name, chart) {
   caption.textContent = chart.title
   if (!figure.plot) {
     figure.plot = makePlot(chart, {name, sizing_mode: "stretch_both"})
-    return Bokeh.Plotting.show(figure.plot, frame)
+    figure.view = await Bokeh.Plotting.show(figure.plot, frame)
+    return figure.view.ready
   }
   for (const axis of ["x", "y"]) {
     const [start, end] = chart[axis].span
@@ -73,4 +76,5 @@ async function drawChart(name, chart) {
     const data = columns(chart, kind)
     if (data.x.length || source.data.x.length) source.data = data
   }
+  return figure.view.ready
 }

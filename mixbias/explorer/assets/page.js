@@ -8,7 +8,7 @@ const REST = 200, RETRY = 1500
 const KEPT = ["samples", "shares", "claim", "theorem"]
 const hasAddress = location.protocol !== "about:"
 
-let state, shown, edits = 0, running = null, addressing = null
+let state, shown, edits = 0, running = null, painting = null, addressing = null
 
 const tab = () => ["classify", "verify"].includes(state.tab) ? state.tab : "explore"
 
@@ -65,6 +65,7 @@ async function catchUp() {
       await TABS[name](reply)
     }
     answered = asked
+    if (asked === edits) await painting
     step = reply.working ? step + 1 : 0
     for (let rested = 0; step === 1 && rested < REST && asked === edits; rested += 10) await pause(10)
   }
@@ -79,7 +80,11 @@ const TABS = {
     for (const id of ["heading", "sentence", "warning", "code"]) $(id).textContent = reply[id]
     $("key").replaceChildren(...reply.key.map(([sign, colour, name]) =>
       element("span", {}, element("b", {style: `color: ${colour}`, ariaHidden: true}, sign), ` ${name}`)))
-    await Promise.all(Object.entries(reply.charts).map(([name, chart]) => drawChart(name, chart)))
+    // The curve gets a frame to itself. The others are painted while Python works on the next move.
+    const {bias, ...others} = reply.charts
+    await painting
+    await drawChart("bias", bias)
+    painting = Promise.all(Object.entries(others).map(([name, chart]) => drawChart(name, chart)))
   },
   classify({sentence = "", rows = [], csv}) {
     $("cases").hidden = !csv
