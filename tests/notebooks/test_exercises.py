@@ -1,20 +1,16 @@
 """The checks refuse answers that say nothing, hold their precision, and give usable hints."""
 
-import importlib
-from pathlib import Path
-
 import pytest
 from scipy.optimize import brentq
 
 import mixbias as mb
+from mixbias.exercises import check
 
 
 @pytest.fixture
-def reply(monkeypatch, capsys):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "notebooks")
-
+def reply(capsys):
     def answer(number, value, *data):
-        importlib.import_module("exercises").check(number, value, *data)
+        check(number, value, *data)
         return capsys.readouterr().out
 
     return answer
@@ -32,6 +28,7 @@ def bots_among(mean):
         ("4.3", "gap_square >= 0 and (bias > 0 for some p)"),
         ("4.3", "gap_square >= 0 and case == 4"),
         ("4.2", "c > 0 and (f < 0 for some p)"),
+        ("8.2", "b > 0"),
         ("4.2", "c > 0 and rho_c < rho_v"),
     ],
 )
@@ -41,7 +38,7 @@ def test_a_condition_may_not_restate_the_question(reply, number, condition):
 
 @pytest.mark.parametrize("condition", ["1 > 0", "1 < 0", "", "1 > 0) or (1 > 0"])
 def test_an_empty_condition_is_refused(reply, condition):
-    assert all(reply(number, condition).startswith("Not yet") for number in ("4.2", "4.3"))
+    assert all(reply(number, condition).startswith("Not yet") for number in ("4.2", "4.3", "8.2"))
 
 
 def test_a_divided_condition_is_accepted_or_gets_a_hint_that_can_be_followed(reply):
@@ -54,6 +51,7 @@ def test_numbers_must_be_right_to_the_decimals_that_are_asked_for(reply):
     for number, value, decimals in (
         ("1.2", brentq(lambda p: bots_among(1.5).value(p) - 0.8, 0, 0.3), 3),
         ("1.3", brentq(lambda mean: bots_among(mean)(0.1), 1.5, 3), 2),
+        ("9.1", 1 / (1 + 4 * 0.04 * 0.96**3 * 16), 3),
         ("3.3", 2 / 7, 3),
         ("5.1", 3 - (4 / 3) ** 0.5, 2),
     ):

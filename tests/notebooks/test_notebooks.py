@@ -43,7 +43,7 @@ def trials(path, notebook):
 
 
 @each_notebook
-def test_a_fresh_run_bears_out_the_prose_and_the_solutions(path):
+def test_a_fresh_run_bears_out_the_prose_and_the_solutions(path, tmp_path):
     notebook = nbformat.read(path, as_version=4)
     claims = CLAIMS[path.stem]
     assert [words for words in claims if words not in prose(notebook)] == []
@@ -54,7 +54,8 @@ def test_a_fresh_run_bears_out_the_prose_and_the_solutions(path):
     )
     notebook.cells += [nbformat.v4.new_code_cell(source) for source, _ in extra]
 
-    nbclient.execute(notebook, cwd=FOLDER, timeout=300, coalesce_streams=True)
+    # In an empty folder, as on a hosted notebook.
+    nbclient.execute(notebook, cwd=tmp_path, timeout=300, coalesce_streams=True)
 
     replies = [cell.outputs[0].text for cell in notebook.cells[-len(extra) :]]
     pairs = zip(extra, replies, strict=True)
@@ -76,9 +77,16 @@ def test_the_stored_output_is_one_clean_run(path):
     assert path.stat().st_size < 600_000
 
 
+def test_every_lesson_starts_with_the_same_install_cell():
+    notebooks = (nbformat.read(path, as_version=4) for path in FOLDER.glob("*.ipynb"))
+    (source,) = {code_cells(notebook)[0].source for notebook in notebooks}
+    assert "%pip install" in source
+
+
 @each_notebook
 def test_links_lead_somewhere_and_the_index_lists_the_notebook(path):
     links = re.findall(r"\]\(([^)]+)\)", prose(nbformat.read(path, as_version=4)))
     assert links
-    assert [link for link in links if not (FOLDER / link).exists()] == []
+    # `jupyter lab notebooks` serves nothing above that folder.
+    assert [link for link in links if ".." in link or not (FOLDER / link).exists()] == []
     assert f"({path.name})" in (FOLDER / "README.md").read_text()

@@ -12,6 +12,7 @@ from scipy import stats
 import mixbias as mb
 from mixbias import proofs, thesis
 from mixbias.proofs.claims.parsing import parse_claim
+from mixbias.proofs.deriving import Derivable
 
 from .checking import Hints, exercise, first_share, near, rounds_a_root
 
@@ -102,14 +103,14 @@ def same_rho(contaminant: mb.Population) -> Hints:
 @exercise("3.3", "a correlation")
 def yes_sayers(rho: float) -> Hints:
     people = np.repeat([(0, 0), (0, 1), (1, 0), (1, 1), (1, 1)], [144, 36, 36, 9, 25], axis=0)
-    if not near(rho, stats.spearmanr(people).statistic, 0.0005):
+    if not near(rho, float(stats.spearmanr(*people.T).statistic), 0.0005):
         yield (
             "To three decimals, SciPy finds another value in such a sample. Give `spearman_bias` "
             "a table for each population, and read the curve's `value`, which allows for ties."
         )
 
 
-def equivalent(condition: str, goal: str, *, given: str, names: str, statistic: str) -> Hints:
+def equivalent(condition: str, goal: str, *, given: str, names: str, statistic: Derivable) -> Hints:
     """Hints until `condition`, which may use only `names`, says the same as `goal`."""
     allowed = names.split(", ")
     used = set(re.findall(r"(?<![\d.])\b[A-Za-z_]\w*", condition)) - WORDS
@@ -155,7 +156,7 @@ def random_responders_inflate(condition: str) -> Hints:
     return equivalent(condition, goal, given=given, names=names, statistic="alpha")
 
 
-BOTS = thesis.AlphaSet(10, mean_v=2, var_v=1, cov_v=0.4, mean_c=3, var_c=2, cov_c=0)._asdict()
+BOTS = dict(zip(thesis.AlphaSet._fields, (10, 2, 1, 0.4, 3, 2, 0), strict=True))
 
 
 @exercise("5.1", "a mean")

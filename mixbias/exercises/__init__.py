@@ -4,7 +4,7 @@ Each tries the answer on the problem, so the solutions are not written here. To 
 write a generator that yields a hint for each thing that is wrong with an answer.
 """
 
-from . import surveys, theory
+from . import graduate, surveys, theory
 from .checking import check
 
-__all__ = ["check", "surveys", "theory"]
+__all__ = ["check", "graduate", "surveys", "theory"]

@@ -1,6 +1,7 @@
 """Turning a checker's hints into a reply."""
 
 from collections.abc import Callable, Iterator
+from typing import SupportsFloat
 
 import mixbias as mb
 
@@ -34,7 +35,7 @@ def exercise(number: str, form: str) -> Callable[[Checker], Checker]:
     return file
 
 
-def near(value: float, target: float, tolerance: float) -> bool:
+def near(value: SupportsFloat, target: float, tolerance: float) -> bool:
     return bool(abs(float(value) - target) <= tolerance)
 
 
