@@ -19,6 +19,8 @@ MOST_LIKERT_POINTS = 12
 # What another order of codes must add to the items' mean correlation, and what that must reach.
 DOUBTFUL_GAIN, CLEAR_GAIN, LEAST_AGREEMENT = 0.01, 0.05, 0.1
 RARE = 0.15
+# Standard errors by which one item must break the order, among the many pairs of codes compared.
+OUT_OF_STEP = 3.5
 
 
 def sampled_rows(count: int, items: int = 1) -> Ints:
@@ -150,3 +152,15 @@ def reordering(answers: Floats, turned: Bools) -> Reordering | None:
     is_doubtful = (gain > DOUBTFUL_GAIN + error / 2 or rare_top_moved) and agreement(best) > style
     is_clear = min(gain, agreement(best) - max(style, LEAST_AGREEMENT)) > CLEAR_GAIN + 3 * error
     return Reordering(codes[best], is_doubtful, is_clear)
+
+
+def out_of_step(answers: Floats, turned: Bools) -> Bools:
+    """Return the items on which a higher code goes with a clearly lower score on the others."""
+    signs, codes = np.where(turned, -1, 1), np.unique(answers[answers > 0])
+    given = np.ma.masked_invalid(answers)
+    keyed = (given - given.mean(axis=0)).filled(0) * signs
+    rest = (keyed.sum(axis=1, keepdims=True) - keyed) * signs
+    counts = np.array([(answers == code).sum(axis=0) for code in codes]).clip(1e-9)
+    means = np.array([(rest * (answers == code)).sum(axis=0) for code in codes]) / counts
+    errors = rest.std(axis=0) * np.sqrt(1 / counts[1:] + 1 / counts[:-1])
+    return np.asarray((-np.diff(means, axis=0) > OUT_OF_STEP * errors).any(axis=0))

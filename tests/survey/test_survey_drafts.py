@@ -204,6 +204,7 @@ def test_an_item_that_uses_part_of_the_range_stays():
         (lambda it: it[NAMES[:5]].assign(age=1, calm_6b_new=it.calm_6), "answered like"),
         (lambda it: it.set_axis([f"time_{n}" for n in range(6)], axis=1), "other than ratings"),
         (lambda it: it.set_axis([f"s{n}_{t}" for n in "123" for t in "12"], axis=1), "answered"),
+        (lambda it: it.assign(calm_3=recoded(it.calm_3, [1, 2, 5, 3, 4])), 'codes of "calm_3"'),
         (lambda it: it + 17, "run from 18 to 22"),
         (lambda it: it.head(12), "in doubt"),
     ],

@@ -14,7 +14,14 @@ from mixbias.survey.draft.columns import Column, find_copies, read_column
 from mixbias.survey.draft.content import Draft, Keys
 from mixbias.survey.draft.names import MARKED_REVERSED, SELDOM_ITEMS, find_blocks
 from mixbias.survey.draft.options import Options, by_options, read_options
-from mixbias.survey.evidence import Correlations, is_cyclic, is_straight, reordering
+from mixbias.survey.evidence import (
+    MOST_LIKERT_POINTS,
+    Correlations,
+    is_cyclic,
+    is_straight,
+    out_of_step,
+    reordering,
+)
 from mixbias.survey.spelling import listed, name_key, shown
 from mixbias.survey.table import Table
 
@@ -99,8 +106,8 @@ def _draft(draft: Draft, stem: str, columns: list[Column], options: Options) -> 
             reverse,
             ("already_reversed",),
         )
-    for doubt in options.doubts or _doubts(columns, options, answers, turned):
-        ask(doubt, levels, missing)
+    for question in options.doubts or _doubts(columns, options, answers, turned, not doubt):
+        ask(question, levels, missing)
     spellings = {
         key: text for it in columns + checks for key, text in (it.labels | it.spellings).items()
     }
@@ -147,13 +154,18 @@ def _checks(columns: list[Column], pairs: Correlations) -> list[Column]:
     return [columns[at] for at in np.flatnonzero((shares > CHECK_SHARE) & (flat | unrelated))]
 
 
-def _doubts(columns: list[Column], options: Options, answers: Floats, turned: Bools) -> list[str]:
+def _doubts(
+    columns: list[Column], options: Options, answers: Floats, turned: Bools, is_keyed: bool
+) -> list[str]:
     """Return what the answers say against options whose wording the file does not give."""
-    if options.stated:
+    if options.stated or len(options.levels) > MOST_LIKERT_POINTS or not (answers > 0).any():
         return []
     if (best := reordering(answers, turned)) and best.is_doubtful:
         order = listed(options.levels[at - 1] for at in best.order)
         return [f"The items agree better as {order}. Are all the codes answers, in this order?"]
+    odd = [columns[at].name for at in np.flatnonzero(out_of_step(answers, turned))]
+    if odd and is_keyed:
+        return [f"Higher codes of {listed(odd, 6)} can go with lower scores. Are they in order?"]
     # Answers pile up at a scale's true end, but thin out towards an end that was not reached.
     short = [
         it.name
@@ -163,7 +175,7 @@ def _doubts(columns: list[Column], options: Options, answers: Floats, turned: Bo
         and it.counts[top] >= max(10, 0.1 * it.counts.total(), it.counts[top - 1] / 2)
     ]
     question = f"Nobody gave the highest code to {listed(short, 6)}. Was it offered there too?"
-    return [question] if short and len(options.levels) < 20 else []
+    return [question] if short else []
 
 
 def _near(table: Table, columns: list[Column], placed: set[int]) -> set[int]:
