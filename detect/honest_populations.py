@@ -44,7 +44,7 @@ class Simulated:
     subgroup: float = 0.0  # the minority's share, and below, how it differs
     shift: float = 0.0  # on every trait
     profile: float = 0.0  # on each item separately
-    steps: int = 0  # it uses only so many evenly spaced options
+    steps: int = 0  # it rounds to so many evenly spaced options
     sizes: tuple[int, ...] = (100, 600)
     held_out: bool = False
 
@@ -68,7 +68,7 @@ class Simulated:
         latent += rng.normal(0, self.acquiescence, (rows, 1))
         places = ndtr(0.8 * latent * rng.lognormal(0, self.style, (rows, 1)))
         if self.steps:
-            coarse = np.floor(places * self.steps) / (self.steps - 1)
+            coarse = np.round(places * (self.steps - 1)) / (self.steps - 1)
             places = np.where(minority[:, None], coarse, places)
         answers = np.ceil(places * self.points).clip(1, self.points)
         answers[rng.random(answers.shape) < self.guessing] = self.points
@@ -171,6 +171,9 @@ REAL = {
     "mathematics exam": Real("psychotools::MathExam14W$solved", one_way=True),
     "big five": Real("psychTools::bfi", "^[ACENO][1-5]$"),
     "state anxiety": Real("psychTools::sai", "^(?!study|time|id)"),
+    "exam with partial credit": Real(
+        "psychotools::MathExam14W$credits", one_way=True, held_out=True
+    ),
     "depression alone": Real(
         "data/dass.csv", "^Q(3|5|10|13|16|17|21|24|26|31|34|37|38|42)A", one_way=True, held_out=True
     ),

@@ -1,6 +1,6 @@
-"""Measure the posterior detector beside PWP, and write posterior.md and posterior_cells.csv.
+"""Measure the posterior detector beside PWP, for posterior.md and posterior_cells.csv.
 
-Usage: python detect/posterior_targets.py DATA_FOLDER [--seed N] [--replicates N] [--out FOLDER]
+Usage: python detect/posterior_targets.py DATA_FOLDER [--seed N] [--replicates N] [--jobs N]
 """
 
 import argparse
@@ -11,15 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from posterior_samples import RESPONDERS, SIMULATED
+from honest_populations import REAL, SIMULATED, Rng, Sample
+from joblib import Parallel, delayed
+from pages import write_tables
+from responder_kinds import RESPONDERS
 
 from mixbias import detect
-from mixbias.arrays import Floats, Ints
-from mixbias.survey import read_survey
 
-MAIN = list(RESPONDERS)[:4]
-EXCHANGEABLE = list(RESPONDERS)[:7]
-DASS, OTHERS = ["dass", "dass, even items"], ["gcbs", "rwas", "hsq"]
+POPULATIONS = SIMULATED | REAL
+MAIN, EXCHANGEABLE = list(RESPONDERS)[:4], list(RESPONDERS)[:7]
+DASS = ["dass", "dass, even items"]
+SEEN = ["gcbs", "rwas", "hsq", "big five", "anxiety, true-false", "dark traits", "ability test"]
+UNSEEN = ["trait anxiety", "eysenck", "depression alone"]
 BINS = [0, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1]
 
 
@@ -27,203 +30,171 @@ class Cell(NamedTuple):
     part: str
     population: str
     rows: int
-    rate: float
-    responder: str
+    rate: float = 0.0
+    responder: str = "nobody"
+
+    def samples(self, replicates: int) -> int:
+        fewer = {"honest": 1, "useless": 2, "grid": 2}.get(self.part, 4)
+        return -(-replicates // (fewer * (1 + self.rows // 1000)))
 
 
 def cells() -> Iterator[Cell]:
     sizes, rates = (300, 900), (0.05, 0.25, 0.5)
+    honest = [(name, rows) for name, it in POPULATIONS.items() for rows in it.sizes]
     parts = {
+        "honest": honest,
+        "useless": [(name, rows) for name, rows in honest if rows < 1000],
         "grid": product(DASS, sizes, (*rates, 0.75), MAIN[:2]),
-        "nothing added": product(DASS, (100, *sizes), [0.0], MAIN[:1]),
-        "other questionnaires": product(OTHERS, sizes, rates, MAIN),
-        "other responders": product(["dass", *OTHERS], [300], [0.25], list(RESPONDERS)[2:]),
+        "other questionnaires": product(SEEN + UNSEEN, sizes, rates, MAIN),
+        "other responders": product(["dass", *SEEN[:3]], [300], [0.25], list(RESPONDERS)[4:]),
         "small samples": product(DASS, [100], (*rates, 0.75, 0.95), MAIN[:2]),
         "simulated": product(SIMULATED, (100, 500), rates, MAIN),
-        "simulated, nothing added": product(SIMULATED, (100, 500), [0.0], MAIN[:1]),
     }
     return (Cell(part, *cell) for part, design in parts.items() for cell in design)
 
 
-def real_populations(folder: Path) -> dict[str, tuple[Floats, Ints]]:
-    """The rows without gaps of each questionnaire."""
-    populations = {}
-    for name in ["dass", *OTHERS]:
-        survey = read_survey(folder / f"{name}.csv", folder / f"{name}.toml")
-        populations[name] = survey.answers[~np.isnan(survey.answers).any(axis=1)], survey.points
-    answers, points = populations["dass"]
-    return populations | {DASS[1]: (answers[:, 1::2], points[1::2])}
-
-
-def trial(
-    cell: Cell, real: dict[str, tuple[Floats, Ints]], rng: np.random.Generator
-) -> tuple[dict[str, float], pd.DataFrame]:
-    """One sample's measures, and its rows' probabilities beside the truth."""
-    if cell.population in real:
-        answers, points = real[cell.population]
-        sample, gaps = rng.choice(answers, cell.rows, replace=False), 0.0
-    else:
-        form = SIMULATED[cell.population]
-        (sample, points), gaps = form.draw(cell.rows, rng), form.gaps
-    random = np.arange(cell.rows) < round(cell.rate * cell.rows)
+def draw(cell: Cell, folder: Path, rng: Rng) -> tuple[Sample, np.ndarray]:
+    """An honest sample with some rows made random, and which those are."""
+    extra = [folder] if cell.population in REAL else []
+    sample = POPULATIONS[cell.population].draw(cell.rows, rng, *extra)
+    answers = sample.answers
+    random = np.arange(len(answers)) < round(cell.rate * len(answers))
     if random.any():
-        sample[random] = RESPONDERS[cell.responder](sample[random], points, rng)
-    sample[rng.random(sample.shape) < gaps] = np.nan
+        made = RESPONDERS[cell.responder](answers[random], sample.points, rng)
+        kept = ~np.isnan(answers[random]) | (cell.responder == "shuffled")
+        answers[random] = np.where(kept, made, np.nan)
+    return sample, random
 
-    result, pwp = detect.posterior(sample, points, rng=rng), detect.pwp(sample, points, rng=rng)
-    (low, high), capped = result.share_interval, result.decide(false_flags=0.05).flagged
+
+def useless_evidence(rows: int, rng: Rng) -> dict[str, np.ndarray]:
+    """One to five checks that 5% fail at random, and 15% of people thrice as fast as the rest."""
+    speeds = np.where(rng.random((rows, 1)) < 0.15, 3, 1)
+    checks = rng.random((rows, rng.integers(1, 6))) < 0.05
+    return {"checks": checks, "seconds": rng.lognormal(3, 0.4, (rows, 4)) / speeds}
+
+
+def trial(cell: Cell, folder: Path, rng: Rng) -> tuple[dict[str, object], pd.DataFrame]:
+    """One sample's measures, and its rows' probabilities beside the truth."""
+    (answers, points, subgroup), random = draw(cell, folder, rng)
+    side = useless_evidence(len(answers), rng) if cell.part == "useless" else {}
+    result = detect.posterior(answers, points, rng=rng, **side)
+    flagged, (low, high) = result.flagged, result.share_interval
+    share, capped = random[result.judged].mean(), result.decide(false_flags=0.05).flagged
+    ends = [((answers == end) | np.isnan(answers)).all(axis=1) for end in (1, points)]
+    told = 1 if result.conclusive else np.nan
     measures = {
-        "errors": np.mean(result.flagged != random),
-        "pwp_errors": np.mean(pwp.flagged != random),
+        "errors": np.mean(flagged != random),
+        "pwp_errors": np.mean(detect.pwp(answers, points, rng=rng).flagged != random),
         "expected_errors": (result.expected_honest_flagged + result.expected_random_missed)
-        / cell.rows,
-        "share_bias": result.share - random.mean(),
-        "share_error": abs(result.share - random.mean()),
-        "covered": low <= random.mean() <= high,
-        "width": high - low,
+        / len(answers),
+        "told_errors": told * np.mean(flagged != random),
+        "subgroup": flagged[subgroup].mean() if subgroup.any() else np.nan,
+        "ends": flagged[np.any(ends, axis=0)].sum() * POPULATIONS[cell.population].one_way,
+        "onsets": np.mean(result.onset > 0),
+        "share_bias": told * (result.share - share),
+        "share_error": told * abs(result.share - share),
+        "covered": low <= share <= high,
+        "width": told * (high - low),
         "conclusive": result.conclusive,
+        "converged": result.converged,
         "random": random.mean(),
         "random_with_large_p": np.mean(random & (result.pvalues >= 0.05)),
         "capped_flags": capped.mean(),
         "capped_honest": np.mean(capped & ~random),
     }
-    rows = pd.DataFrame({"probability": result.probability, "random": random})
-    return measures, rows[: cell.rows * result.conclusive]
+    rows = pd.DataFrame({"probability": result.probability, "random": random, "part": cell.part})
+    return cell._asdict() | measures, rows[result.judged & result.conclusive]
 
 
-def measure(folder: Path, seed: int, replicates: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each cell's means, and each part's calibration."""
-    real, trials, rows = real_populations(folder), [], []
-    for number, cell in enumerate(cells()):
-        in_full = cell.part in ("grid", "nothing added")
-        for replicate in range(replicates if in_full else -(-replicates // 4)):
-            measures, scored = trial(cell, real, np.random.default_rng([seed, number, replicate]))
-            trials.append(cell._asdict() | measures)
-            rows.append(scored.assign(part=cell.part))
-    means = pd.DataFrame(trials).groupby(list(Cell._fields), sort=False).mean().reset_index()
-    return means, pd.concat(rows)
-
-
-def table(means: pd.DataFrame, part: str, by: list[str], columns: list[str]) -> str:
-    """Means over the cells of a part, as Markdown."""
-    m = means[means.part.str.fullmatch(part)].groupby(by, sort=False).mean(numeric_only=True)
-    percent = "{:.1%}".format
+def table(trials: pd.DataFrame, part: str, by: list[str], columns: list[str]) -> pd.DataFrame:
+    """Means over the samples of a part."""
+    groups = trials[trials.part.str.fullmatch(part)].groupby(by, sort=False)
+    m, percent = groups.mean(numeric_only=True), "{:.1%}".format
     formats = {
+        "Samples": groups.size(),
         "Misclassified": m.errors.map(percent),
         "Flagged": m.errors.map(percent),
+        "Most": groups.errors.max().map(percent),
+        "Subgroup": m.subgroup.map(percent),
+        "Ends": groups.ends.sum(),
         "PWP": m.pwp_errors.map(percent),
         "Ratio": (m.errors / m.pwp_errors).map("{:.2f}".format),
+        "Errors": m.told_errors.map(percent),
         "Expected": m.expected_errors.map(percent),
         "Share error": m.share_error.map("{:.3f}".format),
         "Share bias": m.share_bias.map("{:+.3f}".format),
         "Coverage": m.covered.map("{:.0%}".format),
         "Width": m.width.map("{:.2f}".format),
         "Conclusive": m.conclusive.map("{:.0%}".format),
+        "Converged": m.converged.map(percent),
         "Sensitivity": (m.random_with_large_p / m.random).map(percent),
-        "Honest flags under a 5% cap": (m.capped_honest / m.capped_flags).fillna(0).map(percent),
+        "Honest flags under a 5% cap": (m.capped_honest / m.capped_flags).map(percent),
     }
-    return markdown(pd.DataFrame(formats)[columns].reset_index())
+    return pd.DataFrame(formats)[columns].replace(r".*nan.*", "", regex=True).reset_index()
 
 
-def calibration(rows: pd.DataFrame) -> str:
-    columns = {}
-    for name, parts in {
-        "real": ["grid", "other questionnaires"],
-        "simulated": ["simulated"],
-    }.items():
-        own = rows[rows.part.isin(parts)]
+def calibration(rows: pd.DataFrame) -> pd.DataFrame:
+    columns = {"probability": [f"{low} to {high}" for low, high in pairwise(BINS)]}
+    for name, parts in {"real": "grid|other questionnaires", "simulated": "simulated"}.items():
+        own = rows[rows.part.str.fullmatch(parts)]
         bins = own.groupby(pd.cut(own.probability, BINS, include_lowest=True), observed=False)
         columns[f"{name} rows"] = bins.size().map("{:,}".format).tolist()
         columns[f"{name}: stated"] = bins.probability.mean().map("{:.3f}".format).tolist()
         columns[f"{name}: random"] = bins.random.mean().map("{:.3f}".format).tolist()
-    labels = [f"{low} to {high}" for low, high in pairwise(BINS)]
-    return markdown(pd.DataFrame({"probability": labels} | columns))
+    return pd.DataFrame(columns)
 
 
-def floor_rows(folder: Path, seed: int) -> str:
-    """Flags on the crowd workers' symptom scales, where many honest rows sit at the floor."""
-    frame = pd.read_csv(folder / "zorowitz.csv")
-    failed = frame.pop("failed_check").to_numpy() == 1
-    points = np.where(frame.columns.str.match("artistic|greed"), 7, 4)
-    answers = frame.to_numpy() + 1
-    groups = {
-        "passed the attention check": ~failed,
-        "failed it": failed,
-        "at the floor of all 21 symptom items": (answers[:, points == 4] == 1).all(axis=1),
-    }
-    runs = {
-        "Flagged": detect.posterior(answers, points, rng=seed),
-        "Flagged on the symptom items alone": detect.posterior(
-            answers[:, points == 4], 4, rng=seed
-        ),
-        "PWP": detect.pwp(answers, points, rng=seed),
-    }
-    lines = [
-        {"group": name, "rows": members.sum()}
-        | {title: f"{run.flagged[members].mean():.1%}" for title, run in runs.items()}
-        for name, members in groups.items()
-    ]
-    return markdown(pd.DataFrame(lines))
-
-
-def markdown(frame: pd.DataFrame) -> str:
-    titles = [title[0].upper() + title[1:] for title in frame.columns]
-    lines = [titles, ["---"] * len(titles), *frame.astype(str).to_numpy().tolist()]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def tables(means: pd.DataFrame) -> dict[str, str]:
+def tables(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    stars = {name: name + "\\*" * it.held_out for name, it in POPULATIONS.items()}
+    real, trials = trials.population.isin(REAL), trials.replace({"population": stars})
     errors, share = ["Misclassified", "PWP", "Ratio"], ["Share error", "Share bias"]
-    interval = ["Coverage", "Width", "Conclusive"]
-    exchangeable = means[means.responder.isin(EXCHANGEABLE) & (means.rate > 0)]
-    return {
-        "grid": table(means, "grid", ["population"], errors + share),
-        "rates": table(means, "grid", ["population", "rate"], [*errors, *share, *interval[:2]]),
-        "nothing": table(
-            means, "nothing added", ["population", "rows"], ["Flagged", "PWP", "Share bias"]
-        ),
-        "pvalues": table(exchangeable, ".*", ["responder"], ["Sensitivity"]),
-        "others": table(means, "other questionnaires", ["population", "responder"], errors + share),
-        "responders": table(means, "other responders", ["responder"], errors + share),
-        "small": table(
-            means, "small samples", ["population", "rate"], errors + share[:1] + interval
-        ),
-        "simulated": table(means, "simulated", ["population"], errors + share[:1] + interval),
-        "coverage": table(means, "simulated", ["responder"], share + interval),
-        "clean": table(
-            means, "simulated, nothing added", ["population"], ["Flagged", "PWP", *interval]
+    interval, by = ["Coverage", "Width", "Conclusive"], ["population"]
+    useless = table(trials, "useless", by, ["Flagged", "Most"]).set_index("population")
+    safety = ["Samples", "Flagged", "Most", "Subgroup", "Ends", "Conclusive", "PWP"]
+    honest = {
+        name: table(own, "honest", by, safety).join(useless.add_prefix("useless: "), on=by)
+        for name, own in {"honest-simulated": trials[~real], "honest-real": trials[real]}.items()
+    }
+    ratios = table(trials, "other questionnaires", [*by, "responder"], ["Ratio"])
+    ratios = ratios.pivot(index="population", columns="responder", values="Ratio")[MAIN]
+    others = table(trials, "other questionnaires", by, [*errors[:2], "Conclusive"])
+    return honest | {
+        "grid": table(trials, "grid", by, errors + share),
+        "rates": table(trials, "grid", [*by, "rate"], errors + share),
+        "others": others.join(ratios, on=by),
+        "responders": table(trials, "other responders", ["responder"], errors + share),
+        "small": table(trials, "small samples", [*by, "rate"], [*errors, "Conclusive"]),
+        "simulated": table(trials, "simulated", by, [*errors, "Share bias", *interval]),
+        "pvalues": table(
+            trials[trials.responder.isin(EXCHANGEABLE)], ".*", ["responder"], ["Sensitivity"]
         ),
         "expected": table(
-            means[means.conclusive == 1],
+            trials,
             "grid|other questionnaires|simulated",
             ["part"],
-            ["Misclassified", "Expected", "Honest flags under a 5% cap", "Coverage"],
+            ["Errors", "Expected", "Honest flags under a 5% cap", "Coverage", "Converged"],
         ),
     }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--seed", type=int, default=2029)
-    parser.add_argument("--replicates", type=int, default=20)
-    parser.add_argument("--out", type=Path, default=Path(__file__).parent)
+    parser.add_argument("folder", type=Path, help="holds data/ and honest/")
+    parser.add_argument("--seed", type=int, default=2030)
+    parser.add_argument("--replicates", type=int, default=12)
+    parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
 
-    means, rows = measure(options.data, options.seed, options.replicates)
-    page = Path(__file__).with_name("posterior_template.md").read_text(encoding="utf-8")
-    fewer = -(-options.replicates // 4)
-    page = page.format(
-        seed=options.seed,
-        replicates=options.replicates,
-        fewer=fewer,
-        rare=4 * 75 * fewer,
-        calibration=calibration(rows),
-        floor=floor_rows(options.data, options.seed),
-        **tables(means),
+    results = Parallel(options.jobs)(
+        delayed(trial)(cell, options.folder, np.random.default_rng([options.seed, number, again]))
+        for number, cell in enumerate(cells())
+        for again in range(cell.samples(options.replicates))
     )
-    means.to_csv(options.out / "posterior_cells.csv", index=False, float_format="%.4f")
-    (options.out / "posterior.md").write_text(page, encoding="utf-8")
+    measures, rows = zip(*results, strict=True)
+    trials = pd.DataFrame(measures)
+    means = trials.groupby(list(Cell._fields), sort=False).mean()
+    means.to_csv(Path(__file__).with_name("posterior_cells.csv"), float_format="%.4f")
+    write_tables("posterior.md", tables(trials) | {"calibration": calibration(pd.concat(rows))})
 
 
 if __name__ == "__main__":

@@ -4,17 +4,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mixbias.arrays import Ints, Progress, Seed
-from mixbias.detect.bayes.analysis import Analysis, Judged
-from mixbias.detect.bayes.caveats import FEWEST_ROWS
-from mixbias.detect.bayes.fitting import Learning
-from mixbias.detect.bayes.layout import GAP, Layout
+from mixbias.detect.bayes.data.layout import GAP, Layout
+from mixbias.detect.bayes.data.rows import FOLDS, Rows, learning_rows
+from mixbias.detect.bayes.data.sample import Sample
+from mixbias.detect.bayes.inference.analysis import Analysis, Judged
+from mixbias.detect.bayes.inference.caveats import FEWEST_ROWS
+from mixbias.detect.bayes.inference.fitting import Learning
+from mixbias.detect.bayes.inference.side import Side
 from mixbias.detect.bayes.pvalues import PermutationTest
 from mixbias.detect.bayes.reasons import FEWEST_JUDGED
 from mixbias.detect.bayes.results import PosteriorResult
-from mixbias.detect.bayes.rows import FOLDS, Rows, learning_rows
 from mixbias.detect.bayes.rules import Rule
-from mixbias.detect.bayes.sample import Sample
-from mixbias.detect.bayes.side import Side
 from mixbias.errors import checked_count
 from mixbias.limits import check_limit
 from mixbias.threads import batches, one_blas_thread
@@ -108,11 +108,11 @@ def posterior(
     learners, side = learning_rows(places), Side.of(sample.checks[judged], sample.seconds[judged])
     with one_blas_thread() as workers:
         taught = places[learners]
-        first, weights = rows[taught].copies()
+        central, weights = rows[taught].copies()
         # Copies share a fold, so that none is scored by a model that has seen another.
         folds = rng.integers(FOLDS, size=len(rows))
         for each in (folds, rows.folds):
-            each[taught] = each[taught[first]]
+            each[taught] = each[taught[central]]
         test = PermutationTest.fit(rows[taught], folds[taught], weights, permutations, rng)
         pvalues[judged] = test.pvalues(rows, folds, workers)[places]
         learning = Learning.of(rows[taught], weights, max(len(sample.labels), 1), side[learners])

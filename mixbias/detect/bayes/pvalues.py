@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from mixbias.arrays import Floats, Ints
-from mixbias.detect.bayes.layout import GAP
-from mixbias.detect.bayes.normal import ShrunkNormal
-from mixbias.detect.bayes.rows import FOLDS, Rows
+from mixbias.detect.bayes.data.layout import GAP
+from mixbias.detect.bayes.data.rows import FOLDS, Rows
+from mixbias.detect.bayes.models.normal import ShrunkNormal
 from mixbias.detect.permutation.arrangements import Grid
 from mixbias.threads import batches, in_threads
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixbias.arrays import Bools, Floats
-from mixbias.detect.bayes.sample import Sample
-from mixbias.detect.bayes.side import log_paces
+from mixbias.detect.bayes.data.sample import Sample
+from mixbias.detect.bayes.inference.side import log_paces
 
 FEWEST_JUDGED = 3  # answers
 DOUBTFUL = 0.2  # a probability from which a spared row is not called plausible

@@ -8,15 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixbias.arrays import Bools, Floats, Seed
-from mixbias.detect.bayes.analysis import Analysis
-from mixbias.detect.bayes.caveats import FEW_ROWS
-from mixbias.detect.bayes.kinds import HABITS
+from mixbias.detect.bayes.data.sample import Sample
+from mixbias.detect.bayes.inference.analysis import Analysis
+from mixbias.detect.bayes.inference.caveats import FEW_ROWS
+from mixbias.detect.bayes.models.kinds import HABITS
 from mixbias.detect.bayes.reasons import Findings, Texts, reasons
 from mixbias.detect.bayes.rules import Rule
-from mixbias.detect.bayes.sample import Sample
 from mixbias.errors import checked_count
 
 GAVE_UP = "honest at first and random after that"
+FALSE_ONSETS = 0.01  # the most honest rows, as a share, that are expected to get an onset
 INATTENTIVE = "plausible, but the other evidence shows inattention"
 
 
@@ -41,7 +42,8 @@ class PosteriorResult:
         Exact for any responder who is exchangeable within point-scales. Large is suspicious.
     onset : (rows,)
         For a row more likely careless than not, how many items it answered before turning random:
-        0 if it never paid attention. NaN for the other rows.
+        0 if it never paid attention. NaN for the other rows, and for the least sure of those who
+        gave up if more than 1% of honest rows would otherwise be expected to get an onset.
     weights : (rows,)
         The probability that a row's answers are honest: those before its onset, if it gave up.
     judged : (rows,)
@@ -75,10 +77,11 @@ class PosteriorResult:
             caveat, (low, high) = analysis.caveat, analysis.evidence.interval(analysis.scenarios)
             careless = analysis.evidence.probability(analysis.best)
             quitting = analysis.evidence.quitting(analysis.best)
-            gave_up = (careless > 0.5) & (quitting > careless / 2)
+            part_way = (careless > 0.5) & (quitting > careless / 2)
+            gave_up = part_way & _surest(np.where(part_way, 1 - careless, 1), (1 - careless).sum())
             rows = np.flatnonzero(judged)[gave_up]
             probability[judged], kept[rows] = careless, quitting[gave_up]
-            onset[probability > 0.5] = 0
+            onset[judged] = np.where((careless > 0.5) & ~part_way, 0, np.nan)
             before = sample.answered_before(rows)
             onset[rows] = before[np.arange(len(rows)), analysis.onsets[gave_up]]
         if caveat:
@@ -201,7 +204,7 @@ class PosteriorResult:
             kinds = evidence.likelihoods.likeliest_kinds(best.shares)[evidence.places]
             kinds[evidence.rather_inattentive(best)] = len(HABITS)
             habits[self.judged] = np.array([*HABITS, INATTENTIVE], dtype=object)[kinds]
-            habits[self.onset > 0] = GAVE_UP
+            habits[self.onset != 0] = GAVE_UP
         return habits
 
     def __repr__(self) -> str:
@@ -225,3 +228,10 @@ class PosteriorResult:
             parts = [f"{rate:.1%} of {whom}" for whom, rate in known if np.isfinite(rate)]
             lines.append(f"Check {number} was failed by {', '.join(parts) or 'nobody'}.")
         return "\n".join(filter(None, lines))
+
+
+def _surest(doubts: Floats, honest: float) -> Bools:
+    """The rows least likely honest, for as long as few enough of the `honest` are expected."""
+    ordered = np.sort(doubts)
+    limit = ordered[ordered.cumsum() > FALSE_ONSETS * honest].min(initial=np.inf)
+    return doubts < float(limit)

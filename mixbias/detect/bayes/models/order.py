@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixbias.arrays import Floats
-from mixbias.detect.bayes.choices import Choices, onward
-from mixbias.detect.bayes.forecasts import Forecast, Forecaster
-from mixbias.detect.bayes.layout import Layout, PointScale, Singles
-from mixbias.detect.bayes.rows import Rows
+from mixbias.detect.bayes.data.layout import Layout, PointScale, Singles
+from mixbias.detect.bayes.data.rows import Rows
+from mixbias.detect.bayes.models.choices import Choices, onward
+from mixbias.detect.bayes.models.forecasts import Forecast, Forecaster
 
 STEADINESS = tuple(np.geomspace(0.5, 2, 5).tolist())  # from half the usual to twice
 TERMS = 8

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixbias.arrays import Bools, Floats, Ints
-from mixbias.detect.bayes.layout import GAP, Codes, Layout
+from mixbias.detect.bayes.data.layout import GAP, Codes, Layout, Singles
 from mixbias.threads import batches
 
 FOLDS = 10
 LEARNING_ROWS = 3_000  # larger samples are fitted on this many rows, and all are scored
-COPY = 2 / 3  # the kappa above which one row is taken for an edited copy of another
+COPY = 0.6  # the kappa above which one row is taken for an edited copy of another
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ class Rows:
     @cached_property
     def within_scales(self) -> Ints:
         """As `sequence`, but with each point-scale's items kept in its own columns."""
+        if len(self.layout.scales) == 1:
+            return self.sequence
         by_scale = np.argsort(self.layout.scale_of[self.sequence], axis=1, kind="stable")
         return np.take_along_axis(self.sequence, by_scale, axis=1)
 
@@ -76,29 +78,21 @@ class Rows:
         return [rows[batch] for batch in batches(len(rows), int(self.layout.options.sum()))]
 
     def copies(self) -> tuple[Ints, Floats]:
-        """Each row's first copy, and a weight with which all of its copies count as one row.
+        """Each row's most central copy, and a weight with which all its copies count as one row.
 
         Two rows are copies if they agree far beyond what their option counts explain: by Cohen's
-        kappa, and by more standard errors than any pair of a sample this size reaches by chance.
+        kappa, and by more standard errors than any pair in a sample this size reaches by chance.
         """
-        scales, answered = self.layout.scales, (self.codes != GAP).astype(np.float32)
-        chosen = [scale.chosen(self.codes) for scale in scales]
-        centred = np.vstack(
-            [
-                (each - each.sum(axis=1, keepdims=True) * own / own.sum(axis=0).clip(1)).reshape(
-                    -1, len(self)
-                )
-                for each, own in zip(chosen, (answered.T[s.columns] for s in scales), strict=True)
-            ]
-        )
+        centred = np.vstack([_centred(scale.chosen(self.codes)) for scale in self.layout.scales])
         room = (centred**2).sum(axis=0)  # the agreements of a perfect copy, beyond chance
-        needed = np.maximum(COPY * room, _beyond_chance(room, answered.sum(axis=1), len(self)))
-        first, count = np.arange(len(self)), np.ones(len(self))
-        for rows in batches(len(self), len(self), 2**20):
-            alike = centred[:, rows].T @ centred > np.maximum.outer(needed[rows], needed)
-            np.fill_diagonal(alike[:, rows], True)
-            first[rows], count[rows] = alike.argmax(axis=1), alike.sum(axis=1)
-        return first, 1 / count
+        variance = room * (1 - room / (self.codes != GAP).sum(axis=1))
+        needed = np.maximum(COPY * room, np.sqrt(2 * variance * np.log(len(self) ** 2) + 1))
+        alike = centred.T @ centred > needed.astype(np.float32)
+        alike &= alike.T
+        np.fill_diagonal(alike, True)
+        counts, central = alike.sum(axis=1), np.arange(len(self))
+        central[counts > 1] = (alike[counts > 1] * counts.astype(np.int16)).argmax(axis=1)
+        return central, 1 / counts
 
 
 def learning_rows(places: Ints) -> Ints:
@@ -107,11 +101,12 @@ def learning_rows(places: Ints) -> Ints:
     return np.argsort(places, kind="stable")[steps.round().astype(np.intp)]
 
 
-def _beyond_chance(room: Floats, answers: Floats, rows: int) -> Floats:
-    """The agreements that one of a sample's pairs of blind orders may reach."""
-    variance = room * (1 - room / answers)
-    agreements: Floats = np.sqrt(2 * variance * np.log(rows**2) + 1)
-    return agreements
+def _centred(chosen: Singles) -> Singles:
+    """(options * items, rows) indicators, less each row's own shares of the options."""
+    answered = chosen.sum(axis=0)
+    shares = chosen.sum(axis=1, keepdims=True) / answered.sum(axis=0).clip(1)
+    centred: Singles = (chosen - shares * answered).reshape(-1, chosen.shape[-1])
+    return centred
 
 
 def _hashes(*tables: NDArray[np.integer]) -> NDArray[np.uint64]:

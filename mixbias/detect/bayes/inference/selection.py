@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from mixbias.arrays import Bools, Floats
-from mixbias.detect.bayes.mixture import Likelihoods, Shares
+from mixbias.detect.bayes.inference.mixture import Likelihoods, Shares
 
 LONE = 0.001  # the share of a kind that is not admitted, so that a lone blatant row is still found
 DECISIVE = 100  # Jeffreys' name for a Bayes factor of this size
@@ -14,7 +14,7 @@ SETTLED = 0.005  # a fit has converged when a round moves the rows' probabilitie
 MOST_ROUNDS = 30
 
 
-def penalty(rows: float) -> float:
+def penalty(rows: int) -> float:
     """The gain in log likelihood at which Schwarz's Bayes factor for one more share is decisive."""
     return float(np.log(DECISIVE) + np.log(rows) / 2)
 
@@ -38,29 +38,27 @@ class Selection:
         held: Floats = least + shares / np.maximum(1, shares.sum(axis=-1, keepdims=True) / room)
         return held
 
-    def refitted(self, likelihoods: Likelihoods, weights: Floats) -> Self:
-        return replace(self, shares=likelihoods.maximize(self.shares, weights, self.held)[1])
+    def refitted(self, likelihoods: Likelihoods) -> Self:
+        return replace(self, shares=likelihoods.maximize(self.shares, self.held)[1])
 
-    def stepwise(self, likelihoods: Likelihoods, weights: Floats) -> Self:
+    def stepwise(self, likelihoods: Likelihoods) -> Self:
         """Admit or drop one kind at a time, for as long as that raises the score."""
         toggles = np.eye(len(self.lone) + 1, len(self.lone), -1, dtype=bool)
         toggles = toggles[np.r_[True, self.lone > 0]]
         selection = self
         for _ in toggles:
-            selection, best = selection._best_of(toggles, likelihoods, weights)
+            selection, best = selection._best_of(toggles, likelihoods)
             if best == 0:
                 break
         return selection
 
-    def _best_of(
-        self, toggles: Bools, likelihoods: Likelihoods, weights: Floats
-    ) -> tuple[Self, int]:
+    def _best_of(self, toggles: Bools, likelihoods: Likelihoods) -> tuple[Self, int]:
         kinds = self.shares.kinds
-        admitted = self.admitted & ((kinds - self.lone) * weights.sum() > 0.5)
+        admitted = self.admitted & ((kinds - self.lone) * len(likelihoods) > 0.5)
         trials = admitted ^ toggles
         starts = self.held(np.where(trials & ~admitted, (1 - kinds.sum()) / 10, kinds), trials)
         values, shares = likelihoods.maximize(
-            self.shares.with_kinds(starts), weights, lambda kinds: self.held(kinds, trials)
+            self.shares.with_kinds(starts), lambda kinds: self.held(kinds, trials)
         )
         scores = values - trials @ self.penalties
         best = int(scores.argmax())

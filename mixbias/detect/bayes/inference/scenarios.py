@@ -5,24 +5,25 @@ The states carry the model's own uncertainty to the share's interval and to the 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, ndtri
 
 from mixbias.arrays import Bools, Floats, Ints
-from mixbias.detect.bayes.counts import HALF
-from mixbias.detect.bayes.mixture import Likelihoods, Shares, normalized
-from mixbias.detect.bayes.selection import Selection
-from mixbias.detect.bayes.side import Side, SideModel
+from mixbias.detect.bayes.inference.mixture import Likelihoods, Shares, normalized
+from mixbias.detect.bayes.inference.selection import Selection
+from mixbias.detect.bayes.inference.side import Side, SideModel
+from mixbias.detect.bayes.models.counts import HALF
 
 SCENARIOS = 100
 QUANTILES = (np.arange(SCENARIOS) + 0.5) / SCENARIOS
 INTERVAL_DRAWS = 400
 NODES = 41  # of the profile likelihood
-# The profile holds the honest model fixed. Its own error is put at this SD on every row's log odds,
-# at which the share's interval covers: see detect/constants.py.
-MISFIT = 0.5
+# The honest model's error in a row's log odds, as fitted by detect/constants.py. It takes in a
+# little of an admitted kind, less as its rows grow; and the profile holds it fixed.
+ABSORBED, MISFIT_SD = 4.5, 0.5
 
 
 class Scenario(NamedTuple):
@@ -82,23 +83,29 @@ class Evidence:
                 yield rng.random(len(probability)) < probability
 
 
-def plausible(shares: list[Shares], sides: list[SideModel], quitting: Floats) -> list[Scenario]:
+def absorbed(selection: Selection, rows: int) -> float:
+    """What the log odds of being random lose to the honest model's having seen those rows."""
+    honest = (1 - selection.shares.kinds.sum()) * rows
+    return float(selection.admitted.any() * ABSORBED / np.sqrt(honest + ABSORBED**2))
+
+
+def plausible(
+    best: Scenario, shares: list[Shares], sides: list[SideModel], quitting: Floats
+) -> list[Scenario]:
     """Join each part's plausible states. `quitting` is each row's probability of giving up."""
     rng = np.random.default_rng(0)  # so that no result depends on a seed
     information = ((quitting - quitting.mean()) ** 2).sum() + HALF  # Fisher's, of the log share
     factors = rng.gamma(information, 1 / information, SCENARIOS)
-    misfits = MISFIT * ndtri(rng.permutation(QUANTILES))
-    return list(map(Scenario, shares, sides, factors, misfits))
+    misfits = best.misfit + MISFIT_SD * ndtri(rng.permutation(QUANTILES))
+    return list(map(Scenario, shares, cycle(sides), factors, misfits))
 
 
-def plausible_shares(
-    selection: Selection, likelihoods: Likelihoods, weights: Floats
-) -> list[Shares]:
+def plausible_shares(selection: Selection, likelihoods: Likelihoods) -> list[Shares]:
     """Even quantiles of the random share's posterior: its profile likelihood, by Jeffreys' prior.
 
     Every kind is free here, so the upper end allows for random rows that could not be proved.
     """
-    kinds, standard_error = selection.shares.kinds, 0.5 / np.sqrt(weights.sum())
+    kinds, standard_error = selection.shares.kinds, 0.5 / np.sqrt(len(likelihoods))
     # The arcsine makes the prior flat, and the nodes lie closest around the estimate.
     reach = np.linspace(-1, 1, NODES) * np.arcsinh(np.pi / 2 / standard_error)
     angles = np.arcsin(np.sqrt(kinds.sum())) + standard_error * np.sinh(reach)
@@ -107,7 +114,6 @@ def plausible_shares(
     mix = normalized(normalized(kinds) + normalized(selection.lone) / 4)
     values, shares = likelihoods.maximize(
         selection.shares.with_kinds(totals * mix),
-        weights,
         lambda kinds: totals * normalized(kinds + 1e-12 * mix),
     )
     mass = normalized(np.exp(values - values.max()) * np.gradient(angles))

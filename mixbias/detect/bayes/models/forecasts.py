@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mixbias.arrays import Floats, Ints
-from mixbias.detect.bayes.layout import GAP, Singles
-from mixbias.detect.bayes.normal import ShrunkNormal
-from mixbias.detect.bayes.rows import FOLDS, Rows
+from mixbias.detect.bayes.data.layout import GAP, Singles
+from mixbias.detect.bayes.data.rows import FOLDS, Rows
+from mixbias.detect.bayes.models.normal import ShrunkNormal
 
 
 class Forecast(NamedTuple):

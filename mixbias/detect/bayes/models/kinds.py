@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import gammaln
 
 from mixbias.arrays import Floats
-from mixbias.detect.bayes.counts import CLASSES
-from mixbias.detect.bayes.layout import GAP, Codes, PointScale
-from mixbias.detect.bayes.rows import Rows
+from mixbias.detect.bayes.data.layout import GAP, Codes, PointScale
+from mixbias.detect.bayes.data.rows import Rows
+from mixbias.detect.bayes.models.counts import CLASSES
 from mixbias.populations import Binomial, Uniform
 
 SLIP = 0.05  # how often a responder with a fixed habit departs from it

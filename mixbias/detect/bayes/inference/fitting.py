@@ -7,15 +7,28 @@ import numpy as np
 from scipy.special import expit
 
 from mixbias.arrays import Bools, Floats
-from mixbias.detect.bayes.counts import CLASSES, Counts
-from mixbias.detect.bayes.forecasts import Forecaster
-from mixbias.detect.bayes.kinds import BINOMIAL, FAVOURITES, KINDS, STRAIGHT, log_kinds
-from mixbias.detect.bayes.mixture import MOST_STEPS, Likelihoods, Shares, SideFactors, normalized
-from mixbias.detect.bayes.normal import has_opposites
-from mixbias.detect.bayes.order import STEADINESS, OrderModel
-from mixbias.detect.bayes.rows import Rows
-from mixbias.detect.bayes.selection import DECISIVE, LONE, MOST_ROUNDS, SETTLED, Selection, penalty
-from mixbias.detect.bayes.side import Side, SideModel
+from mixbias.detect.bayes.data.rows import Rows
+from mixbias.detect.bayes.inference.mixture import (
+    MOST_STEPS,
+    Likelihoods,
+    Shares,
+    SideFactors,
+    normalized,
+)
+from mixbias.detect.bayes.inference.selection import (
+    DECISIVE,
+    LONE,
+    MOST_ROUNDS,
+    SETTLED,
+    Selection,
+    penalty,
+)
+from mixbias.detect.bayes.inference.side import Side, SideModel
+from mixbias.detect.bayes.models.counts import CLASSES, Counts
+from mixbias.detect.bayes.models.forecasts import Forecaster
+from mixbias.detect.bayes.models.kinds import BINOMIAL, FAVOURITES, KINDS, STRAIGHT, log_kinds
+from mixbias.detect.bayes.models.normal import has_opposites
+from mixbias.detect.bayes.models.order import STEADINESS, OrderModel
 
 SUSPICIOUS_ROUNDS = 3  # before any kind has to earn its place
 TOLERANCE = 0.1  # the classes are refitted until a step gains less log likelihood than this
@@ -51,7 +64,7 @@ class Learning:
     """The rows that the model is fitted to, with all that stays the same meanwhile."""
 
     rows: Rows
-    weights: Floats
+    weights: Floats  # with which all copies of a row teach the order model as one
     groups: int
     side: Side
     counts: Counts
@@ -67,23 +80,17 @@ class Learning:
         The first fit is kept only if it is decisively better. The order evidence is cross-fitted,
         so a kind gains little by keeping its own rows from teaching the honest model.
         """
-        straight = self.kinds.argmax(axis=0) == STRAIGHT
-        opposites = has_opposites(self.rows, self.weights * ~straight)
-        everyone = self.weights * ~(straight & opposites)
-        selection = self._suspecting(opposites)
-        if not admitting:
-            selection = replace(_innocent(selection), penalties=selection.penalties + 1e9)
-        start = Fit(
-            [], self.counts.start(everyone), opposites, selection, SideModel.start(self.side)
-        )
-        best, honest = self._climb(start, everyone, suspicious=SUSPICIOUS_ROUNDS * admitting)
+        varied = self._everyone(opposites=True)
+        opposites = has_opposites(self.rows, varied)
+        best, honest = self._from_suspicion(opposites, admitting)
+        # Many rows with favourite options can hide that some items are opposed.
+        if not opposites and has_opposites(self.rows, np.minimum(honest, varied)):
+            best, honest = self._from_suspicion(True, admitting)
         if best.selection.admitted.any():
             start = replace(best, selection=_innocent(best.selection), converged=False)
-            other = self._climb(start, everyone, rival=best.selection.admitted)
-            if other[0].converged and best.selection.score - other[0].selection.score < np.log(
-                DECISIVE
-            ):
-                best, honest = other
+            other, trusted = self._climb(start, rival=best.selection.admitted)
+            if other.converged and best.selection.score - other.selection.score < np.log(DECISIVE):
+                best, honest = other, trusted
         backward = best.orders[0].reversed(self.rows.layout).refitted(self.rows, honest)
         return replace(best, orders=[*best.orders, backward])
 
@@ -91,27 +98,42 @@ class Learning:
         side = fit.side.factors(self.side) if self.side else None
         return fit.likelihoods(self.counts, log_order, self.kinds, side)
 
+    def _from_suspicion(self, opposites: bool, admitting: bool) -> tuple[Fit, Floats]:
+        selection = self._suspecting(opposites)
+        if not admitting:
+            selection = replace(_innocent(selection), penalties=selection.penalties + 1e9)
+        classes = self.counts.start(self._everyone(opposites))
+        start = Fit([], classes, opposites, selection, SideModel.start(self.side))
+        return self._climb(start, suspicious=SUSPICIOUS_ROUNDS * admitting)
+
+    def _everyone(self, opposites: bool) -> Floats:
+        """The weights of all rows but those that give one answer to opposed items."""
+        weights: Floats = self.weights * ~(opposites & (self.kinds.argmax(axis=0) == STRAIGHT))
+        return weights
+
     def _suspecting(self, opposites: bool) -> Selection:
         layout = self.rows.layout
         lone = np.r_[LONE, np.full(len(KINDS), LONE), np.full(CLASSES, LONE / CLASSES)]
         lone[1 + STRAIGHT] *= opposites
         if layout.options[0] == 2:
-            # A habit is then only a level, which honest people have too; and binomial is uniform.
-            lone[-CLASSES:] = lone[1 + FAVOURITES] = lone[1 + BINOMIAL] = 0
+            # Binomial is then uniform, and a habit only a level: on a test, an honest ability.
+            lone[-CLASSES:] = lone[1 + BINOMIAL] = 0
+            lone[1 + FAVOURITES] *= opposites
         # Akaike's price of 1 is added for each parameter that a kind can fit to its own rows.
-        penalties = np.full(len(lone), penalty(self.weights.sum()) + self.side.pace.shape[1])
+        penalties = np.full(len(lone), penalty(len(self.rows)) + self.side.pace.shape[1])
         penalties[-CLASSES:] += sum(scale.options for scale in layout.scales)
         classes = np.r_[np.ones(CLASSES), np.full(_twins(opposites).sum(), 1 / CLASSES)]
         shares = normalized(classes), normalized(np.ones(len(STEADINESS))), normalized(lone) / 2
         return Selection(lone, penalties, lone > 0, Shares(*shares))
 
     def _climb(
-        self, fit: Fit, honest: Floats, *, suspicious: int = 0, rival: Bools | None = None
+        self, fit: Fit, *, suspicious: int = 0, rival: Bools | None = None
     ) -> tuple[Fit, Floats]:
-        """Fit the order model to the `honest` weights and the mixture to it, in turn.
+        """Fit the order model to the honest rows and the mixture to it, in turn.
 
         It gives up on reaching the kinds of a `rival` fit, whose path it would only retrace.
         """
+        honest = self._everyone(fit.opposites)
         for number in range(MOST_ROUNDS):
             admitted = fit.selection.admitted
             forecaster = Forecaster.fit(self.rows, honest, self.groups)
@@ -120,7 +142,7 @@ class Learning:
             fit = self._refit_mixture(replace(fit, orders=[order]), log_order)
             likelihoods = self.likelihoods(fit, log_order)
             if number >= suspicious:
-                fit = replace(fit, selection=fit.selection.stepwise(likelihoods, self.weights))
+                fit = replace(fit, selection=fit.selection.stepwise(likelihoods))
             if rival is not None and (fit.selection.admitted == rival).all():
                 break
             before, honest = (
@@ -138,15 +160,15 @@ class Learning:
         if self.side:
             shares = fit.selection.shares
             answers = fit.likelihoods(self.counts, log_order, self.kinds).log_odds(shares)
-            model = fit.side.refitted(self.side, answers, shares.kinds.sum(), self.weights)
+            model = fit.side.refitted(self.side, answers, shares.kinds.sum())
             fit, side = replace(fit, side=model), model.factors(self.side)
         for _ in range(MOST_STEPS):
             likelihoods = fit.likelihoods(self.counts, log_order, self.kinds, side)
-            value, shares = likelihoods.step(fit.selection.shares, self.weights)
+            value, shares = likelihoods.step(fit.selection.shares)
             if value - before < TOLERANCE:
                 break
             classes, kinds = likelihoods.resp(fit.selection.shares)
-            resp = (classes[:CLASSES] + kinds[-CLASSES:]) * self.weights
+            resp = classes[:CLASSES] + kinds[-CLASSES:]
             shares = shares._replace(kinds=fit.selection.held(shares.kinds))
             fit, before = (
                 replace(

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mixbias.arrays import Floats, Ints
-from mixbias.detect.bayes.layout import Codes, Layout
+from mixbias.detect.bayes.data.layout import Codes, Layout
 
 LEVELS, SPREADS = 3, 2  # the classes start as low, middle and high rows, each narrow or wide
 CLASSES = LEVELS * SPREADS

@@ -3,11 +3,10 @@
 import numpy as np
 
 from mixbias.arrays import Floats
-from mixbias.detect.bayes.fitting import Learning
-from mixbias.detect.bayes.layout import GAP
-from mixbias.detect.bayes.mixture import Shares
-from mixbias.detect.bayes.order import STEADINESS, TERMS
-from mixbias.detect.bayes.rows import Rows
+from mixbias.detect.bayes.data.layout import GAP
+from mixbias.detect.bayes.data.rows import Rows
+from mixbias.detect.bayes.inference.mixture import Shares
+from mixbias.detect.bayes.models.order import STEADINESS, TERMS
 
 FEWEST_ROWS = 10
 FEWEST_ANSWERS = 10  # a row, on average; with fewer, some honest people match any kind
@@ -30,20 +29,20 @@ def long_enough(rows: Rows) -> bool:
 
 
 def caveat(
-    learning: Learning, log_order: Floats, best: Shares, plausible: list[Shares], converged: bool
+    rows: Rows, log_order: Floats, best: Shares, plausible: list[Shares], converged: bool
 ) -> str:
     """Why the sample cannot tell; empty if it can."""
-    if not long_enough(learning.rows):
+    if not long_enough(rows):
         return FEW_ANSWERS
     ends = np.quantile([shares.kinds.sum() for shares in plausible], [0.025, 0.975])
-    if abs(ends - best.kinds.sum()).max() > WIDEST or not _has_order(log_order, learning):
+    if abs(ends - best.kinds.sum()).max() > WIDEST or not _has_order(log_order, rows):
         return NO_PATTERN
     return "" if converged else NO_FIT
 
 
-def _has_order(log_order: Floats, learning: Learning) -> bool:
+def _has_order(log_order: Floats, rows: Rows) -> bool:
     """Whether some share of rows beats blind draws by more than Schwarz's price of the terms."""
     honest = np.linspace(0.01, 0.99, 15)[:, None]
     gains = np.logaddexp(np.log1p(-honest), np.log(honest) + log_order[STEADINESS.index(1)])
-    terms = TERMS * len(learning.rows.layout.scales)
-    return bool((gains @ learning.weights).max() > terms * np.log(len(learning.rows)) / 2)
+    terms = TERMS * len(rows.layout.scales)
+    return bool(gains.sum(axis=1).max() > terms * np.log(len(rows)) / 2)

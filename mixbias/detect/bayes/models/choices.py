@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbias.arrays import Floats
-from mixbias.detect.bayes.layout import Singles
+from mixbias.detect.bayes.data.layout import Singles
 
 TOLERANCE = 0.5  # Newton's method stops when a step gains less log likelihood than this
 

@@ -9,8 +9,8 @@ from scipy.linalg import solve_triangular
 from scipy.special import ndtr
 
 from mixbias.arrays import Bools, Floats, Ints
-from mixbias.detect.bayes.layout import GAP
-from mixbias.detect.bayes.rows import FOLDS, Rows
+from mixbias.detect.bayes.data.layout import GAP
+from mixbias.detect.bayes.data.rows import FOLDS, Rows
 from mixbias.detect.submatrices import Submatrices
 from mixbias.threads import batches
 

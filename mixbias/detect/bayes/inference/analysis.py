@@ -5,25 +5,24 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
 
 from mixbias.arrays import Floats, Ints, Progress
-from mixbias.detect.bayes import caveats
-from mixbias.detect.bayes.counts import Counts
-from mixbias.detect.bayes.fitting import Learning
-from mixbias.detect.bayes.kinds import log_kinds
-from mixbias.detect.bayes.mixture import FLOOR
-from mixbias.detect.bayes.onsets import OnsetModel, Whole
-from mixbias.detect.bayes.order import STEADINESS
-from mixbias.detect.bayes.rows import Rows
-from mixbias.detect.bayes.scenarios import (
-    SCENARIOS,
+from mixbias.detect.bayes.data.rows import Rows
+from mixbias.detect.bayes.inference import caveats
+from mixbias.detect.bayes.inference.fitting import Learning
+from mixbias.detect.bayes.inference.mixture import FLOOR
+from mixbias.detect.bayes.inference.onsets import OnsetModel, Whole
+from mixbias.detect.bayes.inference.scenarios import (
     Evidence,
     Scenario,
+    absorbed,
     plausible,
     plausible_shares,
 )
-from mixbias.detect.bayes.side import Side, SideModel
+from mixbias.detect.bayes.inference.side import Side, SideModel
+from mixbias.detect.bayes.models.counts import Counts
+from mixbias.detect.bayes.models.kinds import log_kinds
+from mixbias.detect.bayes.models.order import STEADINESS
 from mixbias.threads import in_threads
 
 
@@ -50,7 +49,7 @@ class Analysis:
         )
         log_order, kinds = np.split(logs, [len(STEADINESS)])
         own = learning.likelihoods(fit, log_order[:, taught])
-        selection = fit.selection.refitted(own, weights)
+        selection = fit.selection.refitted(own)
         shares = selection.shares
         likelihoods = fit.likelihoods(Counts.of(rows.layout, rows.codes), log_order, kinds)
         whole = Whole(likelihoods.log_odds(shares), likelihoods.log_honest(shares))
@@ -59,32 +58,32 @@ class Analysis:
         side = judged.side
         if side.failed.size:
             side = side.with_signs(whole.log_odds[places], *_style(rows)[:, places])
-        given = side[learners], whole.log_odds[taught], shares.kinds.sum(), weights
+        given = side[learners], whole.log_odds[taught], shares.kinds.sum()
         start = fit.side._replace(inattention=SideModel.start(side).inattention)
-        best = Scenario(shares, start.refitted(*given))
+        best = Scenario(shares, start.refitted(*given), misfit=absorbed(selection, len(own)))
 
         # Those who gave up.
         forecaster = fit.orders[0].forecaster
         onsets = OnsetModel.fit(forecaster, learning.rows, weights, whole.at(taught), fit.opposites)
         gave_up, columns = judged.scored(lambda at: onsets.score(rows[at], whole.at(at)))[:, places]
-        times, began = side.times_alone(), weights * expit(-whole.log_odds[taught])
+        times, began = side.times_alone(), learners[whole.log_odds[taught] < 0]
         pace = SideModel.start(times)
-        pace = pace.refitted(times[learners], gave_up[learners], onsets.shares.sum(), began)
+        pace = pace.refitted(times[began], gave_up[began], onsets.shares.sum())
 
         # Where all items point one way, a top score or a row at the floor shows nothing wrong.
         spared = rows.constant[places] & (not fit.opposites)
         gave_up = np.where(spared, FLOOR, pace.log_odds(times, gave_up))
         evidence = Evidence(likelihoods, places, spared, side, gave_up)
 
-        profile = plausible_shares(selection, own, weights)
-        sides = best.side.plausible(*given, SCENARIOS)
+        profile = plausible_shares(selection, own)
+        sides = best.side.plausible(*given)
         return cls(
             evidence,
             best,
-            plausible(profile, sides, evidence.quitting(best)[learners]),
+            plausible(best, profile, sides, evidence.quitting(best)[learners]),
             rows.layout.items[columns.astype(np.intp)],
             fit.converged,
-            caveats.caveat(learning, log_order[:, taught], shares, profile, fit.converged),
+            caveats.caveat(learning.rows, log_order[:, taught], shares, profile, fit.converged),
         )
 
 

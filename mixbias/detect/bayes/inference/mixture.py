@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mixbias.arrays import Floats, Ints
-from mixbias.detect.bayes.counts import HALF
+from mixbias.detect.bayes.models.counts import HALF
 
 TOLERANCE = 0.005  # EM stops when a step gains less log likelihood than this
 MOST_STEPS = 1_000
@@ -67,6 +67,9 @@ class Likelihoods:
         classes, order, blind, kinds = (np.exp(np.maximum(part, FLOOR)) for part in logs)
         return cls(classes, order, blind, kinds, log_scale, tilt)
 
+    def __len__(self) -> int:
+        return len(self.blind)
+
     def log_odds(self, shares: Shares) -> Floats:
         """(..., rows) log odds of being random."""
         counts, kinds = shares.classes @ self.classes, shares.kinds
@@ -92,10 +95,10 @@ class Likelihoods:
         classes = shares.classes[:, None] * self.classes * (order / density)
         return classes, shares.kinds[1:, None] * self.kinds / density
 
-    def step(self, shares: Shares, weights: Floats) -> tuple[Floats, Shares]:
-        """The log likelihood of the weighted rows, and the shares after one step of EM."""
+    def step(self, shares: Shares) -> tuple[Floats, Shares]:
+        """The log likelihood of the rows, and the shares after one step of EM."""
         counts, order, density = self._parts(shares)
-        each, share = weights / density, shares.kinds.sum(axis=-1, keepdims=True)
+        each, share = 1 / density, shares.kinds.sum(axis=-1, keepdims=True)
         ordered = each * counts
         honest = (1 - share) * shares.steadiness * (ordered @ self.order.T)
         random = np.concatenate([(ordered @ self.blind)[..., None], each @ self.kinds.T], axis=-1)
@@ -104,21 +107,21 @@ class Likelihoods:
             # Times are given, not modelled, so each row's tilted prior must sum to 1 again.
             prior = 1 + share * (self.tilt - 1)
             density = density / prior
-            random *= ((1 / prior) @ weights / ((self.tilt / prior) @ weights))[..., None]
+            random *= (1 / prior).sum(axis=-1, keepdims=True) / ((1 / prior) @ self.tilt)[..., None]
         rows = honest.sum(axis=-1, keepdims=True) + random.sum(axis=-1, keepdims=True)
-        return (np.log(density) + self.log_scale) @ weights, Shares(
+        return (np.log(density) + self.log_scale).sum(axis=-1), Shares(
             normalized(shares.classes * ((each * order) @ self.classes.T) + HALF),
             normalized(honest + HALF / honest.shape[-1]),
             random / (rows + HALF),
         )
 
     def maximize(
-        self, shares: Shares, weights: Floats, constrain: Callable[[Floats], Floats]
+        self, shares: Shares, constrain: Callable[[Floats], Floats]
     ) -> tuple[Floats, Shares]:
         """The largest log likelihood of each mixture, with the kinds' shares constrained."""
         before = np.array(-np.inf)
         for _ in range(MOST_STEPS):
-            value, stepped = self.step(shares, weights)
+            value, stepped = self.step(shares)
             # A mixture far below the best needs less precision.
             if (abs(value - before) < TOLERANCE * (1 + value.max() - value)).all():
                 break

@@ -11,13 +11,13 @@ import numpy as np
 from scipy.special import expit
 
 from mixbias.arrays import Floats, Ints
-from mixbias.detect.bayes.counts import HALF
-from mixbias.detect.bayes.forecasts import Forecaster
-from mixbias.detect.bayes.layout import GAP
-from mixbias.detect.bayes.mixture import FLOOR, Likelihoods, Shares, normalized
-from mixbias.detect.bayes.rows import Rows
-from mixbias.detect.bayes.selection import LONE, MOST_ROUNDS, SETTLED, Selection, penalty
-from mixbias.detect.bayes.sequential import TAILS, TERMS, log_factors, next_answers
+from mixbias.detect.bayes.data.layout import GAP
+from mixbias.detect.bayes.data.rows import Rows
+from mixbias.detect.bayes.inference.mixture import FLOOR, Likelihoods, Shares, normalized
+from mixbias.detect.bayes.inference.selection import LONE, MOST_ROUNDS, SETTLED, Selection, penalty
+from mixbias.detect.bayes.models.counts import HALF
+from mixbias.detect.bayes.models.forecasts import Forecaster
+from mixbias.detect.bayes.models.sequential import TAILS, TERMS, log_factors, next_answers
 
 FEWEST = 8  # answers on each side of an onset
 EARLIEST = 0.25  # whoever turns sooner than this is as good as wholly random
@@ -66,7 +66,7 @@ class OnsetModel:
                 each, stretch = model._factors(rows[batch], whole.at(batch))
                 members = 1.0 * (stretch[..., None] == np.arange(STRETCHES))
                 factors[:, batch] = (each.swapaxes(0, 1) @ members).swapaxes(0, 1)
-            model = model._with_shares(factors, whole.log_odds, weights, lone)
+            model = model._with_shares(factors, whole.log_odds, lone)
             odds = np.logaddexp(whole.log_odds, np.log(model._odds(factors).sum(axis=1)))
             before, honest = honest, weights * expit(-odds)
             if (model.shares == lone).all() or abs(honest - before).mean() < SETTLED:
@@ -86,20 +86,18 @@ class OnsetModel:
         coefficients = np.array([choices.fit(old, honest[few]) for choices, old in pairs])
         return replace(self, forecaster=forecaster, coefficients=coefficients)
 
-    def _with_shares(
-        self, factors: Floats, log_odds: Floats, weights: Floats, lone: Floats
-    ) -> Self:
+    def _with_shares(self, factors: Floats, log_odds: Floats, lone: Floats) -> Self:
         """The tails are the kinds of a mixture whose one class is the rest of the model."""
         rest = np.logaddexp(0, log_odds)[None]
         likelihoods = Likelihoods.from_logs(rest, 0 * rest, np.log(factors @ self.stretches))
         least = np.r_[0, lone]  # there is no shuffled kind
-        penalties = np.full(len(least), penalty(weights.sum()))
+        penalties = np.full(len(least), penalty(len(log_odds)))
         none = Selection(least, penalties, least < 0, Shares(np.ones(1), np.ones(1), least))
-        selection = none.stepwise(likelihoods, weights)
+        selection = none.stepwise(likelihoods)
         model = replace(self, shares=selection.shares.kinds[1:])
         for _ in range(MOST_ROUNDS * selection.admitted.any()):
             odds = model._odds(factors)
-            rows = weights / (np.exp(rest[0].clip(max=-FLOOR)) + odds.sum(axis=1)) @ odds
+            rows = 1 / (np.exp(rest[0].clip(max=-FLOOR)) + odds.sum(axis=1)) @ odds
             model = replace(model, stretches=normalized(rows + HALF))
         return model
 

@@ -16,8 +16,8 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit, ndtri
 
 from mixbias.arrays import Floats, Ints
-from mixbias.detect.bayes.mixture import SideFactors
-from mixbias.detect.bayes.selection import LONE
+from mixbias.detect.bayes.inference.mixture import SideFactors
+from mixbias.detect.bayes.inference.selection import LONE
 from mixbias.populations.pieces import Margin
 from mixbias.statistics.tallies import doubled_midranks
 
@@ -27,6 +27,7 @@ ATTENTIVE_RATE, CARELESS_RATE = (0.5, 10.0), (2.0, 2.0)
 # are among the least orderly. Every other slope has a standard normal prior.
 INTERCEPT, ORDER_SLOPE = (logit(LONE), 3.0), (2.0, 0.5)
 INATTENTIVE_SHARE = 0.05  # the mean of its exponential prior
+DRAWS = 25
 PAUSE = 1.0  # a log pace above this is a break, and says nothing more
 
 
@@ -83,31 +84,42 @@ class SideModel(NamedTuple):
         odds: Floats = np.logaddexp(inattentive, answers + random) - attentive
         return odds
 
-    def refitted(self, side: Side, answers: Floats, share: float, weights: Floats) -> "SideModel":
+    def refitted(self, side: Side, answers: Floats, share: float) -> "SideModel":
         """The posterior mode. `share` is the prior behind the `answers`' log odds."""
-
-        def loss(flat: Floats) -> tuple[float, Floats]:
-            model = self._unflattened(flat)
-            logs, scores = model._scores(side, answers, share)
-            prior, slope, _ = model._prior(side, weights)
-            return -float(logs @ weights + prior), -(scores @ weights + slope)
-
         if not side:
             return self
-        found = minimize(loss, np.concatenate(self), jac=True, method="L-BFGS-B", tol=1e-7)
+        given, start = (side, answers, share), np.concatenate(self)
+        found = minimize(self._loss, start, given, jac=True, method="L-BFGS-B", tol=1e-7)
         return self._unflattened(found.x)
 
-    def plausible(
-        self, side: Side, answers: Floats, share: float, weights: Floats, count: int
-    ) -> list["SideModel"]:
-        """`count` draws, the same each time, from Laplace's approximation to the posterior."""
+    def plausible(self, side: Side, answers: Floats, share: float) -> list["SideModel"]:
+        """Draws, the same each time, from Laplace's approximation to the posterior.
+
+        That is too wide where the posterior bends, so a draw is pulled toward the mode until its
+        density is as high as the approximation says.
+        """
         if not side:
-            return [self] * count
-        scores = self._scores(side, answers, share)[1]
-        information = scores * weights @ scores.T + np.diag(self._prior(side, weights)[2])
-        normals = np.random.default_rng(1).normal(size=(len(information), count))
-        steps = np.linalg.solve(np.linalg.cholesky(information).T, normals).T
-        return [self._unflattened(flat) for flat in np.concatenate(self) + steps]
+            return [self]
+        mode, scores = np.concatenate(self), self._scores(side, answers, share)[1]
+        root = np.linalg.cholesky(scores @ scores.T + np.diag(self._prior(side)[2]))
+        least, draws = self._loss(mode, side, answers, share)[0], []
+        for normal in np.random.default_rng(1).normal(size=(DRAWS, len(mode))):
+            step = np.linalg.solve(root.T, normal)
+            while (
+                self._loss(mode + step, side, answers, share)[0] > least + normal @ normal / 2 + 1
+            ):
+                step *= 0.8
+            draws.append(self._unflattened(mode + step))
+        return draws
+
+    def _loss(
+        self, flat: Floats, side: Side, answers: Floats, share: float
+    ) -> tuple[float, Floats]:
+        """Minus the log posterior density, and its slope."""
+        model = self._unflattened(flat)
+        logs, scores = model._scores(side, answers, share)
+        prior, slope, _ = model._prior(side)
+        return -float(logs.sum() + prior), -(scores.sum(axis=1) + slope)
 
     def _unflattened(self, flat: Floats) -> "SideModel":
         return SideModel(*np.split(flat, np.cumsum([len(part) for part in self[:-1]])))
@@ -149,7 +161,7 @@ class SideModel(NamedTuple):
         logs = top + np.log(joint.sum(axis=0)) - np.log1p(share * np.expm1(tilt))
         return logs, np.vstack(scores)
 
-    def _prior(self, side: Side, weights: Floats) -> tuple[float, Floats, Floats]:
+    def _prior(self, side: Side) -> tuple[float, Floats, Floats]:
         """The log prior density, its slope and its curvature."""
         standard, signs = [(0.0, 1.0)], len(self.inattention)
         priors = standard * len(self.slopes) + [INTERCEPT, ORDER_SLOPE, *standard * signs][:signs]
@@ -158,7 +170,7 @@ class SideModel(NamedTuple):
         pulls = -z / deviations
 
         inattentive = expit(self._inattentive(side))
-        costs = weights * inattentive / (weights.sum() * INATTENTIVE_SHARE)
+        costs = inattentive / (len(inattentive) * INATTENTIVE_SHARE)
         pulls[len(self.slopes) :] -= costs * (1 - inattentive) @ side.signs
 
         odds = np.concatenate(self[2:])

@@ -3,11 +3,11 @@
 import numpy as np
 
 from mixbias.arrays import Floats
-from mixbias.detect.bayes.choices import Choices, onward
-from mixbias.detect.bayes.forecasts import Forecast, Forecaster
-from mixbias.detect.bayes.kinds import SLIP, option_shares
-from mixbias.detect.bayes.layout import GAP, PointScale, Singles
-from mixbias.detect.bayes.rows import Rows
+from mixbias.detect.bayes.data.layout import PointScale, Singles
+from mixbias.detect.bayes.data.rows import Rows
+from mixbias.detect.bayes.models.choices import Choices, onward
+from mixbias.detect.bayes.models.forecasts import Forecast, Forecaster
+from mixbias.detect.bayes.models.kinds import SLIP, option_shares
 from mixbias.populations import Binomial, Uniform
 
 TAILS = ("uniform", "binomial", "favourite", "straight")  # how people answer after giving up
@@ -20,22 +20,23 @@ def log_factors(forecaster: Forecaster, coefficients: Floats, rows: Rows) -> tup
 
     With them comes each whole row's log probability, if honest.
     """
-    gains = np.empty((len(TAILS) + 1, *rows.codes.shape))
-    honest = (rows.codes != GAP) @ -np.log(rows.layout.options)
+    logs = np.empty((len(TAILS) + 3, *rows.codes.shape))
     each = np.arange(len(rows))[:, None]
     places = np.argsort(rows.sequence, axis=1)[each, rows.within_scales]
     parts = zip(rows.layout.scales, next_answers(forecaster, rows), coefficients, strict=True)
     for scale, choices, weights in parts:
         tails = _tails(scale, choices.chosen)
-        ratios = choices.log_ratios(weights)[0]
-        own = np.einsum("toir,oir->tir", np.log(scale.options * tails), choices.chosen)
-        twin = choices._replace(shares=tails[FAVOURITE]).log_ratios(weights)
-        gains[:, each, places[:, scale.columns]] = np.concatenate([own - ratios, -twin]).mT
-        honest += ratios.sum(axis=0)
-    logs = gains[..., ::-1].cumsum(axis=2)[..., ::-1]
-    # Honest people have favourite options too, so this tail must also beat them on its order.
-    logs[FAVOURITE] = np.minimum(logs[FAVOURITE], logs[-1])
-    return logs[:-1], honest
+        # Honest people choose by the forecast: among all options, among the few that they have
+        # used so far, or among the favourites of the rest of the questionnaire.
+        shares = np.array([choices.shares, _urn(_before(choices.chosen), SLIP), tails[FAVOURITE]])
+        blind = np.einsum("toir,oir->tir", np.concatenate([tails, shares]), choices.chosen)
+        own = np.log(blind, where=blind > 0, out=np.zeros_like(blind))
+        own[-3:] += [choices._replace(shares=it).log_ratios(weights)[0] for it in shares]
+        logs[:, each, places[:, scale.columns]] = own.mT
+    *random, honest, few, favourites = logs[..., ::-1].cumsum(axis=2)[..., ::-1]
+    factors = random - np.maximum(honest, few)
+    factors[FAVOURITE] = np.minimum(factors[FAVOURITE], random[FAVOURITE] - favourites)
+    return factors, honest[:, 0]
 
 
 def next_answers(forecaster: Forecaster, rows: Rows) -> list[Choices]:
@@ -83,9 +84,13 @@ def _tails(scale: PointScale, chosen: Singles) -> Singles:
     tails[0], tails[1] = (option_shares(scale, it)[:, None, None] for it in (Uniform, Binomial))
     # Polya's urn, filled from the last answer back, gives each tail's Dirichlet-multinomial.
     later = onward(chosen) - chosen
-    tails[FAVOURITE], tails[3] = later + 1, later + SLIP
-    tails[FAVOURITE:] /= tails[FAVOURITE:].sum(axis=1, keepdims=True)
+    tails[2], tails[3] = _urn(later, 1), _urn(later, SLIP)
     return tails
+
+
+def _urn(counts: Singles, prior: float) -> Singles:
+    shares: Singles = (counts + prior) / (counts.sum(axis=0) + prior * len(counts))
+    return shares
 
 
 def _before(values: Singles) -> Singles:

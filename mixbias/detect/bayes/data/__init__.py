@@ -1,0 +1,1 @@
+"""The input, checked and made compact."""

@@ -1,0 +1,1 @@
+"""Fitting the mixture of those models, and saying how far it holds."""

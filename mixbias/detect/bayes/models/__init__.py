@@ -1,0 +1,1 @@
+"""The probability of a row, for honest people and for each kind of random responder."""
