@@ -7,30 +7,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import ndtr
+from simulated import honest, mixed
 from threadpoolctl import threadpool_limits
 
 from mixbias import detect
+from mixbias.detect.bayes.inference import fitting
 from mixbias.errors import InputError
 from mixbias.survey import read_survey
-
-
-def honest(rows, items=30, points=5, *, seed=0, opposite=True, spread=0.6, floor=0.0, traits=3):
-    rng = np.random.default_rng(seed)
-    signs = np.where(opposite & (np.arange(items) % 4 == 1), -1, 1)
-    levels = rng.normal(size=(rows, traits))[:, np.arange(items) % traits]
-    latent = 0.75 * signs * levels + rng.normal(0, 0.66, (rows, items))
-    return np.ceil(ndtr(0.8 * (latent + rng.normal(-floor, spread, items))) * points).clip(1)
-
-
-def mixed(answers, count, kind="uniform", points=5, seed=1):
-    """The answers with their first `count` rows made random, and which those are."""
-    answers, scale = answers.copy(), np.full(answers.shape[1], points)
-    if kind == "shuffled":
-        answers[:count] = detect.shuffled_responders(answers[:count], scale, rng=seed)
-    else:
-        answers[:count] = getattr(detect, f"{kind}_responders")(count, scale, rng=seed)
-    return answers, np.arange(len(answers)) < count
 
 
 @pytest.fixture(scope="module")
@@ -113,15 +96,6 @@ def calibration_error(light_tailed, bins):
 
 def test_probabilities_are_calibrated(light_tailed):
     assert calibration_error(light_tailed, [(0, 0.1), (0.9, 1)]) < 0.02
-    assert calibration_error(light_tailed, [(0.1, 0.5), (0.5, 0.9)]) < 0.15
-
-
-@pytest.mark.xfail(
-    strict=True,
-    reason="The honest model allows for real people's heavy tails. These rows have none, so the "
-    "doubtful ones are random more often than stated.",
-)
-def test_doubtful_rows_are_closely_calibrated_without_heavy_tails(light_tailed):
     assert calibration_error(light_tailed, [(0.1, 0.5), (0.5, 0.9)]) < 0.08
 
 
@@ -185,6 +159,20 @@ def test_a_sample_that_cannot_tell_says_so_and_flags_next_to_nobody(answers):
     assert repr(result).startswith(result.caveat)
     assert np.ptp(result.share_interval) > 0.8
     assert result.flagged.mean() <= 0.01
+    assert np.isnan([result.expected_honest_flagged, result.expected_random_missed]).all()
+    assert np.isnan(result.attentive).all()
+    assert "Expected" not in repr(result)
+    kept = result.judged & ~result.flagged
+    assert (result.probability[kept] == 0.5).all()
+    assert all("cannot tell" in reason for reason in result.reasons[kept])
+
+
+def test_a_fit_that_does_not_converge_says_so(usual, monkeypatch):
+    assert usual[2].converged
+    monkeypatch.setattr(fitting, "SETTLED", 0)
+    result = detect.posterior(usual[0], 5)
+    assert not result.converged
+    assert "did not converge" in result.caveat
 
 
 def test_rows_with_too_few_answers_are_left_out(usual):

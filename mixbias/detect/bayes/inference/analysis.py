@@ -19,6 +19,7 @@ from mixbias.detect.bayes.inference.scenarios import (
     plausible,
     plausible_shares,
 )
+from mixbias.detect.bayes.inference.selection import Selection, penalty
 from mixbias.detect.bayes.inference.side import Side, SideModel
 from mixbias.detect.bayes.models.counts import Counts
 from mixbias.detect.bayes.models.kinds import log_kinds
@@ -55,12 +56,8 @@ class Analysis:
         whole = Whole(likelihoods.log_odds(shares), likelihoods.log_honest(shares))
 
         # Those whom only the checks show to be inattentive.
-        side = judged.side
-        if side.failed.size:
-            side = side.with_signs(whole.log_odds[places], *_style(rows)[:, places])
-        given = side[learners], whole.log_odds[taught], shares.kinds.sum()
-        start = fit.side._replace(inattention=SideModel.start(side).inattention)
-        best = Scenario(shares, start.refitted(*given), misfit=absorbed(selection, len(own)))
+        side, model = _with_inattention(judged, fit.side, whole.log_odds[places], selection)
+        best = Scenario(shares, model, misfit=absorbed(selection, len(own)))
 
         # Those who gave up.
         forecaster = fit.orders[0].forecaster
@@ -76,7 +73,7 @@ class Analysis:
         evidence = Evidence(likelihoods, places, spared, side, gave_up)
 
         profile = plausible_shares(selection, own)
-        sides = best.side.plausible(*given)
+        sides = model.plausible(side[learners], whole.log_odds[taught], shares.kinds.sum())
         return cls(
             evidence,
             best,
@@ -107,6 +104,23 @@ class Judged:
             if report and self.progress:
                 self.progress(done, len(self.distinct))
         return np.hstack(parts).take(np.argsort(np.concatenate(batches)), axis=1)
+
+
+def _with_inattention(
+    judged: Judged, model: SideModel, log_odds: Floats, selection: Selection
+) -> tuple[Side, SideModel]:
+    """Admit inattentive people where there are random ones, or where the checks prove them."""
+    side, rows = judged.side, judged.learners
+    answers = log_odds[rows], selection.shares.kinds.sum()
+    model = model.refitted(side[rows], *answers)
+    if not side.failed.size:
+        return side, model
+    signed = side.with_signs(log_odds, *_style(judged.distinct)[:, judged.places])
+    richer = model._replace(inattention=SideModel.start(signed).inattention)
+    richer = richer.refitted(signed[rows], *answers)
+    gain = richer.log_posterior(signed[rows], *answers) - model.log_posterior(side[rows], *answers)
+    admitted = selection.admitted.any() or gain > penalty(len(rows))
+    return (signed, richer) if admitted else (side, model)
 
 
 def _style(rows: Rows) -> Floats:

@@ -91,8 +91,8 @@ class Learning:
             other, trusted = self._climb(start, rival=best.selection.admitted)
             if other.converged and best.selection.score - other.selection.score < np.log(DECISIVE):
                 best, honest = other, trusted
-        backward = best.orders[0].reversed(self.rows.layout).refitted(self.rows, honest)
-        return replace(best, orders=[*best.orders, backward])
+        others = best.orders[0].other_orders(self.rows.layout)
+        return replace(best, orders=best.orders + [it.refitted(self.rows, honest) for it in others])
 
     def likelihoods(self, fit: Fit, log_order: Floats) -> Likelihoods:
         side = fit.side.factors(self.side) if self.side else None

@@ -15,8 +15,11 @@ MOST_ROUNDS = 30
 
 
 def penalty(rows: int) -> float:
-    """The gain in log likelihood at which Schwarz's Bayes factor for one more share is decisive."""
-    return float(np.log(DECISIVE) + np.log(rows) / 2)
+    """The gain in log likelihood at which Schwarz's Bayes factor for a kind is decisive.
+
+    A kind frees two shares: its own, and that of the honest people who use the same options.
+    """
+    return float(np.log(DECISIVE) + np.log(rows))
 
 
 @dataclass(frozen=True)

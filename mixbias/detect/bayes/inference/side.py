@@ -92,6 +92,9 @@ class SideModel(NamedTuple):
         found = minimize(self._loss, start, given, jac=True, method="L-BFGS-B", tol=1e-7)
         return self._unflattened(found.x)
 
+    def log_posterior(self, side: Side, answers: Floats, share: float) -> float:
+        return -self._loss(np.concatenate(self), side, answers, share)[0]
+
     def plausible(self, side: Side, answers: Floats, share: float) -> list["SideModel"]:
         """Draws, the same each time, from Laplace's approximation to the posterior.
 

@@ -14,7 +14,7 @@ from mixbias.detect.bayes.data.rows import FOLDS, Rows
 from mixbias.detect.submatrices import Submatrices
 from mixbias.threads import batches
 
-SHRINKAGE = 10.0  # the factor model counts as this many rows per item; see detect/constants.py
+SHRINKAGE = 20.0  # the factor model counts as this many rows per item; see detect/constants.py
 LEAST_NOISE = 0.05  # the share of an item's variance that no factor explains
 
 

@@ -26,7 +26,6 @@ TERMS = 8
 class OrderModel:
     forecaster: Forecaster
     coefficients: Floats  # (point-scales, terms)
-    backward: bool = False
 
     @classmethod
     def fit(cls, forecaster: Forecaster, rows: Rows, weights: Floats, start: Self | None) -> Self:
@@ -34,10 +33,17 @@ class OrderModel:
         model = cls(forecaster, coefficients if start is None else start.coefficients)
         return model.refitted(rows, weights)
 
-    def reversed(self, layout: Layout) -> Self:
-        """The model that empties each urn from the last item to the first."""
-        items = np.concatenate([self.forecaster.items[it.columns][::-1] for it in layout.scales])
-        return replace(self, forecaster=self.forecaster.reading(items), backward=True)
+    def other_orders(self, layout: Layout) -> list[Self]:
+        """Models that empty each urn backward, and both ways in one fixed shuffle.
+
+        The last draws from an urn show little, so the mean of several orders' evidence is stronger.
+        """
+        rng = np.random.default_rng(0)
+        asked = [self.forecaster.items[scale.columns] for scale in layout.scales]
+        shuffled = [rng.permutation(items) for items in asked]
+        orders = [it[::-1] for it in asked], shuffled, [it[::-1] for it in shuffled]
+        readers = (self.forecaster.reading(np.concatenate(order)) for order in orders)
+        return [replace(self, forecaster=reader) for reader in readers]
 
     def refitted(self, rows: Rows, weights: Floats) -> Self:
         few = rows.few
@@ -55,10 +61,11 @@ class OrderModel:
         return logs
 
     def _urns(self, rows: Rows) -> list[Choices]:
-        forecasts = self.forecaster.forecast(rows)
-        if self.backward:
-            forecasts = [Forecast(*(part[..., ::-1, :] for part in it)) for it in forecasts]
-        return list(map(_urn, rows.layout.scales, forecasts))
+        urns = []
+        for scale, given in zip(rows.layout.scales, self.forecaster.forecast(rows), strict=True):
+            order = self.forecaster.items[scale.columns] - scale.columns.start
+            urns.append(_urn(scale, Forecast(*(part.take(order, axis=-2) for part in given))))
+        return urns
 
 
 def _urn(scale: PointScale, given: Forecast) -> Choices:

@@ -1,0 +1,91 @@
+"""Honest people of many kinds are spared, and nothing but the answers decides."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from honest_populations import SIMULATED
+from simulated import honest, mixed
+
+from mixbias import detect
+
+
+def at_an_end(answers, points):
+    return np.any([((answers == end) | np.isnan(answers)).all(axis=1) for end in (1, points)], 0)
+
+
+@pytest.mark.parametrize("name", SIMULATED)
+def test_every_honest_population_is_spared(name):
+    population = SIMULATED[name]
+    answers, points, subgroup = population.draw(500, np.random.default_rng(1))
+    result = detect.posterior(answers, points, permutations=1)
+    assert result.converged
+    assert result.flagged.mean() <= 0.015
+    assert result.flagged[subgroup].sum() <= np.ceil(0.02 * subgroup.sum())
+    assert not (population.one_way and result.flagged[at_an_end(answers, points)].any())
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("ability-test", "negative-affect", "anxiety-true-false", "dark-traits"),
+        *("verbal-aggression", "simulated-checklist", "simulated-clinic", "simulated-sliders"),
+        *("simulated-symptoms", "simulated-symptoms-patients"),
+    ],
+)
+def test_honest_files_are_spared(name, shared):
+    answers = pd.read_csv(shared(f"honest/{name}.csv")).to_numpy(float)
+    answers += 1 - np.nanmin(answers)
+    result = detect.posterior(answers, int(np.nanmax(answers)), permutations=1)
+    assert result.flagged.mean() <= 0.01
+
+
+def test_people_who_keep_to_three_points_of_a_slider_did_not_give_up():
+    answers = honest(600, 24, 101)
+    answers[:60] = 51 + 50 * np.sign(answers[:60] - 51) * (abs(answers[:60] - 51) > 30)
+    assert detect.posterior(answers, 101, permutations=1).flagged[:60].sum() <= 1
+
+
+def test_top_scores_are_spared_even_where_most_rows_are_random():
+    answers, random = mixed(honest(900, 40, 2, opposite=False, traits=1), 540, "shuffled", 2)
+    answers[-10:] = 2
+    result = detect.posterior(answers, 2, permutations=1)
+    assert result.flagged[random].mean() > 0.7
+    assert not result.flagged[at_an_end(answers, 2)].any()
+
+
+def test_neither_the_seed_nor_the_order_of_rows_changes_a_probability():
+    answers, _ = mixed(honest(300, 14), 40)
+    first, order = detect.posterior(answers, 5, rng=0), np.random.default_rng(0).permutation(300)
+    again, shuffled = detect.posterior(answers, 5, rng=1), detect.posterior(answers[order], 5)
+    np.testing.assert_array_equal(again.probability, first.probability)
+    assert again.share_interval == first.share_interval
+    assert (again.pvalues != first.pvalues).any()
+    np.testing.assert_allclose(shuffled.probability, first.probability[order])
+
+
+@pytest.mark.parametrize("place", [0, 9, 18])
+def test_constant_items_change_nothing(place):
+    answers, random = mixed(honest(200, 18), 20)
+    padded = np.insert(answers, [place] * 6, [3, 3, 3, 5, 1, np.nan], axis=1)
+    padded[150, place] = 4  # one dissenter does not make an item
+    plain, result = (detect.posterior(it, 5, rng=0) for it in (answers, padded))
+    np.testing.assert_array_equal(result.probability, plain.probability)
+    np.testing.assert_array_equal(result.pvalues, plain.pvalues)
+    assert result.flagged[random].sum() >= 15
+
+
+@pytest.mark.parametrize("edited", [0.05, 0.15])
+def test_edited_copies_of_a_random_row_do_not_vouch_for_each_other(edited):
+    answers, random = mixed(honest(300, 40), 45)
+    edits = np.random.default_rng(0).random((45, 40)) < edited
+    answers[random] = np.where(edits, answers[random], answers[0])
+    result = detect.posterior(answers, 5, permutations=1)
+    assert result.flagged[random].mean() > 0.9
+    assert result.flagged[~random].mean() < 0.02
+
+
+def test_a_habit_that_is_on_no_list_is_found():
+    answers, random = mixed(honest(400), 80)
+    answers[random] = 1 + np.random.default_rng(0).choice(5, (80, 30), p=[0, 0.1, 0.1, 0.7, 0.1])
+    result = detect.posterior(answers, 5, permutations=1)
+    assert np.mean(result.flagged != random) < 0.01
