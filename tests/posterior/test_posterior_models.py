@@ -68,7 +68,7 @@ def test_answers_forecast_in_turn_sum_to_one_in_any_order(items, random):
     weights = np.full((len(rows.layout.scales), sequential.TERMS), 0.3)
     forecaster = forecaster.reading(np.argsort(rows.layout.items))
     for each in (rows, as_rows(rows.layout, rows.codes, shown=shown)):
-        honest = sequential.log_factors(forecaster, weights, each)[1]
+        honest = sequential.log_factors(forecaster, weights, np.array(gaps), each)[1]
         assert np.exp(honest).sum() == pytest.approx(1, rel=1e-4)
 
 

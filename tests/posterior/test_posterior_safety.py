@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from honest_populations import SIMULATED
+from honest_populations import SIMULATED, Simulated
 from simulated import honest, mixed
 
 from mixbias import detect
@@ -43,6 +43,18 @@ def test_people_who_keep_to_three_points_of_a_slider_did_not_give_up():
     answers = honest(600, 24, 101)
     answers[:60] = 51 + 50 * np.sign(answers[:60] - 51) * (abs(answers[:60] - 51) > 30)
     assert detect.posterior(answers, 101, permutations=1).flagged[:60].sum() <= 1
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        Simulated(12, 5, loading=0.9, item_spread=0.1, style=0.8),
+        Simulated(12, 5, loading=0.85, item_spread=0.3, floor=1.2, skew=True),
+    ],
+)
+def test_one_answer_to_a_last_scale_that_points_one_way_is_not_giving_up(last):
+    answers = np.hstack([honest(600), last.draw(600, np.random.default_rng(0)).answers])
+    assert detect.posterior(answers, 5, permutations=1).flagged.mean() <= 0.01
 
 
 def test_top_scores_are_spared_even_where_most_rows_are_random():

@@ -61,7 +61,7 @@ class Analysis:
 
         # Those who gave up.
         forecaster = fit.orders[0].forecaster
-        onsets = OnsetModel.fit(forecaster, learning.rows, weights, whole.at(taught), fit.opposites)
+        onsets = OnsetModel.fit(forecaster, learning.rows, weights, whole.at(taught))
         gave_up, columns = judged.scored(lambda at: onsets.score(rows[at], whole.at(at)))[:, places]
         times, began = side.times_alone(), learners[whole.log_odds[taught] < 0]
         pace = SideModel.start(times)

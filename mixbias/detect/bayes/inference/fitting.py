@@ -27,7 +27,7 @@ from mixbias.detect.bayes.inference.side import Side, SideModel
 from mixbias.detect.bayes.models.counts import CLASSES, Counts
 from mixbias.detect.bayes.models.forecasts import Forecaster
 from mixbias.detect.bayes.models.kinds import BINOMIAL, FAVOURITES, KINDS, STRAIGHT, log_kinds
-from mixbias.detect.bayes.models.normal import has_opposites
+from mixbias.detect.bayes.models.normal import opposed_items
 from mixbias.detect.bayes.models.order import STEADINESS, OrderModel
 
 SUSPICIOUS_ROUNDS = 3  # before any kind has to earn its place
@@ -81,10 +81,10 @@ class Learning:
         so a kind gains little by keeping its own rows from teaching the honest model.
         """
         varied = self._everyone(opposites=True)
-        opposites = has_opposites(self.rows, varied)
+        opposites = bool(opposed_items(self.rows, varied).any())
         best, honest = self._from_suspicion(opposites, admitting)
         # Many rows with favourite options can hide that some items are opposed.
-        if not opposites and has_opposites(self.rows, np.minimum(honest, varied)):
+        if not opposites and opposed_items(self.rows, np.minimum(honest, varied)).any():
             best, honest = self._from_suspicion(True, admitting)
         if best.selection.admitted.any():
             start = replace(best, selection=_innocent(best.selection), converged=False)

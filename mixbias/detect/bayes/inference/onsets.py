@@ -10,13 +10,14 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import expit
 
-from mixbias.arrays import Floats, Ints
+from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.bayes.data.layout import GAP
 from mixbias.detect.bayes.data.rows import Rows
 from mixbias.detect.bayes.inference.mixture import FLOOR, Likelihoods, Shares, normalized
 from mixbias.detect.bayes.inference.selection import LONE, MOST_ROUNDS, SETTLED, Selection, penalty
 from mixbias.detect.bayes.models.counts import HALF
 from mixbias.detect.bayes.models.forecasts import Forecaster
+from mixbias.detect.bayes.models.normal import opposed_items
 from mixbias.detect.bayes.models.sequential import TAILS, TERMS, log_factors, next_answers
 
 FEWEST = 8  # answers on each side of an onset
@@ -47,18 +48,18 @@ class Whole(NamedTuple):
 class OnsetModel:
     forecaster: Forecaster
     coefficients: Floats  # (point-scales, terms)
+    opposed: Bools  # (items,) those with an opposite
     shares: Floats  # (tails,) of the people who begin honestly
     stretches: Floats  # (stretches,) of those who give up
 
     @classmethod
-    def fit(
-        cls, forecaster: Forecaster, rows: Rows, weights: Floats, whole: Whole, opposites: bool
-    ) -> Self:
+    def fit(cls, forecaster: Forecaster, rows: Rows, weights: Floats, whole: Whole) -> Self:
         """Fit the forecasts to the honest rows, and the shares to the forecasts, in turn."""
-        lone = LONE * np.array([tail != "straight" or opposites for tail in TAILS])
+        lone = np.full(len(TAILS), LONE)
         coefficients = np.zeros((len(rows.layout.scales), TERMS))
-        model = cls(forecaster, coefficients, lone, normalized(np.ones(STRETCHES)))
         honest = weights * expit(-whole.log_odds)
+        opposed = opposed_items(rows, honest * ~_ends_in_a_run(rows))
+        model = cls(forecaster, coefficients, opposed, lone, normalized(np.ones(STRETCHES)))
         for _ in range(MOST_ROUNDS):
             model = model._reading(forecaster, rows, honest)
             factors = np.empty((len(TAILS), len(rows), STRETCHES))
@@ -110,7 +111,7 @@ class OnsetModel:
 
         With them come those stretches (rows, onsets).
         """
-        logs, log_honest = log_factors(self.forecaster, self.coefficients, rows)
+        logs, log_honest = log_factors(self.forecaster, self.coefficients, self.opposed, rows)
         logs += whole.log_corrections(log_honest)[:, None]
         answered = np.take_along_axis(rows.codes, rows.sequence, axis=1) != GAP
         before, answers = answered.cumsum(axis=1) - 1, answered.sum(axis=1, keepdims=True)
@@ -120,3 +121,10 @@ class OnsetModel:
         prior = STRETCHES / count.clip(1)
         stretch = ((before - first + 0.5) * prior * possible).astype(np.intp)
         return np.exp(np.where(possible, logs.clip(FLOOR, -FLOOR), FLOOR)) * prior, stretch
+
+
+def _ends_in_a_run(rows: Rows) -> Bools:
+    """The rows whose last answers are mostly one option, which hides that items are opposed."""
+    last = np.take_along_axis(rows.codes, rows.sequence[:, -FEWEST:], axis=1)
+    run: Bools = (last[..., None] == last[:, None]).mean(axis=(1, 2)) > 0.5
+    return run

@@ -97,15 +97,16 @@ class ShrunkNormal:
         return distances
 
 
-def has_opposites(rows: Rows, weights: Floats) -> bool:
-    """Whether, for two items or more, the strongest correlation is significantly negative."""
+def opposed_items(rows: Rows, weights: Floats) -> Bools:
+    """The items whose strongest correlation is significantly negative, if there are two or more."""
     sums = _sums(rows.layout.scores(rows.codes), rows.codes == GAP, weights)
     _, covariance, pairs = _moments(sums)
     deviations = np.sqrt(covariance.diagonal())
     z = covariance / np.outer(deviations, deviations) * np.sqrt(pairs)
     np.fill_diagonal(z, 0)
     strongest = np.take_along_axis(z, abs(z).argmax(axis=1, keepdims=True), axis=1)
-    return bool((ndtr(strongest) < 0.05 / z.size).sum() >= 2)
+    opposed: Bools = ndtr(strongest[:, 0]) < 0.05 / z.size
+    return opposed if opposed.sum() > 1 else np.zeros_like(opposed)
 
 
 def _products(first: Floats, second: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mixbias.arrays import Floats
+from mixbias.arrays import Bools, Floats
 from mixbias.detect.bayes.data.layout import PointScale, Singles
 from mixbias.detect.bayes.data.rows import Rows
 from mixbias.detect.bayes.models.choices import Choices, onward
@@ -11,11 +11,13 @@ from mixbias.detect.bayes.models.kinds import SLIP, option_shares
 from mixbias.populations import Binomial, Uniform
 
 TAILS = ("uniform", "binomial", "favourite", "straight")  # how people answer after giving up
-FAVOURITE = TAILS.index("favourite")
+FAVOURITE, STRAIGHT = TAILS.index("favourite"), TAILS.index("straight")
 TERMS = 10
 
 
-def log_factors(forecaster: Forecaster, coefficients: Floats, rows: Rows) -> tuple[Floats, Floats]:
+def log_factors(
+    forecaster: Forecaster, coefficients: Floats, opposed: Bools, rows: Rows
+) -> tuple[Floats, Floats]:
     """Log Bayes factors (tails, rows, items as shown) for answering at random from each item on.
 
     With them comes each whole row's log probability, if honest.
@@ -33,10 +35,19 @@ def log_factors(forecaster: Forecaster, coefficients: Floats, rows: Rows) -> tup
         own = np.log(blind, where=blind > 0, out=np.zeros_like(blind))
         own[-3:] += [choices._replace(shares=it).log_ratios(weights)[0] for it in shares]
         logs[:, each, places[:, scale.columns]] = own.mT
-    *random, honest, few, favourites = logs[..., ::-1].cumsum(axis=2)[..., ::-1]
+    *random, honest, few, favourites = _from_each(logs)
     factors = random - np.maximum(honest, few)
     factors[FAVOURITE] = np.minimum(factors[FAVOURITE], random[FAVOURITE] - favourites)
+    # One answer to items that point one way is coherent, so the run must span opposed items.
+    spanned = _from_each(1.0 * opposed[rows.sequence])
+    coherent = spanned[each[:, 0], factors[STRAIGHT].argmax(axis=1)] < 2
+    factors[STRAIGHT, coherent] = -np.inf
     return factors, honest[:, 0]
+
+
+def _from_each(logs: Floats) -> Floats:
+    """Sums from each item to the last."""
+    return logs[..., ::-1].cumsum(axis=-1)[..., ::-1]
 
 
 def next_answers(forecaster: Forecaster, rows: Rows) -> list[Choices]:
@@ -84,7 +95,7 @@ def _tails(scale: PointScale, chosen: Singles) -> Singles:
     tails[0], tails[1] = (option_shares(scale, it)[:, None, None] for it in (Uniform, Binomial))
     # Polya's urn, filled from the last answer back, gives each tail's Dirichlet-multinomial.
     later = onward(chosen) - chosen
-    tails[2], tails[3] = _urn(later, 1), _urn(later, SLIP)
+    tails[FAVOURITE], tails[STRAIGHT] = _urn(later, 1), _urn(later, SLIP)
     return tails
 
 
