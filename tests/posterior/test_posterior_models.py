@@ -14,7 +14,7 @@ from mixbias.detect.bayes.data.layout import GAP, Layout
 from mixbias.detect.bayes.data.rows import FOLDS, Rows
 from mixbias.detect.bayes.inference.mixture import Likelihoods, Shares, SideFactors
 from mixbias.detect.bayes.inference.side import Side, SideModel
-from mixbias.detect.bayes.models import kinds, sequential
+from mixbias.detect.bayes.models import kinds, order, sequential
 from mixbias.detect.bayes.models.counts import CLASSES, Counts
 from mixbias.detect.bayes.models.forecasts import Forecaster
 from mixbias.detect.bayes.models.order import OrderModel
@@ -52,8 +52,8 @@ def test_every_model_sums_to_one_over_all_rows_whatever_the_gaps(items):
     rows = every_row(learning.layout, gaps)
     dirichlet = Counts.of(rows.layout, learning.codes).start(np.ones(len(learning)))
     classes = Counts.of(rows.layout, rows.codes).log_likelihoods(dirichlet)
-    order = OrderModel.fit(forecaster, learning, np.ones(len(learning)), None)
-    for model in (order, *order.other_orders(rows.layout)):
+    first = OrderModel.fit(forecaster, learning, np.ones(len(learning)), None)
+    for model in (first, *first.other_orders(rows.layout)):
         honest = classes[:, None] + model.log_evidence(rows)
         np.testing.assert_allclose(np.exp(honest).sum(axis=-1), 1, rtol=1e-5)
     np.testing.assert_allclose(np.exp([*classes, *kinds.log_kinds(rows)]).sum(axis=1), 1)
@@ -65,21 +65,22 @@ def test_answers_forecast_in_turn_sum_to_one_in_any_order(items, random):
     learning, forecaster = fitted(points)
     rows = every_row(learning.layout, gaps)
     shown = np.tile(random.sample(range(len(points)), len(points)), (len(rows), 1))
-    weights = np.full((len(rows.layout.scales), sequential.TERMS), 0.3)
-    forecaster = forecaster.reading(np.argsort(rows.layout.items))
+    starts = (np.zeros((len(rows.layout.scales), it.TERMS)) for it in (sequential, order))
+    model = sequential.Sequential(forecaster, *starts, np.array(gaps))
+    model = model.refitted(forecaster, learning, np.ones(len(learning)))
     for each in (rows, as_rows(rows.layout, rows.codes, shown=shown)):
-        honest = sequential.log_factors(forecaster, weights, np.array(gaps), each)[1]
+        honest = model.log_factors(each)[2]
         assert np.exp(honest).sum() == pytest.approx(1, rel=1e-4)
 
 
 def test_order_evidence_averages_one_over_a_rows_arrangements_and_favours_honest_ones():
     learning, forecaster = fitted([4] * 6)
-    order = OrderModel.fit(forecaster, learning, np.ones(len(learning)), None)
+    first = OrderModel.fit(forecaster, learning, np.ones(len(learning)), None)
     arrangements = as_rows(learning.layout, list(permutations([0, 0, 1, 2, 3, 3])))
-    np.testing.assert_allclose(np.exp(order.log_evidence(arrangements)).mean(axis=1), 1, rtol=1e-5)
-    assert order.log_evidence(learning)[2].mean() > 0.5
+    np.testing.assert_allclose(np.exp(first.log_evidence(arrangements)).mean(axis=1), 1, rtol=1e-5)
+    assert first.log_evidence(learning)[2].mean() > 0.5
     np.testing.assert_allclose(
-        order.log_evidence(as_rows(learning.layout, [[3] * 6])), 0, atol=1e-6
+        first.log_evidence(as_rows(learning.layout, [[3] * 6])), 0, atol=1e-6
     )
 
 
@@ -143,19 +144,19 @@ def test_a_row_does_not_reach_the_forecasts_that_score_it():
 @pytest.mark.parametrize("tilted", [False, True])
 def test_em_reaches_the_maximum_that_a_general_optimizer_finds(tilted):
     rng = np.random.default_rng(0)
-    classes, order, others = rng.normal(0, 2, (3, 2, 4000))
+    classes, logs, others = rng.normal(0, 2, (3, 2, 4000))
     tilt = np.exp(rng.normal(-0.5, 1, 4000) * tilted)
     side = SideFactors(np.zeros(4000), np.log(tilt), tilt) if tilted else None
 
     def loss(free):
         (v, _), (u, _), w = softmax([free[0], 0]), softmax([free[1], 0]), softmax([0, *free[2:]])
-        counts, evidence = [v, 1 - v] @ np.exp(classes), [u, 1 - u] @ np.exp(order)
+        counts, evidence = [v, 1 - v] @ np.exp(classes), [u, 1 - u] @ np.exp(logs)
         random = tilt * (w[1] * counts + w[2:] @ np.exp(others))
         return -np.log((w[0] * counts * evidence + random) / (w[0] + (1 - w[0]) * tilt)).sum()
 
     best = minimize(loss, np.zeros(5))
     start = Shares(np.full(2, 0.5), np.full(2, 0.5), np.full(3, 0.1))
-    value, shares = Likelihoods.from_logs(classes, order, others, side).maximize(start, np.copy)
+    value, shares = Likelihoods.from_logs(classes, logs, others, side).maximize(start, np.copy)
     assert value == pytest.approx(-best.fun, abs=0.25)  # EM stops short, and has a weak prior
     np.testing.assert_allclose(shares.kinds, softmax([0, *best.x[2:]])[1:], atol=0.005)
 

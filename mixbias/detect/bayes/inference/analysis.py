@@ -60,12 +60,11 @@ class Analysis:
         best = Scenario(shares, model, misfit=absorbed(selection, len(own)))
 
         # Those who gave up.
-        forecaster = fit.orders[0].forecaster
-        onsets = OnsetModel.fit(forecaster, learning.rows, weights, whole.at(taught))
+        onsets = OnsetModel.fit(fit.orders[0], learning.rows, weights, whole.at(taught))
         gave_up, columns = judged.scored(lambda at: onsets.score(rows[at], whole.at(at)))[:, places]
         times, began = side.times_alone(), learners[whole.log_odds[taught] < 0]
         pace = SideModel.start(times)
-        pace = pace.refitted(times[began], gave_up[began], onsets.shares.sum())
+        pace = pace.refitted(times[began], gave_up[began], onsets.shares.kinds.sum())
 
         # Where all items point one way, a top score or a row at the floor shows nothing wrong.
         spared = rows.constant[places] & (not fit.opposites)

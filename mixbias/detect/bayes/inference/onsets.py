@@ -18,11 +18,14 @@ from mixbias.detect.bayes.inference.selection import LONE, MOST_ROUNDS, SETTLED,
 from mixbias.detect.bayes.models.counts import HALF
 from mixbias.detect.bayes.models.forecasts import Forecaster
 from mixbias.detect.bayes.models.normal import opposed_items
-from mixbias.detect.bayes.models.sequential import TAILS, TERMS, log_factors, next_answers
+from mixbias.detect.bayes.models.order import OrderModel
+from mixbias.detect.bayes.models.sequential import STRAIGHT, TAILS, TERMS, Sequential
 
 FEWEST = 8  # answers on each side of an onset
 EARLIEST = 0.25  # whoever turns sooner than this is as good as wholly random
 STRETCHES = 6  # of the rest of the questionnaire, each with its own share of the onsets
+# A straight tail has no order and so no twin, and the first kind, the shuffled one, is not used.
+NOBODY = Shares(normalized(np.r_[30, np.ones(STRAIGHT)]), np.ones(1), np.r_[0, [LONE] * len(TAILS)])
 
 
 class Whole(NamedTuple):
@@ -46,31 +49,35 @@ class Whole(NamedTuple):
 
 @dataclass(frozen=True)
 class OnsetModel:
-    forecaster: Forecaster
-    coefficients: Floats  # (point-scales, terms)
-    opposed: Bools  # (items,) those with an opposite
-    shares: Floats  # (tails,) of the people who begin honestly
-    stretches: Floats  # (stretches,) of those who give up
+    """A mixture of those who stay honest, those who change their options, and those who give up.
+
+    Each tail has an honest twin, which uses the same options in an order that suits the items. So,
+    as for whole rows, a tail is admitted on the order of its answers.
+    """
+
+    sequential: Sequential
+    shares: Shares  # its classes are the rest of the model and the twins, and its kinds the tails
+    stretches: Floats  # (stretches,) of the onsets
 
     @classmethod
-    def fit(cls, forecaster: Forecaster, rows: Rows, weights: Floats, whole: Whole) -> Self:
+    def fit(cls, order: OrderModel, rows: Rows, weights: Floats, whole: Whole) -> Self:
         """Fit the forecasts to the honest rows, and the shares to the forecasts, in turn."""
-        lone = np.full(len(TAILS), LONE)
-        coefficients = np.zeros((len(rows.layout.scales), TERMS))
-        honest = weights * expit(-whole.log_odds)
+        forecaster, honest = order.forecaster, weights * expit(-whole.log_odds)
         opposed = opposed_items(rows, honest * ~_ends_in_a_run(rows))
-        model = cls(forecaster, coefficients, opposed, lone, normalized(np.ones(STRETCHES)))
+        blank = np.zeros((len(rows.layout.scales), TERMS))
+        sequential = Sequential(forecaster, blank, order.coefficients, opposed)
+        model = cls(sequential, NOBODY, normalized(np.ones(STRETCHES)))
         for _ in range(MOST_ROUNDS):
-            model = model._reading(forecaster, rows, honest)
-            factors = np.empty((len(TAILS), len(rows), STRETCHES))
+            model = replace(model, sequential=model.sequential.refitted(forecaster, rows, honest))
+            factors = np.empty((2, len(TAILS), len(rows), STRETCHES))
             for batch in rows.by_fold():
                 each, stretch = model._factors(rows[batch], whole.at(batch))
                 members = 1.0 * (stretch[..., None] == np.arange(STRETCHES))
-                factors[:, batch] = (each.swapaxes(0, 1) @ members).swapaxes(0, 1)
-            model = model._with_shares(factors, whole.log_odds, lone)
+                factors[:, :, batch] = (each[..., None, :] @ members)[..., 0, :]
+            model, admitted = model._with_shares(factors, whole.log_odds)
             odds = np.logaddexp(whole.log_odds, np.log(model._odds(factors).sum(axis=1)))
             before, honest = honest, weights * expit(-odds)
-            if (model.shares == lone).all() or abs(honest - before).mean() < SETTLED:
+            if not admitted or abs(honest - before).mean() < SETTLED:
                 break
             forecaster = Forecaster.fit(rows, honest, forecaster.offsets.shape[1])
         return model
@@ -81,37 +88,35 @@ class OnsetModel:
         median = (odds > odds[:, -1:] / 2).argmax(axis=1)
         return np.log(odds[:, -1]), rows.sequence[np.arange(len(rows)), median]
 
-    def _reading(self, forecaster: Forecaster, rows: Rows, honest: Floats) -> Self:
-        forecaster, few = forecaster.reading(np.argsort(rows.layout.items)), rows.few
-        pairs = zip(next_answers(forecaster, rows[few]), self.coefficients, strict=True)
-        coefficients = np.array([choices.fit(old, honest[few]) for choices, old in pairs])
-        return replace(self, forecaster=forecaster, coefficients=coefficients)
-
-    def _with_shares(self, factors: Floats, log_odds: Floats, lone: Floats) -> Self:
-        """The tails are the kinds of a mixture whose one class is the rest of the model."""
+    def _with_shares(self, factors: Floats, log_odds: Floats) -> tuple[Self, bool]:
+        """The model with new shares, and whether any tail is admitted."""
         rest = np.logaddexp(0, log_odds)[None]
-        likelihoods = Likelihoods.from_logs(rest, 0 * rest, np.log(factors @ self.stretches))
-        least = np.r_[0, lone]  # there is no shuffled kind
-        penalties = np.full(len(least), penalty(len(log_odds)))
-        none = Selection(least, penalties, least < 0, Shares(np.ones(1), np.ones(1), least))
+        tails, twins = np.log(factors @ self.stretches)
+        likelihoods = Likelihoods.from_logs(np.vstack([rest, twins[:STRAIGHT]]), 0 * rest, tails)
+        lone = NOBODY.kinds
+        none = Selection(lone, np.full(len(lone), penalty(len(log_odds))), lone < 0, NOBODY)
         selection = none.stepwise(likelihoods)
-        model = replace(self, shares=selection.shares.kinds[1:])
-        for _ in range(MOST_ROUNDS * selection.admitted.any()):
+        model, admitted = replace(self, shares=selection.shares), bool(selection.admitted.any())
+        for _ in range(MOST_ROUNDS * admitted):
             odds = model._odds(factors)
             rows = 1 / (np.exp(rest[0].clip(max=-FLOOR)) + odds.sum(axis=1)) @ odds
             model = replace(model, stretches=normalized(rows + HALF))
-        return model
+        return model, admitted
 
     def _odds(self, factors: Floats, stretch: Ints | slice = slice(None)) -> Floats:
-        odds: Floats = np.tensordot(self.shares / (1 - self.shares.sum()), factors, 1)
-        return odds * self.stretches[stretch]
+        """(rows, onsets or stretches) odds of having given up there, against being honest."""
+        (tails, twins), classes = factors * self.stretches[stretch], self.shares.classes
+        honest = classes[0] + classes[1:] @ twins[:STRAIGHT].sum(axis=2)
+        honest *= 1 - self.shares.kinds.sum()
+        odds: Floats = np.tensordot(self.shares.kinds[1:], tails, 1) / honest[:, None]
+        return odds
 
     def _factors(self, rows: Rows, whole: Whole) -> tuple[Floats, Ints]:
-        """Each onset's Bayes factors (tails, rows, onsets) times its prior within its stretch.
+        """Bayes factors (2, tails, rows, onsets) of the tails and their twins, and the stretches.
 
-        With them come those stretches (rows, onsets).
+        Each is multiplied by its onset's prior within its stretch.
         """
-        logs, log_honest = log_factors(self.forecaster, self.coefficients, self.opposed, rows)
+        logs, order, log_honest = self.sequential.log_factors(rows)
         logs += whole.log_corrections(log_honest)[:, None]
         answered = np.take_along_axis(rows.codes, rows.sequence, axis=1) != GAP
         before, answers = answered.cumsum(axis=1) - 1, answered.sum(axis=1, keepdims=True)
@@ -120,7 +125,8 @@ class OnsetModel:
         possible = answered & (before >= first) & (before < first + count)
         prior = STRETCHES / count.clip(1)
         stretch = ((before - first + 0.5) * prior * possible).astype(np.intp)
-        return np.exp(np.where(possible, logs.clip(FLOOR, -FLOOR), FLOOR)) * prior, stretch
+        logs = np.where(possible, np.clip([logs, logs + order], FLOOR, -FLOOR), FLOOR)
+        return np.exp(logs) * prior, stretch
 
 
 def _ends_in_a_run(rows: Rows) -> Bools:

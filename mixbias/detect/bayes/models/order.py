@@ -64,11 +64,12 @@ class OrderModel:
         urns = []
         for scale, given in zip(rows.layout.scales, self.forecaster.forecast(rows), strict=True):
             order = self.forecaster.items[scale.columns] - scale.columns.start
-            urns.append(_urn(scale, Forecast(*(part.take(order, axis=-2) for part in given))))
+            urns.append(urn_draws(scale, Forecast(*(part.take(order, axis=-2) for part in given))))
         return urns
 
 
-def _urn(scale: PointScale, given: Forecast) -> Choices:
+def urn_draws(scale: PointScale, given: Forecast) -> Choices:
+    """The draws that empty each row's urn, in the order of the forecast's items."""
     answered, left = given.chosen.sum(axis=0), onward(given.chosen)
     left += left.sum(axis=0) == 0  # any will do after the last answer
     balls = left.sum(axis=0)

@@ -1,5 +1,8 @@
 """The probability of each answer given those before it, for honest people and for random ones."""
 
+from dataclasses import dataclass, replace
+from typing import Self
+
 import numpy as np
 
 from mixbias.arrays import Bools, Floats
@@ -8,6 +11,7 @@ from mixbias.detect.bayes.data.rows import Rows
 from mixbias.detect.bayes.models.choices import Choices, onward
 from mixbias.detect.bayes.models.forecasts import Forecast, Forecaster
 from mixbias.detect.bayes.models.kinds import SLIP, option_shares
+from mixbias.detect.bayes.models.order import urn_draws
 from mixbias.populations import Binomial, Uniform
 
 TAILS = ("uniform", "binomial", "favourite", "straight")  # how people answer after giving up
@@ -15,52 +19,80 @@ FAVOURITE, STRAIGHT = TAILS.index("favourite"), TAILS.index("straight")
 TERMS = 10
 
 
-def log_factors(
-    forecaster: Forecaster, coefficients: Floats, opposed: Bools, rows: Rows
-) -> tuple[Floats, Floats]:
-    """Log Bayes factors (tails, rows, items as shown) for answering at random from each item on.
+@dataclass(frozen=True)
+class Sequential:
+    """Forecasts in the order shown, with the coefficients (point-scales, terms) of two choices."""
 
-    With them comes each whole row's log probability, if honest.
-    """
-    logs = np.empty((len(TAILS) + 3, *rows.codes.shape))
-    each = np.arange(len(rows))[:, None]
-    places = np.argsort(rows.sequence, axis=1)[each, rows.within_scales]
-    parts = zip(rows.layout.scales, next_answers(forecaster, rows), coefficients, strict=True)
-    for scale, choices, weights in parts:
-        tails = _tails(scale, choices.chosen)
-        # Honest people choose by the forecast: among all options, among the few that they have
-        # used so far, or among the favourites of the rest of the questionnaire.
-        shares = np.array([choices.shares, _urn(_before(choices.chosen), SLIP), tails[FAVOURITE]])
-        blind = np.einsum("toir,oir->tir", np.concatenate([tails, shares]), choices.chosen)
-        own = np.log(blind, where=blind > 0, out=np.zeros_like(blind))
-        own[-3:] += [choices._replace(shares=it).log_ratios(weights)[0] for it in shares]
-        logs[:, each, places[:, scale.columns]] = own.mT
-    *random, honest, few, favourites = _from_each(logs)
-    factors = random - np.maximum(honest, few)
-    factors[FAVOURITE] = np.minimum(factors[FAVOURITE], random[FAVOURITE] - favourites)
-    # One answer to items that point one way is coherent, so the run must span opposed items.
-    spanned = _from_each(1.0 * opposed[rows.sequence])
-    coherent = spanned[each[:, 0], factors[STRAIGHT].argmax(axis=1)] < 2
-    factors[STRAIGHT, coherent] = -np.inf
-    return factors, honest[:, 0]
+    forecaster: Forecaster
+    next_answer: Floats  # among all options
+    urn: Floats  # among the answers that the row has yet to give, as in `order`
+    opposed: Bools  # (items,) those with an opposite
+
+    def refitted(self, forecaster: Forecaster, rows: Rows, weights: Floats) -> Self:
+        model = replace(self, forecaster=forecaster.reading(np.argsort(rows.layout.items)))
+        few = rows.few
+        parts = zip(
+            rows.layout.scales, model._forecasts(rows[few]), self.next_answer, self.urn, strict=True
+        )
+        fits = [
+            (
+                _next_answer(scale, given).fit(one, weights[few]),
+                urn_draws(scale, given).fit(other, weights[few]),
+            )
+            for scale, given, one, other in parts
+        ]
+        next_answer, urn = map(np.array, zip(*fits, strict=True))
+        return replace(model, next_answer=next_answer, urn=urn)
+
+    def log_factors(self, rows: Rows) -> tuple[Floats, Floats, Floats]:
+        """What the answers from each item on show, with the items as shown.
+
+        Returns their log Bayes factors (tails, rows, items) for being random, their order evidence
+        (rows, items), and each whole row's log probability if honest.
+        """
+        logs = np.empty((len(TAILS) + 3, *rows.codes.shape))
+        each = np.arange(len(rows))[:, None]
+        places = np.argsort(rows.sequence, axis=1)[each, rows.within_scales]
+        parts = zip(
+            rows.layout.scales, self._forecasts(rows), self.next_answer, self.urn, strict=True
+        )
+        for scale, given, weights, urn in parts:
+            choices = _next_answer(scale, given)
+            # Honest people choose among all options, or among the few that they have used so far.
+            honest = [choices.shares, _polya(_before(given.chosen), SLIP)]
+            blind = np.einsum(
+                "toir,oir->tir", [*_tails(scale, given.chosen), *honest], given.chosen
+            )
+            own = np.log(blind, where=blind > 0, out=np.zeros_like(blind))
+            own[-2:] += [choices._replace(shares=it).log_ratios(weights)[0] for it in honest]
+            order = urn_draws(scale, given).log_ratios(urn)
+            logs[:, each, places[:, scale.columns]] = np.concatenate([own, order]).mT
+        *random, any_option, few, order = _from_each(logs)
+        factors = random - np.maximum(any_option, few)
+
+        # One answer to items that point one way is coherent, so a run must span opposed items.
+        spanned = _from_each(1.0 * self.opposed[rows.sequence])
+        factors[STRAIGHT, spanned[each[:, 0], factors[STRAIGHT].argmax(axis=1)] < 2] = -np.inf
+        return factors, order, any_option[:, 0]
+
+    def _forecasts(self, rows: Rows) -> list[Forecast]:
+        """One for each point-scale, with its items in the order shown."""
+        if rows.shown is None:
+            return self.forecaster.forecast(rows)
+        forecasts = []
+        for scale, given in zip(
+            rows.layout.scales, self.forecaster.forecast(rows, rows.sequence), strict=True
+        ):
+            own = rows.within_scales[:, scale.columns].T - scale.columns.start
+            cells = own * len(rows) + np.arange(len(rows))
+            parts = (part.reshape(*part.shape[:-2], -1).take(cells, axis=-1) for part in given)
+            forecasts.append(Forecast(*parts))
+        return forecasts
 
 
 def _from_each(logs: Floats) -> Floats:
     """Sums from each item to the last."""
     return logs[..., ::-1].cumsum(axis=-1)[..., ::-1]
-
-
-def next_answers(forecaster: Forecaster, rows: Rows) -> list[Choices]:
-    """An honest person's choices on each point-scale, with its items in the order shown."""
-    forecasts = forecaster.forecast(rows, None if rows.shown is None else rows.sequence)
-    found = []
-    for scale, given in zip(rows.layout.scales, forecasts, strict=True):
-        if rows.shown is not None:
-            own = rows.within_scales[:, scale.columns].T - scale.columns.start
-            cells = own * len(rows) + np.arange(len(rows))
-            given = Forecast(*(it.reshape(*it.shape[:-2], -1).take(cells, axis=-1) for it in given))
-        found.append(_next_answer(scale, given))
-    return found
 
 
 def _next_answer(scale: PointScale, given: Forecast) -> Choices:
@@ -95,11 +127,11 @@ def _tails(scale: PointScale, chosen: Singles) -> Singles:
     tails[0], tails[1] = (option_shares(scale, it)[:, None, None] for it in (Uniform, Binomial))
     # Polya's urn, filled from the last answer back, gives each tail's Dirichlet-multinomial.
     later = onward(chosen) - chosen
-    tails[FAVOURITE], tails[STRAIGHT] = _urn(later, 1), _urn(later, SLIP)
+    tails[FAVOURITE], tails[STRAIGHT] = _polya(later, 1), _polya(later, SLIP)
     return tails
 
 
-def _urn(counts: Singles, prior: float) -> Singles:
+def _polya(counts: Singles, prior: float) -> Singles:
     shares: Singles = (counts + prior) / (counts.sum(axis=0) + prior * len(counts))
     return shares
 
