@@ -71,7 +71,7 @@ class Sequential:
         factors = random - np.maximum(any_option, few)
 
         # One answer to items that point one way is coherent, so a run must span opposed items.
-        spanned = _from_each(1.0 * self.opposed[rows.sequence])
+        spanned = _from_each(self.opposed[rows.sequence].astype(float))
         factors[STRAIGHT, spanned[each[:, 0], factors[STRAIGHT].argmax(axis=1)] < 2] = -np.inf
         return factors, order, any_option[:, 0]
 
