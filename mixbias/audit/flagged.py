@@ -1,6 +1,7 @@
 """The flagged rows as the report shows them: by reason, with their answers beside typical ones."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ LINE = 30  # characters, which fit on a phone
 
 
 class Line(NamedTuple):
-    """Some items of one scale: their columns, the width of an answer, and the typical answers."""
+    """Some neighbouring items: their columns, the width of an answer, and the typical answers."""
 
     title: str
     columns: Ints
@@ -70,11 +71,16 @@ def _lines(audit: Analysis) -> Iterator[Line]:
     kept = np.sort(survey.answers[~audit.detection.flagged], axis=0)
     middle = np.isfinite(kept).sum(axis=0) // 2
     typical = np.vstack([kept, np.full(len(middle), np.nan)])[middle, np.arange(len(middle))]
-    for group in survey.codebook.groups:
-        columns = np.sort([survey.items.index(item) for item in group.items])
-        width = 1 + max(len(str(end + shift(group))) for end in (1, group.points))
+    # Lines follow the file's order, in which runs and zigzags show.
+    owners = {item: group for group in survey.codebook.groups for item in group.items}
+    groups = [owners[item] for item in survey.items]
+    in_blocks = len(list(groupby(groups))) == len({group.name for group in groups})
+    kinds = [(it.name + ": " if in_blocks else "", it.points, shift(it)) for it in groups]
+    for (title, points, added), run in groupby(range(len(kinds)), kinds.__getitem__):
+        columns = np.array(list(run))
+        width = 1 + max(len(str(end + added)) for end in (1, points))
         for start in range(0, len(columns), step := max(1, LINE // width)):
             some = columns[start : start + step]
             ends = dict.fromkeys(survey.items[column] for column in some[[0, -1]])
-            line = Line(f"{group.name}: {' to '.join(ends)}", some, shift(group), width)
+            line = Line(title + " to ".join(ends), some, added, width)
             yield line._replace(typical="".join(line.cells(typical)))

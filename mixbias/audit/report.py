@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mixbias.audit import printing
 from mixbias.audit.analysis import Analysis
-from mixbias.audit.effect import BETWEEN_SCALES, NEGLIGIBLE, Effect, Label, matters
+from mixbias.audit.effect import BETWEEN_SCALES, NEGLIGIBLE, RELIABILITIES, Effect, Label, matters
 from mixbias.audit.figures import SPARK_SIZE, figures, spark
 from mixbias.audit.flagged import flagged_rows
 from mixbias.audit.paper.methods import methods_paragraph, references
@@ -49,6 +49,11 @@ def report(audit: Analysis) -> str:
         references=references(methods),
         figures=figures(audit),
         flagged=flagged_rows(audit),
+        reliabilities=[
+            (title, label)
+            for title, label in _titled(audit, *RELIABILITIES)
+            if label.statistic == "alpha" or len(audit.survey.scales[label.scale].items) > 2
+        ],
         correlations=_folded(audit.select(*BETWEEN_SCALES)),
         what_if=_what_if(audit),
         spark=partial(spark, audit.weighting),

@@ -28,7 +28,8 @@ MEANINGS = {
     "in runs": "One option is held for a stretch of items, and then another.",
     "like honest ones": "The mix of options is usual, but they fall on the wrong items.",
     "many rows share": "Many rows use the same unusual mix of options, on no items in particular.",
-    "honest at first": "The person gave up part-way. Only the underlined answers are discarded.",
+    "honest at first": "The person seems to have given up part-way. The correction leaves out "
+    "only the underlined answers.",
     "other evidence": "The answers alone would pass, but checks or times show inattention.",
     "when shuffled": "The rule that you chose flags rows whose order shows no honest pattern, "
     "and many of those are honest.",
@@ -189,7 +190,7 @@ def limits(audit: Analysis) -> Iterator[str]:
     if detection.conclusive and probability.sum() < FEW_ROWS:
         yield "The curves rest on very few careless rows. Read them only near the estimated share."
     if short := [name for name, scale in survey.scales.items() if len(scale.items) == 2]:
-        yield f"The alpha of two items is low and unsteady by nature: {', '.join(short)}."
+        yield f"Two items give an unsteady alpha, and no omega: {', '.join(short)}."
     yield from notes(audit)
     yield (
         "The method finds answers that ignore what the items say. It does not find people who "

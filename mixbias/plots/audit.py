@@ -75,8 +75,11 @@ def corrections(statistics: DataFrame, *, ax: Axes | None = None) -> Axes:
         ax.text(0, place - 0.4, name, transform=where, va="bottom", size="small", parse_math=False)
     low, high = ax.get_xlim()
     spare = max(0, NARROWEST_AXIS - (high - low)) / 2
-    ax.set(xlim=(low - spare, high + spare), ylim=(places.max(initial=0) + 0.8, 0.2), yticks=[])
+    ax.set(xlim=(low - spare, high + spare), ylim=(places.max(initial=0) + 0.8, 0.2))
+    ax.set_yticks(places, [])
+    ax.tick_params(left=False)
     ax.spines["left"].set_visible(False)
+    ax.grid(visible=False, axis="x")
     _legend_above(ax)
     return ax
 
