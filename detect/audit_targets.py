@@ -147,14 +147,21 @@ def main(folder, replicates=10, seed=0):
         "and correlations that get a verdict. Brackets hold standard errors.\n\nOnly the generated "
         "population is known to be honest. A whole real file holds careless people, whom\nthe "
         "truth then counts and the audit does not. Taking out its flagged rows favours the audit.\n"
+        "The generated one gets four times the samples. The bias's interval is narrow, so it "
+        "misses as soon as\nthe detector is sure of one row and wrong. The corrected value's "
+        "interval is mostly sampling error.\n"
     )
     example = mb.example_survey(50_000, share=0, rng=seed)
     populations = {"generated": mb.read_survey(example.table, example.codebook)}
+    more = {"generated": 4}  # It has few scales, so each sample says less.
     for name, survey in real.items():
         populations |= {f"{name}, whole": survey, f"{name}, unflagged": without_flagged(survey)}
     print_table(
         ["Population", "Corrected value", "Bias", "Cannot tell"],
-        ([name, *coverage(survey, replicates, seed)] for name, survey in populations.items()),
+        (
+            [name, *coverage(survey, replicates * more.get(name, 1), seed)]
+            for name, survey in populations.items()
+        ),
     )
     (it,) = crowd.select("standardized_slope").values()
     passed = crowd.scored[~(crowd.survey.checks == 1).any(axis=1)]
