@@ -69,6 +69,9 @@ def flagging(audit: Analysis) -> str:
 
 def _exclusions(audit: Analysis) -> Iterator[str]:
     *own, last = audit.screening.table.to_dict("records")
+    if not own and not last["removed"]:
+        yield f"We excluded nobody, so the final sample was N = {audit.screening.final:,}."
+        return
     steps = [f"{step['removed']:,} who {step['description']}" for step in own]
     steps.append(f"{last['removed']:,} {'more ' * bool(own)}who were {flagging(audit)}")
     yield (
