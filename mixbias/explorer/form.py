@@ -1,8 +1,10 @@
 """Reading the page's state one control at a time, and describing each control as it is read."""
 
 from collections.abc import Mapping, Sequence
-from math import ceil, floor, isfinite
+from math import ceil, floor
 from typing import Any
+
+LARGEST = 1e12  # Products of larger numbers can overflow a chart.
 
 
 class Form:
@@ -40,8 +42,8 @@ class Form:
             found = tuple(map(float, self.state.get(key, "").split()))
         except ValueError:
             found = (float("nan"),)
-        if not all(map(isfinite, found)):
-            self.faults.append(f"`{key}` needs finite numbers, not {self.state[key]!r}.")
+        if not all(abs(each) <= LARGEST for each in found):
+            self.faults.append(f"`{key}` needs numbers of a size up to 1e12, not {self.state[key]!r}.")
             found = ()
         return found or tuple(default)
 

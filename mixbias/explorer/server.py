@@ -49,15 +49,9 @@ class Handler(BaseHTTPRequestHandler):
         elif not length.isdecimal() or int(length) > MOST_BYTES:
             self.send_error(HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
         else:
-            self._answer(self.rfile.read(int(length)))
-
-    def _answer(self, state: bytes) -> None:
-        try:
+            state = self.rfile.read(int(length))
             with ONE_AT_A_TIME:
-                shown = answer(state.decode())
-        except (TypeError, ValueError):
-            self.send_error(HTTPStatus.BAD_REQUEST)
-        else:
+                shown = answer(state)
             self._send(shown, "application/json")
 
     def _send(self, text: str, kind: str) -> None:

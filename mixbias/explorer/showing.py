@@ -28,10 +28,13 @@ def show(state: Mapping[str, str]) -> dict[str, Any]:
         return {"error": str(error)}
 
 
-def answer(state: str) -> str:
-    """`show`, from JSON to JSON."""
-    texts = {key: str(value) for key, value in dict(json.loads(state)).items()}
-    return json.dumps(show(texts), default=_listed, allow_nan=False)
+def answer(state: str | bytes) -> str:
+    """`show`, from JSON to JSON. It always answers, since a page that hears nothing asks again."""
+    try:
+        texts = {key: str(value) for key, value in json.loads(state).items()}
+        return json.dumps(show(texts), default=_listed, allow_nan=False)
+    except Exception as error:
+        return json.dumps({"error": f"This could not be worked out: {error!r}"})
 
 
 def _listed(numbers: Any) -> Any:

@@ -193,7 +193,7 @@ def test_it_listens_on_loopback_alone_and_answers_only_its_own_page():
     explorer = explore(Scenario())
     port = urlsplit(explorer.url).port
     assert listening() == ["127.0.0.1"]
-    assert [status(b"{}"), status(b"{"), status(b"{}", Origin="null")] == [200, 400, 403]
+    assert [status(b"{}"), status(b"{}", Origin="null")] == [200, 403]
     with pytest.raises(InputError, match=f"Port {port} cannot be used"):
         explore(port=port)
     explorer.stop()

@@ -149,6 +149,10 @@ def test_a_doubtful_table_is_refused(text, message):
     assert message in show({"tab": "classify", "table": text})["error"]
 
 
+def test_even_a_broken_question_gets_an_answer():
+    assert "error" in json.loads(answer("{"))
+
+
 def test_a_theorems_formulas_are_all_typeset():
     labels = [each.label for each in PAPERS["Camper"] if each.entries and "Theorem" in each.label]
     for label in labels:

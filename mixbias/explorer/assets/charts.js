@@ -31,7 +31,7 @@ function makePlot(chart, options, textSize = "0.95rem") {
   const range = ({span: [start, end]}) => new Bokeh.Range1d({start, end})
   const plot = Bokeh.Plotting.figure({
     x_range: range(chart.x), y_range: range(chart.y), tools: "", toolbar_location: null,
-    outline_line_color: null, min_border_right: 20, ...options,
+    outline_line_color: null, min_border_right: 24, min_border_top: 12, ...options,
   })
   for (const [axis, {label, ticks}] of [[plot.below[0], chart.x], [plot.left[0], chart.y]]) {
     axis.setv({
@@ -63,6 +63,7 @@ async function drawChart(name, chart) {
   if (figure.drawn === drawn) return
   figure.drawn = drawn
   caption.textContent = chart.title
+  frame.style.visibility = chart.marks.curve?.x.length === 0 ? "hidden" : ""
   if (!figure.plot) {
     figure.plot = makePlot(chart, {name, sizing_mode: "stretch_both"})
     figure.view = await Bokeh.Plotting.show(figure.plot, frame)
