@@ -30,7 +30,7 @@ def photograph_explorer(browser):
     page = browser.new_page(viewport={"width": 1366, "height": 768})
     page.goto(explorer.url)
     page.get_by_label("Simulation").select_option(label="Samples of 200")
-    page.get_by_text("Simulated").wait_for()
+    page.get_by_text("Simulated:").wait_for()
     page.wait_for_timeout(500)
     page.screenshot(path=HERE / "explorer.png")
     explorer.stop()

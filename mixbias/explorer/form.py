@@ -43,7 +43,9 @@ class Form:
         except ValueError:
             found = (float("nan"),)
         if not all(abs(each) <= LARGEST for each in found):
-            self.faults.append(f"`{key}` needs numbers of a size up to 1e12, not {self.state[key]!r}.")
+            self.faults.append(
+                f"`{key}` needs numbers of a size up to 1e12, not {self.state[key]!r}."
+            )
             found = ()
         return found or tuple(default)
 
