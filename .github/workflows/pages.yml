@@ -22,7 +22,7 @@ jobs:
       - run: |
           pip install .
           npm install --no-save --prefix runtime pyodide@314
-          pip download --dest runtime --no-deps --python-version 3.14 \
+          pip download --dest runtime --no-deps --only-binary :all: --python-version 3.14 \
               --platform pyemscripten_2026_0_wasm32 numpy z3-solver
           mixbias explore --export site --runtime runtime
       - uses: actions/upload-pages-artifact@v3
