@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack
 from functools import cache
+from threading import Lock
 from typing import Any, TypeVar
 
 Task = TypeVar("Task")
@@ -24,16 +25,39 @@ def _controller() -> Any:
     return ThreadpoolController()
 
 
-@contextmanager
-def one_blas_thread() -> Iterator[int]:
-    """Keep BLAS to one thread per call, and yield the number that it was allowed before.
+class _BlasLimit:
+    """One limit for all overlapping callers, since BLAS's threads belong to the whole process."""
+
+    def __init__(self) -> None:
+        self.lock, self.callers, self.allowed = Lock(), 0, 1
+        self.undo = ExitStack()
+
+    def __enter__(self) -> int:
+        with self.lock:
+            if not self.callers:
+                blas = _controller().select(user_api="blas")
+                counts = [library["num_threads"] for library in blas.info()]
+                self.allowed = max(counts, default=os.cpu_count() or 1)
+                self.undo.enter_context(blas.limit(limits=1))
+            self.callers += 1
+            return self.allowed
+
+    def __exit__(self, *error: object) -> None:
+        with self.lock:
+            self.callers -= 1
+            if not self.callers:
+                self.undo.close()
+
+
+_BLAS_LIMIT = _BlasLimit()
+
+
+def one_blas_thread() -> AbstractContextManager[int]:
+    """Keep BLAS to one thread per call, and give the number that it was allowed before.
 
     Our products are small, and alternate with work that BLAS threads would not share.
     """
-    blas = _controller().select(user_api="blas")
-    allowed = max((library["num_threads"] for library in blas.info()), default=os.cpu_count() or 1)
-    with blas.limit(limits=1):
-        yield allowed
+    return _BLAS_LIMIT
 
 
 def in_threads(

@@ -4,7 +4,7 @@ Each takes rows by items, with NaN for gaps, and returns one number per row: NaN
 undefined. None has a cutoff that holds across questionnaires.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,8 +12,10 @@ from numpy.typing import ArrayLike
 from mixbias.arrays import Floats, Ints
 from mixbias.errors import InputError, check_share
 from mixbias.populations.checks import checked_rows
+from mixbias.populations.covariance import PairSums, weighted_moments
+from mixbias.threads import batches
 
-PAIR_CELLS_PER_BLOCK = 2**20
+CELLS_PER_BLOCK = 2**15
 
 
 def longstring(answers: ArrayLike) -> Ints:
@@ -36,10 +38,12 @@ def irv(answers: ArrayLike) -> Floats:
 
     **Low** suggests straight-lining, and **high** random answers.
     """
-    table = checked_rows(answers)
-    deviations = _deviations(table)
-    count = np.count_nonzero(~np.isnan(table), axis=1)
-    return np.sqrt(_ratio(np.vecdot(deviations, deviations), count - 1.0))
+
+    def of_block(block: Floats) -> Floats:
+        deviations, count = _deviations(block)
+        return np.sqrt(_ratio(np.vecdot(deviations, deviations), count - 1))
+
+    return _by_block(of_block, checked_rows(answers))
 
 
 def evenodd(keyed: ArrayLike, scales: Sequence[ArrayLike]) -> Floats:
@@ -82,52 +86,92 @@ def mahalanobis_squared(answers: ArrayLike) -> Floats:
     The row is part of its own reference, and a gap counts as the item's mean.
     """
     table = checked_rows(answers)
-    deviations = _deviations(table.T).T
-    precision = np.linalg.pinv(np.nan_to_num(_pairwise(table)[0]), hermitian=True)
-    distances = np.vecdot(deviations @ precision, deviations)
-    return np.where(np.isnan(table).all(axis=1), np.nan, distances)
+    mean, covariance = (part[..., 0] for part in weighted_moments(table, np.ones((len(table), 1))))
+    unbiased = np.nan_to_num(covariance) * len(table) / max(len(table) - 1, 1)
+    precision = np.linalg.pinv(unbiased, hermitian=True)
+
+    def of_block(block: Floats) -> Floats:
+        deviations, count = _zero_filled(block - mean)
+        return np.where(count > 0, np.vecdot(deviations @ precision, deviations), np.nan)
+
+    return _by_block(of_block, table)
 
 
 def person_total(answers: ArrayLike) -> Floats:
     """A row's correlation with the other rows' item means. **Low** is suspicious."""
     table = checked_rows(answers)
-    others = np.count_nonzero(~np.isnan(table), axis=0) - 1.0
-    return _row_correlation(table, _ratio(np.nansum(table, axis=0) - table, others))
+    totals, answers_given = _item_totals(table)
+    share = _ratio(np.ones(len(totals)), answers_given - 1)
+    return _by_block(lambda block: _row_correlation(block, (totals - block) * share), table)
 
 
 def _pair_consistency(answers: ArrayLike, cutoff: float, sign: int) -> Floats:
     check_share(cutoff, "cutoff")
     table = checked_rows(answers)
-    later, earlier = np.nonzero(np.tril(sign * _pairwise(table)[1] > cutoff, k=-1))
-    parts = np.array_split(table, len(table) * len(later) // PAIR_CELLS_PER_BLOCK + 1)
-    return np.concatenate([_row_correlation(p[:, later], p[:, earlier], least=3) for p in parts])
+    later, earlier = np.nonzero(np.tril(sign * _correlations(table) > cutoff, k=-1))
+    return _by_block(
+        lambda block: _row_correlation(block[:, later], block[:, earlier], least=3),
+        table,
+        width=len(later),
+    )
 
 
-def _pairwise(table: Floats) -> tuple[Floats, Floats]:
-    """Covariances and correlations, each from the rows that answered both items."""
-    answered = np.isfinite(table).astype(float)
-    shifted = np.nan_to_num(table - np.fmin.reduce(table))
-    count, sums = answered.T @ answered, shifted.T @ answered
-    cross = count * (shifted.T @ shifted) - sums * sums.T
-    squares = count * (np.square(shifted).T @ answered) - sums**2
-    return _ratio(cross, count * (count - 1)), _ratio(cross, np.sqrt(np.abs(squares * squares.T)))
+def _correlations(table: Floats) -> Floats:
+    """As R's pairwise correlations, which take the two variances from the pair's rows too."""
+    gaps = np.isnan(table)
+    shifted, ones = np.nan_to_num(table - np.fmin.reduce(table)), np.ones((len(table), 1))
+    sums, squares = PairSums.of(shifted, gaps, ones), PairSums.of(shifted**2, gaps, ones).values
+    cross = sums.weight * sums.products - sums.values * sums.values.swapaxes(0, 1)
+    spreads = sums.weight * squares - sums.values**2
+    return _ratio(cross, np.sqrt(np.abs(spreads * spreads.swapaxes(0, 1))))[..., 0]
+
+
+def _item_totals(table: Floats) -> tuple[Floats, Floats]:
+    """Each item's sum and number of answers."""
+    totals, counts = np.ones(len(table)) @ table, np.full(table.shape[1], float(len(table)))
+    if np.isnan(totals).any():
+        return np.nansum(table, axis=0), counts - np.isnan(table).sum(axis=0)
+    return totals, counts
 
 
 def _row_correlation(first: Floats, second: Floats, least: int = 2) -> Floats:
-    unpaired = np.isnan(first) | np.isnan(second)
-    x, y = (_deviations(np.where(unpaired, np.nan, part)) for part in (first, second))
+    """Each row's correlation over the columns that both tables have."""
+    (x, count), (y, other_count) = _deviations(first), _deviations(second)
+    if (gapped := np.minimum(count, other_count) < first.shape[1]).any():
+        unpaired = 0 * (first[gapped] + second[gapped])
+        x[gapped], count[gapped] = _deviations(first[gapped] + unpaired)
+        y[gapped] = _deviations(second[gapped] + unpaired)[0]
     squares = np.array([np.vecdot(x, x), np.vecdot(y, y)])
-    defined = (squares > 1e-20).all(axis=0) & (np.count_nonzero(~unpaired, axis=1) >= least)
+    defined = (squares > 1e-20).all(axis=0) & (count >= least)
     return _ratio(np.vecdot(x, y), np.sqrt(squares.prod(axis=0)) * defined).clip(-1, 1)
 
 
-def _deviations(table: Floats) -> Floats:
-    """Each answer minus its row's mean; 0 for a gap."""
-    return np.nan_to_num(table - _mean(table)[:, None])
+def _deviations(table: Floats) -> tuple[Floats, Floats]:
+    """Each answer minus its row's mean, with 0 for a gap; and each row's number of answers."""
+    return _zero_filled(table - _mean(table)[:, None])
 
 
 def _mean(table: Floats) -> Floats:
-    return _ratio(np.nansum(table, axis=1), np.isfinite(table).sum(axis=1, dtype=float))
+    totals, count = table @ np.ones(table.shape[1]), np.full(len(table), float(table.shape[1]))
+    if (gapped := np.isnan(totals)).any():
+        filled, count[gapped] = _zero_filled(table[gapped])
+        totals[gapped] = filled.sum(axis=1)
+    return _ratio(totals, count)
+
+
+def _zero_filled(table: Floats) -> tuple[Floats, Floats]:
+    """The table, changed in place to have 0 in its gaps; and each row's number of answers."""
+    count, gaps = np.full(len(table), float(table.shape[1])), np.isnan(table)
+    if gaps.any():
+        table[gaps] = 0
+        count -= gaps.sum(axis=1)
+    return table, count
+
+
+def _by_block(index: Callable[[Floats], Floats], table: Floats, width: int = 0) -> Floats:
+    """An index of every row, from blocks of rows that stay in the cache."""
+    blocks = batches(len(table), max(width, table.shape[1]), CELLS_PER_BLOCK)
+    return np.concatenate([index(table[rows]) for rows in blocks])
 
 
 def _ratio(top: Floats, bottom: Floats) -> Floats:
