@@ -57,6 +57,14 @@ def test_one_answer_to_a_last_scale_that_points_one_way_is_not_giving_up(last):
     assert detect.posterior(answers, 5, permutations=1).flagged.mean() <= 0.01
 
 
+@pytest.mark.parametrize("items", [10, 20])
+def test_top_scores_on_a_scale_whose_keys_alternate_are_no_zigzag(items):
+    answers = honest(500, items, opposite=False, traits=1, spread=0.1, floor=-0.5)
+    answers[:60], answers[60:100] = 5, 4
+    answers[:, 1::2] = 6 - answers[:, 1::2]
+    assert detect.posterior(answers, 5, permutations=1).flagged.mean() <= 0.01
+
+
 def test_top_scores_are_spared_even_where_most_rows_are_random():
     answers, random = mixed(honest(900, 40, 2, opposite=False, traits=1), 540, "shuffled", 2)
     answers[-10:] = 2

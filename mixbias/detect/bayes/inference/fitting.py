@@ -56,6 +56,10 @@ class Fit:
         """Every class and exchangeable kind comes twice: in an honest order and in a blind one."""
         classes = counts.log_likelihoods(self.dirichlet)
         honest = np.concatenate([classes, kinds[_twins(self.opposites)]])
+        # The other kinds have no twin. But a cycle that suits the items, as a top score does where
+        # their keys alternate, is honest: so they are divided by any evidence in the row's order.
+        suited = log_order[STEADINESS.index(1)].clip(0)
+        kinds = kinds - np.outer([not kind.exchangeable for kind in KINDS], suited)
         return Likelihoods.from_logs(honest, log_order, np.concatenate([kinds, classes]), side)
 
 
@@ -101,7 +105,8 @@ class Learning:
     def _from_suspicion(self, opposites: bool, admitting: bool) -> tuple[Fit, Floats]:
         selection = self._suspecting(opposites)
         if not admitting:
-            selection = replace(_innocent(selection), penalties=selection.penalties + 1e9)
+            unpayable = np.full_like(selection.penalties, 1e9)
+            selection = replace(_innocent(selection), penalties=unpayable)
         classes = self.counts.start(self._everyone(opposites))
         start = Fit([], classes, opposites, selection, SideModel.start(self.side))
         return self._climb(start, suspicious=SUSPICIOUS_ROUNDS * admitting)
@@ -145,10 +150,8 @@ class Learning:
                 fit = replace(fit, selection=fit.selection.stepwise(likelihoods))
             if rival is not None and (fit.selection.admitted == rival).all():
                 break
-            before, honest = (
-                honest,
-                self.weights * expit(-likelihoods.log_odds(fit.selection.shares)),
-            )
+            before = honest
+            honest = self.weights * expit(-likelihoods.log_odds(fit.selection.shares))
             settled = abs(honest - before).sum() < SETTLED * self.weights.sum()
             if settled and number >= suspicious and (fit.selection.admitted == admitted).all():
                 return replace(fit, converged=True), honest
@@ -170,14 +173,9 @@ class Learning:
             classes, kinds = likelihoods.resp(fit.selection.shares)
             resp = classes[:CLASSES] + kinds[-CLASSES:]
             shares = shares._replace(kinds=fit.selection.held(shares.kinds))
-            fit, before = (
-                replace(
-                    fit,
-                    dirichlet=self.counts.refitted(fit.dirichlet, resp),
-                    selection=replace(fit.selection, shares=shares),
-                ),
-                float(value),
-            )
+            selection = replace(fit.selection, shares=shares)
+            dirichlet = self.counts.refitted(fit.dirichlet, resp)
+            fit, before = replace(fit, dirichlet=dirichlet, selection=selection), float(value)
         return fit
 
 
@@ -192,5 +190,6 @@ def _twins(opposites: bool) -> Bools:
 
 
 def _innocent(selection: Selection) -> Selection:
+    """With no kind admitted."""
     shares = selection.shares._replace(kinds=selection.lone)
-    return replace(selection, admitted=selection.lone < 0, shares=shares)
+    return replace(selection, admitted=np.zeros_like(selection.admitted), shares=shares)

@@ -1,5 +1,6 @@
 """The probability of each answer given those before it, for honest people and for random ones."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -30,18 +31,10 @@ class Sequential:
 
     def refitted(self, forecaster: Forecaster, rows: Rows, weights: Floats) -> Self:
         model = replace(self, forecaster=forecaster.reading(np.argsort(rows.layout.items)))
-        few = rows.few
-        parts = zip(
-            rows.layout.scales, model._forecasts(rows[few]), self.next_answer, self.urn, strict=True
-        )
-        fits = [
-            (
-                _next_answer(scale, given).fit(one, weights[few]),
-                urn_draws(scale, given).fit(other, weights[few]),
-            )
-            for scale, given, one, other in parts
-        ]
-        next_answer, urn = map(np.array, zip(*fits, strict=True))
+        few, next_answer, urn = rows.few, self.next_answer.copy(), self.urn.copy()
+        for number, (scale, given) in enumerate(model._forecasts(rows[few])):
+            next_answer[number] = _next_answer(scale, given).fit(next_answer[number], weights[few])
+            urn[number] = urn_draws(scale, given).fit(urn[number], weights[few])
         return replace(model, next_answer=next_answer, urn=urn)
 
     def log_factors(self, rows: Rows) -> tuple[Floats, Floats, Floats]:
@@ -53,19 +46,15 @@ class Sequential:
         logs = np.empty((len(TAILS) + 3, *rows.codes.shape))
         each = np.arange(len(rows))[:, None]
         places = np.argsort(rows.sequence, axis=1)[each, rows.within_scales]
-        parts = zip(
-            rows.layout.scales, self._forecasts(rows), self.next_answer, self.urn, strict=True
-        )
-        for scale, given, weights, urn in parts:
-            choices = _next_answer(scale, given)
+        for number, (scale, given) in enumerate(self._forecasts(rows)):
+            choices, weights = _next_answer(scale, given), self.next_answer[number]
             # Honest people choose among all options, or among the few that they have used so far.
             honest = [choices.shares, _polya(_before(given.chosen), SLIP)]
-            blind = np.einsum(
-                "toir,oir->tir", [*_tails(scale, given.chosen), *honest], given.chosen
-            )
+            shares = [*_tails(scale, given.chosen), *honest]
+            blind = np.einsum("toir,oir->tir", shares, given.chosen)
             own = np.log(blind, where=blind > 0, out=np.zeros_like(blind))
             own[-2:] += [choices._replace(shares=it).log_ratios(weights)[0] for it in honest]
-            order = urn_draws(scale, given).log_ratios(urn)
+            order = urn_draws(scale, given).log_ratios(self.urn[number])
             logs[:, each, places[:, scale.columns]] = np.concatenate([own, order]).mT
         *random, any_option, few, order = _from_each(logs)
         factors = random - np.maximum(any_option, few)
@@ -75,19 +64,16 @@ class Sequential:
         factors[STRAIGHT, spanned[each[:, 0], factors[STRAIGHT].argmax(axis=1)] < 2] = -np.inf
         return factors, order, any_option[:, 0]
 
-    def _forecasts(self, rows: Rows) -> list[Forecast]:
+    def _forecasts(self, rows: Rows) -> Iterator[tuple[PointScale, Forecast]]:
         """One for each point-scale, with its items in the order shown."""
-        if rows.shown is None:
-            return self.forecaster.forecast(rows)
-        forecasts = []
-        for scale, given in zip(
-            rows.layout.scales, self.forecaster.forecast(rows, rows.sequence), strict=True
-        ):
-            own = rows.within_scales[:, scale.columns].T - scale.columns.start
-            cells = own * len(rows) + np.arange(len(rows))
-            parts = (part.reshape(*part.shape[:-2], -1).take(cells, axis=-1) for part in given)
-            forecasts.append(Forecast(*parts))
-        return forecasts
+        forecasts = self.forecaster.forecast(rows, None if rows.shown is None else rows.sequence)
+        for scale, given in zip(rows.layout.scales, forecasts, strict=True):
+            if rows.shown is not None:
+                own = rows.within_scales[:, scale.columns].T - scale.columns.start
+                cells = own * len(rows) + np.arange(len(rows))
+                flat = (part.reshape(*part.shape[:-2], -1) for part in given)
+                given = Forecast(*(part.take(cells, axis=-1) for part in flat))
+            yield scale, given
 
 
 def _from_each(logs: Floats) -> Floats:
