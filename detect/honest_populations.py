@@ -83,6 +83,7 @@ SIMULATED = {
     "12 items": Simulated(12, 5, 2, 0.7, 0.4),
     "one factor": Simulated(10, 7, 1, 0.8, item_spread=0.3, style=0.3, sizes=(100, 600, 5000)),
     "interchangeable items": Simulated(15, 5, item_spread=0.0),
+    "items alike but for their keys": Simulated(16, 5, 1, 0.75, 0.5, item_spread=0.1),
     "symptoms with a floor": Simulated(24, 4, 3, 0.85, item_spread=0.3, floor=1.2, skew=True),
     "patients among controls": Simulated(
         24, 4, 3, 0.8, item_spread=0.3, floor=1.5, subgroup=0.1, shift=3.0, profile=0.3

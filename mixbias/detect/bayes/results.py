@@ -201,7 +201,7 @@ class PosteriorResult:
         habits = np.full(len(self.judged), "", dtype=object)
         if self._analysis:
             evidence, best = self._analysis.evidence, self._analysis.best
-            kinds = evidence.likelihoods.likeliest_kinds(best.shares)[evidence.places]
+            kinds = evidence.likelihoods.resp(best.shares)[1].argmax(axis=0)[evidence.places]
             kinds[evidence.rather_inattentive(best)] = len(HABITS)
             habits[self.judged] = np.array([*HABITS, INATTENTIVE], dtype=object)[kinds]
             habits[self.onset != 0] = GAVE_UP

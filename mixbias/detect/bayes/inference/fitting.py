@@ -26,7 +26,14 @@ from mixbias.detect.bayes.inference.selection import (
 from mixbias.detect.bayes.inference.side import Side, SideModel
 from mixbias.detect.bayes.models.counts import CLASSES, Counts
 from mixbias.detect.bayes.models.forecasts import Forecaster
-from mixbias.detect.bayes.models.kinds import BINOMIAL, FAVOURITES, KINDS, STRAIGHT, log_kinds
+from mixbias.detect.bayes.models.kinds import (
+    BINOMIAL,
+    FAVOURITES,
+    KINDS,
+    STRAIGHT,
+    UNIFORM,
+    log_kinds,
+)
 from mixbias.detect.bayes.models.normal import opposed_items
 from mixbias.detect.bayes.models.order import STEADINESS, OrderModel
 
@@ -105,8 +112,7 @@ class Learning:
     def _from_suspicion(self, opposites: bool, admitting: bool) -> tuple[Fit, Floats]:
         selection = self._suspecting(opposites)
         if not admitting:
-            unpayable = np.full_like(selection.penalties, 1e9)
-            selection = replace(_innocent(selection), penalties=unpayable)
+            selection = selection.barring(selection.admitted)
         classes = self.counts.start(self._everyone(opposites))
         start = Fit([], classes, opposites, selection, SideModel.start(self.side))
         return self._climb(start, suspicious=SUSPICIOUS_ROUNDS * admitting)
@@ -147,7 +153,7 @@ class Learning:
             fit = self._refit_mixture(replace(fit, orders=[order]), log_order)
             likelihoods = self.likelihoods(fit, log_order)
             if number >= suspicious:
-                fit = replace(fit, selection=fit.selection.stepwise(likelihoods))
+                fit = replace(fit, selection=self._select(fit, likelihoods))
             if rival is not None and (fit.selection.admitted == rival).all():
                 break
             before = honest
@@ -156,6 +162,26 @@ class Learning:
             if settled and number >= suspicious and (fit.selection.admitted == admitted).all():
                 return replace(fit, converged=True), honest
         return fit, honest
+
+    def _select(self, fit: Fit, likelihoods: Likelihoods) -> Selection:
+        """Stepwise selection, without any kind whose rows could be neutral honest people.
+
+        Where items differ only in their keys, people in the middle of the trait have no order to
+        show. So a kind's rows must go decisively against the order that even they would have.
+        """
+        selection = fit.selection.stepwise(likelihoods)
+        # Neutral people keep neither to one option nor to a cycle, nor use the ends as the middle.
+        alike = np.r_[True, np.arange(len(KINDS)) < STRAIGHT, np.full(CLASSES, True)]
+        alike[1 + UNIFORM] = self.rows.layout.options[0] == 2
+        if not (selection.admitted & alike).any():
+            return selection
+        honest = self.weights * expit(-likelihoods.log_odds(selection.shares))
+        log_order = fit.orders[0].neutral_evidence(self.rows, honest)
+        while True:
+            neutral = likelihoods.resp(selection.shares)[1] @ log_order > -np.log(DECISIVE)
+            if not (barred := neutral & selection.admitted & alike).any():
+                return replace(selection, penalties=fit.selection.penalties)
+            selection = selection.barring(barred).stepwise(likelihoods)
 
     def _refit_mixture(self, fit: Fit, log_order: Floats) -> Fit:
         """EM for the classes and the shares, after a new fit of the side evidence."""

@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mixbias.arrays import Floats, Ints
+from mixbias.arrays import Floats
 from mixbias.detect.bayes.models.counts import HALF
 
 TOLERANCE = 0.005  # EM stops when a step gains less log likelihood than this
@@ -84,16 +84,12 @@ class Likelihoods:
         logs: Floats = np.log(scaled) + self.log_scale
         return logs
 
-    def likeliest_kinds(self, shares: Shares) -> Ints:
-        shuffled = self.blind * (shares.classes @ self.classes)
-        kinds: Ints = (shares.kinds[:, None] * np.vstack([shuffled, self.kinds])).argmax(axis=0)
-        return kinds
-
     def resp(self, shares: Shares) -> tuple[Floats, Floats]:
-        """Each row's posterior probability of each class, and of each kind after the shuffled."""
-        _, order, density = self._parts(shares)
+        """Each row's posterior probability of each class, and of each kind."""
+        counts, order, density = self._parts(shares)
         classes = shares.classes[:, None] * self.classes * (order / density)
-        return classes, shares.kinds[1:, None] * self.kinds / density
+        kinds = np.concatenate([[self.blind * counts], self.kinds])
+        return classes, shares.kinds[:, None] * kinds / density
 
     def step(self, shares: Shares) -> tuple[Floats, Shares]:
         """The log likelihood of the rows, and the shares after one step of EM."""

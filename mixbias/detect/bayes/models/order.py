@@ -19,7 +19,7 @@ from mixbias.detect.bayes.models.choices import Choices, onward
 from mixbias.detect.bayes.models.forecasts import Forecast, Forecaster
 
 STEADINESS = tuple(np.geomspace(0.5, 2, 5).tolist())  # from half the usual to twice
-TERMS = 8
+TERMS = 9
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,16 @@ class OrderModel:
                 logs[:, batch] += urn.log_ratios(coefficients, STEADINESS).sum(axis=1, dtype=float)
         return logs
 
+    def neutral_evidence(self, rows: Rows, weights: Floats) -> Floats:
+        """Each row's log order evidence from the items' means alone, beyond what traits explain."""
+        slopes, logs = self.forecaster.neutral(rows), np.zeros(len(rows))
+        for scale in rows.layout.scales:
+            chosen = scale.chosen(rows.codes)
+            tilts = np.multiply.outer(scale.scores, slopes[:, scale.columns].T).astype(np.float32)
+            urn = Choices(chosen, _left(chosen)[0], tilts[None])
+            logs += urn.log_ratios(urn.fit(np.zeros(1), weights).clip(0)).sum(axis=(0, 1))
+        return logs
+
     def _urns(self, rows: Rows) -> list[Choices]:
         urns = []
         for scale, given in zip(rows.layout.scales, self.forecaster.forecast(rows), strict=True):
@@ -70,10 +80,7 @@ class OrderModel:
 
 def urn_draws(scale: PointScale, given: Forecast) -> Choices:
     """The draws that empty each row's urn, in the order of the forecast's items."""
-    answered, left = given.chosen.sum(axis=0), onward(given.chosen)
-    left += left.sum(axis=0) == 0  # any will do after the last answer
-    balls = left.sum(axis=0)
-    shares = left / balls
+    answered, (shares, balls) = given.chosen.sum(axis=0), _left(given.chosen)
 
     def rest(values: NDArray[np.floating]) -> Singles:
         """The mean over the items still to come."""
@@ -95,8 +102,10 @@ def urn_draws(scale: PointScale, given: Forecast) -> Choices:
     usual_precision = rest(precision)
 
     terms = np.zeros((TERMS, *shares.shape), dtype=np.float32)
-    # Lying on the forecast's side of the person's level, and near the forecast.
+    # Lying on the forecast's side of the person's level, in their own units and the scale's.
     terms[0] = offset * ((forecast - level) * precision / own_spread)
+    terms[8] = terms[0] * own_spread
+    # Lying near the forecast.
     terms[1] = -np.log1p((score - forecast) ** 2 * (precision / 4))
     # Lying far from that level: on an item that is harder to forecast than the rest, or on any.
     terms[2] = offset**2 * ((usual_precision - precision) / 2)
@@ -109,3 +118,11 @@ def urn_draws(scale: PointScale, given: Forecast) -> Choices:
     terms[6] = score**2 * (forecast**2 - level**2)
     terms[7, :, 1:] = given.chosen[:, :-1]
     return Choices(given.chosen, shares, terms)
+
+
+def _left(chosen: Singles) -> tuple[Singles, Singles]:
+    """Each option's share of the balls left in the urn at each item, and their number."""
+    left = onward(chosen)
+    left += left.sum(axis=0) == 0  # any will do after the last answer
+    balls = left.sum(axis=0)
+    return left / balls, balls
