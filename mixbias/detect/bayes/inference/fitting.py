@@ -170,9 +170,9 @@ class Learning:
         show. So a kind's rows must go decisively against the order that even they would have.
         """
         selection = fit.selection.stepwise(likelihoods)
-        # Neutral people keep neither to one option nor to a cycle, nor use the ends as the middle.
-        alike = np.r_[True, np.arange(len(KINDS)) < STRAIGHT, np.full(CLASSES, True)]
-        alike[1 + UNIFORM] = self.rows.layout.options[0] == 2
+        # Their counts are binomial or a shared habit; with two options, also those of wider kinds.
+        alike = np.r_[False, np.arange(len(KINDS)) == BINOMIAL, np.full(CLASSES, True)]
+        alike[[0, 1 + UNIFORM, 1 + FAVOURITES]] = self.rows.layout.options[0] == 2
         if not (selection.admitted & alike).any():
             return selection
         honest = self.weights * expit(-likelihoods.log_odds(selection.shares))
