@@ -112,12 +112,16 @@ def _with_inattention(
     side, rows = judged.side, judged.learners
     answers = log_odds[rows], selection.shares.kinds.sum()
     model = model.refitted(side[rows], *answers)
+    plain = model.log_posterior(side[rows], *answers) if side.failed.size else 0.0
+    if not selection.admitted.any():
+        # With no random rows to learn from, the slopes of the times are noise.
+        model = model._replace(slopes=np.zeros_like(model.slopes))
     if not side.failed.size:
         return side, model
     signed = side.with_signs(log_odds, *_style(judged.distinct)[:, judged.places])
     richer = model._replace(inattention=SideModel.start(signed).inattention)
     richer = richer.refitted(signed[rows], *answers)
-    gain = richer.log_posterior(signed[rows], *answers) - model.log_posterior(side[rows], *answers)
+    gain = richer.log_posterior(signed[rows], *answers) - plain
     admitted = selection.admitted.any() or gain > penalty(len(rows))
     return (signed, richer) if admitted else (side, model)
 
