@@ -9,8 +9,8 @@ import numpy as np
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.bias import formulas
 from mixbias.bias.batch import (
-    Column,
-    Fault,
+    BadRows,
+    Parameter,
     decide,
     largest,
     on_one_scale,
@@ -24,65 +24,65 @@ from mixbias.populations.numbers import Array, Ball, Number, fractions
 from mixbias.statistics.moments import NOISE
 
 
-class Means(NamedTuple):
+class MeanLists(NamedTuple):
     """Each set's list of means: `lengths[row]` of the `values`, from `starts[row]` on."""
 
-    values: Column
+    values: Parameter
     starts: Ints
     lengths: Ints
 
     @classmethod
-    def of(cls, values: Column, lengths: Ints) -> "Means":
+    def of(cls, values: Parameter, lengths: Ints) -> "MeanLists":
         return cls(values, np.cumsum(lengths) - lengths, lengths)
 
-    def at(self, item: int, rows: Ints) -> Column:
+    def at(self, item: int, rows: Ints) -> Parameter:
         """One item's mean in some of the sets."""
         places, given = self.starts[rows] + item % self.lengths[rows], self.values.given
-        return Column(self.values.floats[places], given and (lambda some: given(places[some])))
+        return Parameter(self.values.floats[places], given and (lambda some: given(places[some])))
 
 
 class AlphaColumns(NamedTuple):
     """The fields of `thesis.AlphaSet`, for many sets."""
 
-    items: Column
-    mean_v: Means
-    var_v: Column
-    cov_v: Column
-    mean_c: Means
-    var_c: Column
-    cov_c: Column
+    items: Parameter
+    mean_v: MeanLists
+    var_v: Parameter
+    cov_v: Parameter
+    mean_c: MeanLists
+    var_c: Parameter
+    cov_c: Parameter
 
 
-def faults(sets: AlphaColumns) -> Iterator[Fault]:
+def faults(sets: AlphaColumns) -> Iterator[BadRows]:
     """The sets that no two populations have as their summaries, or whose alpha is undefined."""
     items = sets.items.floats
     wrong = (items < 2) | (items > LIMITS["items"]) | (items != np.floor(items))
-    yield Fault(wrong, "items", f"Give a whole number from 2 to {LIMITS['items']:,}.")
+    yield BadRows(wrong, "items", f"Give a whole number from 2 to {LIMITS['items']:,}.")
     for side, means, var, cov in (
         ("v", sets.mean_v, sets.var_v.floats, sets.cov_v.floats),
         ("c", sets.mean_c, sets.var_c.floats, sets.cov_c.floats),
     ):
-        yield Fault(means.lengths > items, f"mean_{side}", "Give no more means than items.")
-        yield Fault(var < 0, f"var_{side}", "A variance cannot be negative.")
+        yield BadRows(means.lengths > items, f"mean_{side}", "Give no more means than items.")
+        yield BadRows(var < 0, f"var_{side}", "A variance cannot be negative.")
         slack, lowest = CORRELATION_SLACK * var, -var / np.maximum(items - 1, 1)
-        yield Fault(
+        yield BadRows(
             (cov - slack > var) | (cov + slack < lowest),
             f"cov_{side}",
             "The average correlation, cov / var, must be from -1 / (items - 1) to 1.",
         )
         if side == "v":
             undefined = "Alpha is undefined, because the valid total score has zero variance."
-            yield Fault(var == 0, "var_v", undefined)
-            yield Fault(cov - 1e-3 * slack / np.maximum(items, 1) <= lowest, "cov_v", undefined)
+            yield BadRows(var == 0, "var_v", undefined)
+            yield BadRows(cov - 1e-3 * slack / np.maximum(items, 1) <= lowest, "cov_v", undefined)
 
 
 @np.errstate(all="ignore")
-def results(sets: AlphaColumns, share: Column | None) -> dict[str, Array]:
+def results(sets: AlphaColumns, share: Parameter | None) -> dict[str, Array]:
     """The result columns of sets that have no `faults`."""
     spreads = [sets.var_v, sets.cov_v, sets.var_c, sets.cov_c]
     everyone = np.arange(len(sets.items.floats))
 
-    def summaries(rows: Ints, read: Callable[[Column, Ints], Number], kind: type) -> Summaries:
+    def summaries(rows: Ints, read: Callable[[Parameter, Ints], Number], kind: type) -> Summaries:
         items: Array = sets.items.floats[rows].astype(int).astype(kind)
         gap_sum = square_sum = 0
         for repeats, valid, contaminant in _items(sets, rows):
@@ -108,7 +108,7 @@ def results(sets: AlphaColumns, share: Column | None) -> dict[str, Array]:
         same_means &= valid.equals(contaminant) | (repeats == 0)
     same_spread = sets.var_v.equals(sets.var_c) & sets.cov_v.equals(sets.cov_c)
     bounded = summaries(everyone, _bounded, float)
-    verdicts = decide(
+    classified = decide(
         QUADRATIC,
         list(formulas.alpha_coefficients(bounded)),
         zero={"a": same_means, "total": same_spread},
@@ -116,10 +116,14 @@ def results(sets: AlphaColumns, share: Column | None) -> dict[str, Array]:
         exact_set=exact_set,
     )
     unitless = Summaries._make(each.middle / sets.var_v.floats for each in bounded)
-    return verdicts.columns() | _sizes(sets.items.floats, unitless, verdicts.patterns != "0", share)
+    return classified.columns() | _sizes(
+        sets.items.floats, unitless, classified.patterns != "0", share
+    )
 
 
-def _sizes(items: Floats, s: Summaries, biased: Bools, share: Column | None) -> dict[str, Floats]:
+def _sizes(
+    items: Floats, s: Summaries, biased: Bools, share: Parameter | None
+) -> dict[str, Floats]:
     """The baseline, the largest bias and where it is, and the bias at `share`."""
     first, last, gaps = (formulas.alpha_from_averages(items, *s[at : at + 2]) for at in (0, 2, 4))
     baseline, defined = first.top / first.bottom, last.bottom > NOISE * s.var_c
@@ -139,12 +143,12 @@ def _sizes(items: Floats, s: Summaries, biased: Bools, share: Column | None) -> 
     return found | ({} if share is None else {"bias": bias(share.floats)})
 
 
-def _bounded(column: Column, rows: Ints) -> Ball:
+def _bounded(column: Parameter, rows: Ints) -> Ball:
     # The floor keeps a product that underflows from passing for an exact zero.
     return Ball.of(column.floats[rows]) + Ball(0, 1e-140)
 
 
-def _items(sets: AlphaColumns, rows: Ints) -> Iterator[tuple[Ints, Column, Column]]:
+def _items(sets: AlphaColumns, rows: Ints) -> Iterator[tuple[Ints, Parameter, Parameter]]:
     """Each distinct item of the repeating lists: how often it occurs, and its two means."""
     items = sets.items.floats[rows].astype(np.intp)
     period = np.minimum(np.lcm(sets.mean_v.lengths[rows], sets.mean_c.lengths[rows]), items)

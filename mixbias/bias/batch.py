@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbias.arrays import Bools, Floats, Ints
-from mixbias.bias.cases import IN_DOUBT, NO_RULE, Table, crossings, cubic_polynomials
+from mixbias.bias.cases import IN_DOUBT, NO_RULE, CaseTable, crossings, cubic_polynomials
 from mixbias.populations.numbers import Array, Ball, fractions, integers, nearest_float
 
 ROWS_PER_BATCH = 40_000  # With fewer, threads wait on each other; more overflow the cache.
@@ -22,7 +22,7 @@ UNDERFLOW = 1e-290
 
 
 @dataclass(frozen=True)
-class Column:
+class Parameter:
     """One parameter of many sets. `given(rows)` returns cells that floats may not hold exactly."""
 
     floats: Floats
@@ -31,7 +31,7 @@ class Column:
     def cells(self, rows: Ints) -> Array:
         return self.floats[rows] if self.given is None else self.given(rows)
 
-    def equals(self, other: Column) -> Bools:
+    def equals(self, other: Parameter) -> Bools:
         """Whether the exact values are equal."""
         equal: Bools = self.floats == other.floats
         if self.given or other.given:
@@ -42,7 +42,7 @@ class Column:
         return equal
 
 
-class Fault(NamedTuple):
+class BadRows(NamedTuple):
     """The `rows` whose `column` cannot be used, and what to tell the user."""
 
     rows: Bools
@@ -50,7 +50,7 @@ class Fault(NamedTuple):
     advice: str
 
 
-class Verdicts(NamedTuple):
+class Classifications(NamedTuple):
     """Coefficients (degree, sets), cases and patterns (sets,), and roots (degree - 1, sets)."""
 
     coefficients: Floats
@@ -88,7 +88,7 @@ def largest(
     return {"largest_bias": size, "largest_at": at}
 
 
-def on_one_scale(columns: list[Column], rows: Ints) -> list[Array]:
+def on_one_scale(columns: list[Parameter], rows: Ints) -> list[Array]:
     """The exact cells, all multiplied by one number that makes them integers."""
     parts = [integers(column.cells(rows)) for column in columns]
     common = np.lcm.reduce(np.array([denominator for _, denominator in parts], dtype=object))
@@ -96,13 +96,13 @@ def on_one_scale(columns: list[Column], rows: Ints) -> list[Array]:
 
 
 def decide(
-    table: Table,
+    table: CaseTable,
     coefficients: list[Ball],
     *,
     zero: Mapping[str, Bools],
     exact_total: Callable[[Ints], Array],
     exact_set: Callable[[int], tuple[Fraction, ...]],
-) -> Verdicts:
+) -> Classifications:
     """Classify a batch from its coefficients in floats.
 
     `zero` marks the rows in which a polynomial is known to vanish. Where they are needed,
@@ -123,14 +123,16 @@ def decide(
     found = table.find(signs)
     values = np.array([np.where(signs[name] == 0, 0, balls[name].middle) for name in names])
     cases, patterns = np.array([rule[:2] for rule in table.rules], dtype=object).T
-    verdicts = Verdicts(values, cases[found], patterns[found], _roots(table, values, found))
+    classified = Classifications(
+        values, cases[found], patterns[found], _roots(table, values, found)
+    )
     for row in np.flatnonzero((found == NO_RULE) | ~np.isfinite(values).all(axis=0)).tolist():
         exact = exact_set(row)
         result = table.classify(*exact)
-        verdicts.coefficients[:, row] = list(map(nearest_float, exact))
-        verdicts.cases[row], verdicts.patterns[row] = result.case, result.pattern
-        verdicts.roots[:, row] = (*result.roots, np.nan, np.nan)[: len(verdicts.roots)]
-    return verdicts
+        classified.coefficients[:, row] = list(map(nearest_float, exact))
+        classified.cases[row], classified.patterns[row] = result.case, result.pattern
+        classified.roots[:, row] = (*result.roots, np.nan, np.nan)[: len(classified.roots)]
+    return classified
 
 
 def _signs(ball: Ball) -> Ints:
@@ -139,7 +141,7 @@ def _signs(ball: Ball) -> Ints:
     return np.where(sure, np.sign(ball.middle), IN_DOUBT).astype(np.intp)
 
 
-def _roots(table: Table, coefficients: Floats, found: Ints) -> Floats:
+def _roots(table: CaseTable, coefficients: Floats, found: Ints) -> Floats:
     roots = np.full((len(coefficients) - 1, len(found)), np.nan)
     changes = np.array([len(rule.pattern) - 1 for rule in table.rules])[found]
     rows = np.flatnonzero(changes)

@@ -24,20 +24,20 @@ NO_RULE = -1
 INSIDE = math.nextafter(0, 1), math.nextafter(1, 0)
 
 
-class Rule(NamedTuple):
+class CaseRule(NamedTuple):
     """`case` and `pattern` hold when each polynomial named in `when` has one of its signs."""
 
     case: str | None
     pattern: str
     when: Mapping[str, tuple[int, ...]]
 
-    def mirrored(self, case: str | None) -> "Rule":
+    def mirrored(self, case: str | None) -> "CaseRule":
         """The rule for the negated curve, which has the same discriminant."""
         when = {
             name: signs if name == "discriminant" else tuple(-each for each in signs)
             for name, signs in self.when.items()
         }
-        return Rule(case, self.pattern.translate(str.maketrans("+-", "-+")), when)
+        return CaseRule(case, self.pattern.translate(str.maketrans("+-", "-+")), when)
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,11 @@ class Classification:
 
 
 @dataclass(frozen=True)
-class Table:
+class CaseTable:
     """The rules for one degree of polynomial, and the function that names what they test."""
 
     polynomials: Callable[..., dict[str, Number]]
-    rules: tuple[Rule, ...]
+    rules: tuple[CaseRule, ...]
 
     @cached_property
     def _lookup(self) -> tuple[list[str], Ints]:
@@ -103,15 +103,17 @@ def cubic_polynomials(a: Number, b: Number, c: Number) -> dict[str, Number]:
     return {"a": a, "b": b, "c": c, "total": total, "slope": slope, "discriminant": discriminant}
 
 
-def _pair(case: str | None, mirror: str | None, pattern: str, **when: Sequence[int]) -> list[Rule]:
-    rule = Rule(case, pattern, {name: tuple(signs) for name, signs in when.items()})
+def _pair(
+    case: str | None, mirror: str | None, pattern: str, **when: Sequence[int]
+) -> list[CaseRule]:
+    rule = CaseRule(case, pattern, {name: tuple(signs) for name, signs in when.items()})
     return [rule, rule.mirrored(mirror)]
 
 
-QUADRATIC = Table(
+QUADRATIC = CaseTable(
     quadratic_polynomials,
     (
-        Rule("1", "0", {"b": ZERO, "total": ZERO}),
+        CaseRule("1", "0", {"b": ZERO, "total": ZERO}),
         *_pair("2", "3", "+", b=POSITIVE, total=AT_LEAST_ZERO),
         *_pair("2", "3", "+", b=ZERO, total=POSITIVE),
         *_pair("4", "5", "+-", b=POSITIVE, total=NEGATIVE),
@@ -120,7 +122,7 @@ QUADRATIC = Table(
 
 _UPWARD = {"a": POSITIVE, "c": POSITIVE}
 _TWO_ROOTS = _UPWARD | {"discriminant": POSITIVE}
-CUBIC = Table(
+CUBIC = CaseTable(
     cubic_polynomials,
     (
         *_pair("1a", "2a", "+", **_UPWARD, discriminant=NEGATIVE),
@@ -135,7 +137,7 @@ CUBIC = Table(
         *_pair(None, None, "+", **_UPWARD, discriminant=ZERO),
         *_pair(None, None, "+", a=ZERO, c=POSITIVE, total=AT_LEAST_ZERO),
         *_pair(None, None, "+-", a=ZERO, c=POSITIVE, total=NEGATIVE),
-        *(Rule(None, rule.pattern, {"c": ZERO, **rule.when}) for rule in QUADRATIC.rules),
+        *(CaseRule(None, rule.pattern, {"c": ZERO, **rule.when}) for rule in QUADRATIC.rules),
     ),
 )
 

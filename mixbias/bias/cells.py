@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from mixbias.bias.alpha_sets import Means
-from mixbias.bias.batch import Column
+from mixbias.bias.alpha_sets import MeanLists
+from mixbias.bias.batch import Parameter
 from mixbias.errors import InputError
 from mixbias.populations.numbers import Array, fraction, fractions
 
 
-def read_column(cells: Array) -> Column:
+def read_column(cells: Array) -> Parameter:
     """The cells as floats, with NaN for whatever is no finite number."""
     if cells.dtype.kind in "iuf":
-        return Column(np.ascontiguousarray(cells, dtype=float))
+        return Parameter(np.ascontiguousarray(cells, dtype=float))
     cells = cells.astype(object, copy=False)
     try:
         floats = cells.astype(float)
@@ -24,21 +24,21 @@ def read_column(cells: Array) -> Column:
     # Python reads 1_0 as ten, which nobody who typed it in a table meant.
     if "_" in "".join(map(str, cells)):
         floats[["_" in str(cell) for cell in cells]] = np.nan
-    return Column(floats, cells.__getitem__)
+    return Parameter(floats, cells.__getitem__)
 
 
-def read_lists(cells: Array) -> Means:
+def read_lists(cells: Array) -> MeanLists:
     """Cells that each hold a list of numbers, or words with spaces between them."""
     if cells.dtype.kind in "iuf":
-        return Means.of(read_column(cells), np.ones(len(cells), dtype=np.intp))
+        return MeanLists.of(read_column(cells), np.ones(len(cells), dtype=np.intp))
     lists = [(it.split() if isinstance(it, str) else _listed(it)) or [""] for it in cells.tolist()]
     values = np.fromiter((value for each in lists for value in each), object)
-    return Means.of(read_column(values), np.fromiter(map(len, lists), np.intp))
+    return MeanLists.of(read_column(values), np.fromiter(map(len, lists), np.intp))
 
 
-def product(first: Column, second: Column) -> Column:
+def product(first: Parameter, second: Parameter) -> Parameter:
     """Two columns multiplied, in floats and exactly."""
-    return Column(
+    return Parameter(
         first.floats * second.floats,
         lambda rows: fractions(first.cells(rows)) * fractions(second.cells(rows)),
     )

@@ -6,13 +6,13 @@ from fractions import Fraction
 import numpy as np
 
 from mixbias.arrays import Floats, Ints
-from mixbias.bias.batch import Column, decide, largest, on_one_scale, turning_points
+from mixbias.bias.batch import Parameter, decide, largest, on_one_scale, turning_points
 from mixbias.bias.cases import CUBIC, QUADRATIC
 from mixbias.populations.numbers import Array, Ball, fraction
 
 
 @np.errstate(all="ignore")
-def results(columns: Sequence[Column], share: Column | None) -> dict[str, Array]:
+def results(columns: Sequence[Parameter], share: Parameter | None) -> dict[str, Array]:
     """The result columns. Only a cubic is the bias itself, so only it says how much."""
 
     def exact_total(rows: Ints) -> Array:
@@ -22,17 +22,17 @@ def results(columns: Sequence[Column], share: Column | None) -> dict[str, Array]
         return tuple(fraction(column.cells(np.array([row]))[0]) for column in columns)
 
     cubic = len(columns) == 3
-    verdicts = decide(
+    classified = decide(
         CUBIC if cubic else QUADRATIC,
         [Ball.of(column.floats) for column in columns],
         zero={name: column.floats == 0 for name, column in zip("abc", columns, strict=False)},
         exact_total=exact_total,
         exact_set=exact_set,
     )
-    return verdicts.signs() | (cubic_sizes(verdicts.coefficients, share) if cubic else {})
+    return classified.signs() | (cubic_sizes(classified.coefficients, share) if cubic else {})
 
 
-def cubic_sizes(coefficients: Floats, share: Column | None) -> dict[str, Floats]:
+def cubic_sizes(coefficients: Floats, share: Parameter | None) -> dict[str, Floats]:
     """The largest of a p^3 + b p^2 + c p in size and where it is, and its value at `share`."""
     a, b, c = coefficients
 

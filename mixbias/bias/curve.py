@@ -202,8 +202,8 @@ class BiasCurve:
         baseline = format(self.baseline, ".3g" if tiny else "z.3f")
         sentences = [
             f"{subject} is {baseline} in the valid population.",
-            wording.course(self.pattern, self.edges, self.case),
-            wording.reach(REALISTIC, *self.extremes()),
+            wording.describe_pattern(self.pattern, self.edges, self.case),
+            wording.describe_extremes(REALISTIC, *self.extremes()),
         ]
         if self.undefined:
             sentences.append(f"It is undefined when {self.statistic.undefined_when}.")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbias.bias.algebraic import AlgebraicShape
-from mixbias.bias.cases import Classification, Table, settled
+from mixbias.bias.cases import CaseTable, Classification, settled
 from mixbias.bias.shape import Solution
 from mixbias.errors import InputError
 from mixbias.populations.numbers import LOOSEST_BOUND, Ball, nearest_float
@@ -31,7 +31,7 @@ class Attempt(NamedTuple):
     sure: bool
 
 
-def by_table(shape: AlgebraicShape, table: Table, coefficients: tuple[Ball, ...]) -> Attempt:
+def by_table(shape: AlgebraicShape, table: CaseTable, coefficients: tuple[Ball, ...]) -> Attempt:
     """For a sign polynomial that the thesis has cases for."""
     balls = table.polynomials(*coefficients)
     exact = settled(balls)

@@ -6,25 +6,25 @@ from mixbias.arrays import Floats
 from mixbias.bias import formulas
 from mixbias.populations.cubature import ConvergenceError, check_mass, integrate
 from mixbias.populations.numbers import Ball
-from mixbias.populations.pieces import Bell, Pieces, blended
+from mixbias.populations.pieces import NormalPair, Pieces, continuous_mixture
 
 
 def thesis_integrals(*sides: Pieces) -> list[Ball]:
     """Of two continuous populations: the first one's rho, and a, b and c, with error estimates."""
     pieces = [piece for side in sides for _, piece in side]
-    bells = [piece for piece in pieces if isinstance(piece, Bell)]
-    if any(bell.cov**2 >= bell.var1 * bell.var2 for bell in bells):
+    normals = [piece for piece in pieces if isinstance(piece, NormalPair)]
+    if any(normal.cov**2 >= normal.var1 * normal.var2 for normal in normals):
         raise ConvergenceError(
             "Cubature cannot converge at a correlation of 1 or -1, where the CDF has a crease. "
             'Between normal populations, method="auto" needs none.'
         )
-    if len(bells) == len(pieces):
+    if len(normals) == len(pieces):
         # Floats are densest at zero, so the narrowest peak goes there. Turning both items round
         # leaves every rho as it is.
-        x = min(bells, key=lambda bell: bell.var1).mean1
-        y = min(bells, key=lambda bell: bell.var2).mean2
+        x = min(normals, key=lambda normal: normal.var1).mean1
+        y = min(normals, key=lambda normal: normal.var2).mean2
         sides = tuple([(w, it.reflected(0, x).reflected(1, y)) for w, it in side] for side in sides)
-    valid, contaminant = filter(None, map(blended, sides))
+    valid, contaminant = filter(None, map(continuous_mixture, sides))
 
     def integrands(x: Floats, y: Floats) -> Floats:
         cdf_v, cdf_c = valid.cdf(x, y), contaminant.cdf(x, y)

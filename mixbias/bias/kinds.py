@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbias.bias import alpha_sets, coefficient_sets, spearman_sets
-from mixbias.bias.alpha_sets import AlphaColumns, Means
-from mixbias.bias.batch import Column, Fault
+from mixbias.bias.alpha_sets import AlphaColumns, MeanLists
+from mixbias.bias.batch import BadRows, Parameter
 from mixbias.bias.cells import product, read_column, read_lists
 from mixbias.bias.thesis import AlphaSet, SpearmanSet
 from mixbias.errors import InputError
@@ -26,27 +26,27 @@ class SetBatch(NamedTuple):
     """Some rows of a table: each parameter, and the correlations that covariances came from."""
 
     columns: dict[str, Number]
-    correlations: dict[str, Column]
+    correlations: dict[str, Parameter]
 
 
 class SetKind(NamedTuple):
     """A kind of set: its parameters, what can be wrong with them, and their result columns."""
 
     fields: tuple[str, ...]
-    faults: Callable[[SetBatch], Iterable[Fault]]
-    results: Callable[[SetBatch, Column | None], dict[str, Array]]
+    faults: Callable[[SetBatch], Iterable[BadRows]]
+    results: Callable[[SetBatch, Parameter | None], dict[str, Array]]
 
 
 def _alpha(batch: SetBatch) -> AlphaColumns:
     return AlphaColumns(**batch.columns)
 
 
-def _spearman_results(batch: SetBatch, share: Column | None) -> dict[str, Array]:
+def _spearman_results(batch: SetBatch, share: Parameter | None) -> dict[str, Array]:
     correlations = [batch.correlations.get(name) for name in ("cov_v", "cov_c")]
     return spearman_sets.results(list(batch.columns.values()), correlations, share)
 
 
-def _coefficient_results(batch: SetBatch, share: Column | None) -> dict[str, Array]:
+def _coefficient_results(batch: SetBatch, share: Parameter | None) -> dict[str, Array]:
     return coefficient_sets.results(list(batch.columns.values()), share)
 
 
@@ -109,7 +109,7 @@ def find_columns(headers: Sequence[object]) -> tuple[SetKind, dict[str, int]]:
 @np.errstate(all="ignore")
 def read_batch(
     kind: SetKind, cells: Mapping[str, Array]
-) -> tuple[SetBatch, Column | None, list[Fault]]:
+) -> tuple[SetBatch, Parameter | None, list[BadRows]]:
     """Read the `cells` that `find_columns` chose: the sets, their shares, and what is wrong."""
     read: dict[str, Number] = {
         name: (read_lists if name in LISTS else read_column)(each) for name, each in cells.items()
@@ -126,25 +126,29 @@ def read_batch(
             batch.correlations[field] = column
             first, *second = (it for key, it in batch.columns.items() if f"var{field[3:]}" in key)
             if second:
-                column = Column(column.floats * np.sqrt(first.floats) * np.sqrt(second[0].floats))
+                column = Parameter(
+                    column.floats * np.sqrt(first.floats) * np.sqrt(second[0].floats)
+                )
             else:
                 column = product(column, first)
         batch.columns[field] = column
     for rows, field, advice in kind.faults(batch):
-        faults.append(Fault(rows & ~unread, source[field], advice))
+        faults.append(BadRows(rows & ~unread, source[field], advice))
     return batch, read.get(SHARE), faults
 
 
-def _cell_faults(name: str, column: Column | Means) -> Iterator[Fault]:
-    if isinstance(column, Means):
+def _cell_faults(name: str, column: Parameter | MeanLists) -> Iterator[BadRows]:
+    if isinstance(column, MeanLists):
         wrong = np.logical_or.reduceat(~np.isfinite(column.values.floats), column.starts)
-        yield Fault(wrong, name, "Give a finite number, or several with only spaces between them.")
+        yield BadRows(
+            wrong, name, "Give a finite number, or several with only spaces between them."
+        )
         return
     values, stem = column.floats, name.partition("_")[0]
-    yield Fault(~np.isfinite(values), name, "Give a finite number.")
+    yield BadRows(~np.isfinite(values), name, "Give a finite number.")
     if stem in STAND_INS["var"]:
-        yield Fault((values < 0) | (values > 1e150), name, "An SD must be from 0 to 1e150.")
+        yield BadRows((values < 0) | (values > 1e150), name, "An SD must be from 0 to 1e150.")
     if stem in STAND_INS["cov"]:
-        yield Fault(np.abs(values) > 1, name, "A correlation must be from -1 to 1.")
+        yield BadRows(np.abs(values) > 1, name, "A correlation must be from -1 to 1.")
     if name == SHARE:
-        yield Fault((values < 0) | (values > 1), name, "A share must be from 0 to 1.")
+        yield BadRows((values < 0) | (values > 1), name, "A share must be from 0 to 1.")

@@ -12,7 +12,7 @@ from mixbias.bias.shape import Solution
 from mixbias.bias.spearman_sets import classify_normal_pair
 from mixbias.errors import InputError
 from mixbias.populations.numbers import Ball
-from mixbias.populations.pieces import Bell, Smooth
+from mixbias.populations.pieces import ContinuousPair, NormalPair
 from mixbias.populations.population import Population
 from mixbias.statistics import RankCorrelation
 from mixbias.statistics.formulas import Ratio
@@ -40,12 +40,16 @@ def _kendall(statistic: Kendall, *populations: Population) -> Solution:
 def _spearman(statistic: Spearman, *populations: Population) -> Solution:
     sides = [population.pieces() for population in populations]
     pieces = [piece for side in sides for _, piece in side]
-    if len(bells := [piece for piece in pieces if isinstance(piece, Bell)]) == len(pieces) == 2:
-        (rho, *coefficients), signs = classify_normal_pair(*bells)
+    if (
+        len(normals := [piece for piece in pieces if isinstance(piece, NormalPair)])
+        == len(pieces)
+        == 2
+    ):
+        (rho, *coefficients), signs = classify_normal_pair(*normals)
         middles = tuple(ball.middle for ball in coefficients)
         found = Attempt(_cubic(rho, *coefficients), signs, middles, sure=True)
         return decided(statistic, lambda exact: found)
-    untied = all(isinstance(piece, Bell | Smooth) for piece in pieces)
+    untied = all(isinstance(piece, NormalPair | ContinuousPair) for piece in pieces)
 
     def attempt(exact: bool) -> Attempt:
         q, ties = ranks.spearman_tables(sides, exact)
@@ -60,7 +64,9 @@ def _spearman(statistic: Spearman, *populations: Population) -> Solution:
 def spearman_by_cubature(statistic: Spearman, *populations: Population) -> Solution:
     """Solve Spearman's curve by integrating the formulas of the thesis's Theorem 3.2."""
     sides = [population.pieces() for population in populations]
-    if not all(isinstance(piece, Bell | Smooth) for side in sides for _, piece in side):
+    if not all(
+        isinstance(piece, NormalPair | ContinuousPair) for side in sides for _, piece in side
+    ):
         raise InputError(
             'Cubature needs marginal densities, which tied answers do not have. Use method="auto".'
         )

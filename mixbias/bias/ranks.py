@@ -12,11 +12,11 @@ from typing import cast
 import numpy as np
 
 from mixbias.bias import formulas
-from mixbias.bias.chances import both_below, bounded, half_concordant
+from mixbias.bias.probabilities import both_below, bounded, half_concordant
 from mixbias.bias.ties import tie_chance
 from mixbias.populations.gaussian import cdf_error, normal_cdf
 from mixbias.populations.numbers import Ball, Number
-from mixbias.populations.pieces import Atoms, Bell, Pieces, Stripes, margin_of
+from mixbias.populations.pieces import Atoms, IndependentPair, NormalPair, Pieces, margin_of
 from mixbias.threads import batches
 
 Chance = Callable[..., Ball]
@@ -40,7 +40,10 @@ def _tables(
     sides: Sequence[Pieces], exact: bool, chance: Chance, arguments: Number, draws: int
 ) -> tuple[Number, list[Number]]:
     ready = [
-        [(w, it.counted(exact=exact) if isinstance(it, Atoms | Stripes) else it) for w, it in side]
+        [
+            (w, it.counted(exact=exact) if isinstance(it, Atoms | IndependentPair) else it)
+            for w, it in side
+        ]
         for side in sides
     ]
 
@@ -59,7 +62,9 @@ def _tables(
 
 
 def _normal_and_not(side: Pieces) -> list[Pieces]:
-    return [[it for it in side if isinstance(it[1], Bell) == normal] for normal in (True, False)]
+    return [
+        [it for it in side if isinstance(it[1], NormalPair) == normal] for normal in (True, False)
+    ]
 
 
 def _expected(chance: Chance, drawn: Sequence[Pieces]) -> Ball:
@@ -79,7 +84,9 @@ def _of_normals(arguments: Number, drawn: Sequence[Pieces]) -> Ball:
     if not all(drawn):
         return Ball(0)
     # The share and the five parameters of each draw's pieces, along an axis of that draw's own.
-    tables = [np.array([(w, *cast(Bell, it)) for w, it in side], dtype=float).T for side in drawn]
+    tables = [
+        np.array([(w, *cast(NormalPair, it)) for w, it in side], dtype=float).T for side in drawn
+    ]
     along = [
         table.reshape((6, -1) + (1,) * (len(drawn) - 1 - at)) for at, table in enumerate(tables)
     ]

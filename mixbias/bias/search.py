@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbias.arrays import Floats, Seed
-from mixbias.bias.batch import Column
+from mixbias.bias.batch import Parameter
 from mixbias.bias.spearman_sets import classify_sets
 from mixbias.bias.thesis import SPEARMAN_SETS, SpearmanSet
 from mixbias.errors import InputError, checked_count
@@ -13,7 +13,7 @@ from mixbias.errors import InputError, checked_count
 DRAWS_PER_BATCH = 12_000
 
 
-class Found(NamedTuple):
+class SearchResult(NamedTuple):
     """A set in the requested case, and how many `draws` it took."""
 
     parameters: SpearmanSet
@@ -32,7 +32,7 @@ def random_sets(n: int, rng: np.random.Generator) -> Floats:
     return sides.reshape(10, n).astype(float)
 
 
-def find_case(case: str, *, max_draws: int = 10_000_000, rng: Seed = None) -> Found:
+def find_case(case: str, *, max_draws: int = 10_000_000, rng: Seed = None) -> SearchResult:
     """Draw sets at random until one is in `case`, from "1a" to "6".
 
     >>> from mixbias.bias import spearman_bias
@@ -45,7 +45,7 @@ def find_case(case: str, *, max_draws: int = 10_000_000, rng: Seed = None) -> Fo
     max_draws, generator = checked_count(max_draws, "max_draws"), np.random.default_rng(rng)
     for start in range(0, max_draws, DRAWS_PER_BATCH):
         sets = random_sets(DRAWS_PER_BATCH, generator)[:, : max_draws - start]
-        hits = np.flatnonzero(classify_sets(list(map(Column, sets))).cases == name)
+        hits = np.flatnonzero(classify_sets(list(map(Parameter, sets))).cases == name)
         if hits.size:
-            return Found(SpearmanSet(*sets[:, hits[0]].tolist()), start + int(hits[0]) + 1)
+            return SearchResult(SpearmanSet(*sets[:, hits[0]].tolist()), start + int(hits[0]) + 1)
     raise InputError(f"None of {max_draws:,} draws was in case {name}. Raise max_draws.")

@@ -11,7 +11,7 @@ import numpy as np
 
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.bias import formulas
-from mixbias.bias.batch import Column, Fault, Verdicts, decide, on_one_scale
+from mixbias.bias.batch import BadRows, Classifications, Parameter, decide, on_one_scale
 from mixbias.bias.cases import CUBIC, Classification, settled
 from mixbias.bias.coefficient_sets import cubic_sizes
 from mixbias.bias.thesis import SpearmanSet
@@ -19,25 +19,27 @@ from mixbias.errors import InputError
 from mixbias.populations.checks import CORRELATION_SLACK
 from mixbias.populations.gaussian import SignedSquare, cdf_error, excess, ndtr, precise_cdf
 from mixbias.populations.numbers import LOOSEST_BOUND, Array, Ball, Number, fraction, integers
-from mixbias.populations.pieces import Bell
+from mixbias.populations.pieces import NormalPair
 from mixbias.statistics.formulas import Ratio
 
 # The valid and the contaminant's correlations, where they were given in place of covariances.
-Correlations = Sequence[Column | None]
+Correlations = Sequence[Parameter | None]
 BOTH = (0, 1)
 FEWEST_DIGITS, MOST_DIGITS = 25, 200
 
 
-def faults(columns: Sequence[Column]) -> Iterator[Fault]:
+def faults(columns: Sequence[Parameter]) -> Iterator[BadRows]:
     """The sets that are not two bivariate normal populations."""
     names = SpearmanSet._fields
     for at in (2, 7):
         var1, var2, cov = (column.floats for column in columns[at : at + 3])
         for var, name in ((var1, names[at]), (var2, names[at + 1])):
-            yield Fault(var <= 0, name, "A variance must be positive.")
+            yield BadRows(var <= 0, name, "A variance must be positive.")
             extreme = (var < 1e-300) | (var > 1e300)
-            yield Fault(extreme, name, "A variance must be from 1e-300 to 1e300. Change the units.")
-        yield Fault(
+            yield BadRows(
+                extreme, name, "A variance must be from 1e-300 to 1e300. Change the units."
+            )
+        yield BadRows(
             np.abs(cov) / (1 + CORRELATION_SLACK) > np.sqrt(np.abs(var1)) * np.sqrt(np.abs(var2)),
             names[at + 2],
             f"A covariance cannot be larger in size than sqrt({names[at]} * {names[at + 1]}).",
@@ -46,20 +48,26 @@ def faults(columns: Sequence[Column]) -> Iterator[Fault]:
 
 @np.errstate(all="ignore")
 def results(
-    columns: Sequence[Column], correlations: Correlations, share: Column | None
+    columns: Sequence[Parameter], correlations: Correlations, share: Parameter | None
 ) -> dict[str, Array]:
     """The result columns of sets that have no `faults`."""
-    (rho, *_), verdicts = _solved(columns, correlations)
-    return verdicts.columns() | {"baseline": rho.middle} | cubic_sizes(verdicts.coefficients, share)
+    (rho, *_), classified = _solved(columns, correlations)
+    return (
+        classified.columns()
+        | {"baseline": rho.middle}
+        | cubic_sizes(classified.coefficients, share)
+    )
 
 
-def classify_sets(columns: Sequence[Column]) -> Verdicts:
+def classify_sets(columns: Sequence[Parameter]) -> Classifications:
     """Classify sets that have no `faults`."""
     return _solved(columns, [None, None])[1]
 
 
 @np.errstate(all="ignore")
-def _solved(columns: Sequence[Column], correlations: Correlations) -> tuple[list[Ball], Verdicts]:
+def _solved(
+    columns: Sequence[Parameter], correlations: Correlations
+) -> tuple[list[Ball], Classifications]:
     sides = list(zip((columns[:5], columns[5:]), correlations, strict=True))
 
     def rho_gap(rows: Ints) -> Array:
@@ -81,7 +89,7 @@ def _solved(columns: Sequence[Column], correlations: Correlations) -> tuple[list
     return balls, decide(CUBIC, balls[1:], zero=zero, exact_total=rho_gap, exact_set=exact_set)
 
 
-def _signed_square(side: Sequence[Column], correlation: Column | None, rows: Ints) -> Ratio:
+def _signed_square(side: Sequence[Parameter], correlation: Parameter | None, rows: Ints) -> Ratio:
     """r |r| of one population, as a ratio of integers."""
     if correlation:
         whole, denominator = integers(correlation.cells(rows))
@@ -90,10 +98,12 @@ def _signed_square(side: Sequence[Column], correlation: Column | None, rows: Int
     return Ratio(cov * abs(cov), var1 * var2)
 
 
-def classify_normal_pair(valid: Bell, contaminant: Bell) -> tuple[list[Ball], Classification]:
+def classify_normal_pair(
+    valid: NormalPair, contaminant: NormalPair
+) -> tuple[list[Ball], Classification]:
     """One set as a batch of one, so that the two always agree: [rho, a, b, c], and the case."""
     cells = np.array([*valid, *contaminant], dtype=object)[:, None]
-    columns = [Column(cell.astype(float), cell.__getitem__) for cell in cells]
+    columns = [Parameter(cell.astype(float), cell.__getitem__) for cell in cells]
     for fault in faults(columns):
         if fault.rows.any():
             raise InputError(fault.advice)
@@ -132,12 +142,12 @@ def _closed_form(values: Sequence[Floats]) -> list[Ball]:
     return [Ball(rho, np.full_like(rho, 12 * cdf_error(0.5))), *coefficients]
 
 
-def _zeros(columns: Sequence[Column], correlations: Correlations) -> dict[str, Bools]:
+def _zeros(columns: Sequence[Parameter], correlations: Correlations) -> dict[str, Bools]:
     """The boundaries that follow from equal parameters."""
-    mean1, mean2, var1, var2, cov = map(Column.equals, columns[:5], columns[5:])
+    mean1, mean2, var1, var2, cov = map(Parameter.equals, columns[:5], columns[5:])
     margin1, margin2 = mean1 & var1, mean2 & var2
     valid, contaminant = correlations
-    zero = Column(np.zeros(len(cov)))
+    zero = Parameter(np.zeros(len(cov)))
     independent = (valid or columns[4]).equals(zero) & (contaminant or columns[9]).equals(zero)
     if valid or contaminant:
         cov = valid.equals(contaminant) if valid and contaminant else independent

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mixbias.arrays import Bools, Progress
-from mixbias.bias.batch import ROWS_PER_BATCH, Fault
+from mixbias.bias.batch import ROWS_PER_BATCH, BadRows
 from mixbias.bias.kinds import SetKind, find_columns, read_batch
 from mixbias.errors import InputError
 from mixbias.limits import check_limit
@@ -70,7 +70,7 @@ def classify_columns(
     kind, table, count = _chosen(columns)
     parts = list(batches(count, 1, ROWS_PER_BATCH)) or [slice(0, 0)]
     found: dict[str, Array] = {}
-    faults: dict[int, list[Fault]] = {}
+    faults: dict[int, list[BadRows]] = {}
 
     def work(some: slice) -> int:
         batch, share, wrong = read_batch(kind, _cells(table, some))
@@ -140,7 +140,7 @@ def _cells(table: Mapping[str, Number], some: slice) -> dict[str, Array]:
     }
 
 
-def _complaints(table: Mapping[str, Number], faults: Mapping[int, list[Fault]]) -> Iterator[str]:
+def _complaints(table: Mapping[str, Number], faults: Mapping[int, list[BadRows]]) -> Iterator[str]:
     """A line for each of the first bad cells, and then the numbers of the other bad rows."""
     cells: dict[tuple[int, str], str] = {}
     bad = []

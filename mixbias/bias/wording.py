@@ -8,7 +8,7 @@ from math import isinf
 VERBS = {"+": "raises it", "-": "lowers it", "0": "leaves it unchanged", "?": "leaves it undefined"}
 
 
-def course(pattern: str, edges: tuple[float, ...], case: str | None) -> str:
+def describe_pattern(pattern: str, edges: tuple[float, ...], case: str | None) -> str:
     """What the contaminant does to the statistic, from p = 0 to 1."""
     if pattern == "0":
         sentence = "No share of the contaminant changes it"
@@ -27,7 +27,7 @@ def course(pattern: str, edges: tuple[float, ...], case: str | None) -> str:
     return f"{sentence} (case {case})." if case else f"{sentence}."
 
 
-def reach(limit: float, *extremes: tuple[float, float] | None) -> str:
+def describe_extremes(limit: float, *extremes: tuple[float, float] | None) -> str:
     """How far the statistic rises and falls at shares up to `limit`, given (p, bias) of each."""
     moves = [
         f"{'rises' if bias > 0 else 'falls'} "

@@ -8,7 +8,14 @@ import numpy as np
 from mixbias.arrays import Floats
 from mixbias.plots import style
 from mixbias.populations import Moments, Population
-from mixbias.populations.pieces import Atoms, Bell, Piece, Stripes, independent, smooth
+from mixbias.populations.pieces import (
+    Atoms,
+    IndependentPair,
+    NormalPair,
+    Piece,
+    as_continuous,
+    independent,
+)
 
 ROLES = (("Valid", style.HONEST), ("Contaminant", style.RANDOM))
 # The contaminant is nearly hollow, so that the valid population shows through it.
@@ -34,7 +41,7 @@ def pair_shape(pair: Population) -> PairShape:
         return PairShape(np.empty((0, 2)), np.empty(0), ellipses(pair.mean, pair.cov))
     points, chances, outlines = [np.empty((0, 2))], [np.empty(0)], []
     for share, piece in pair.pieces():
-        if isinstance(piece, Bell):
+        if isinstance(piece, NormalPair):
             cov = [[piece.var1, piece.cov], [piece.cov, piece.var2]]
             outlines += ellipses(np.array(piece[:2], float), np.array(cov, float))
         else:
@@ -87,9 +94,9 @@ def _cells(piece: Piece) -> Atoms:
     """Tied answers as they are, and a density as the chances of the cells of a grid."""
     if isinstance(piece, Atoms):
         return piece
-    if isinstance(piece, Stripes):
+    if isinstance(piece, IndependentPair):
         return _cells(independent(_cells(piece.first), _cells(piece.second)))
-    whole = smooth(piece)
+    whole = as_continuous(piece)
     ends = (whole.quantile(axis, np.array([0.005, 0.995])) for axis in (0, 1))
     x, y = (np.linspace(low, high, DENSITY_CELLS + 1) for low, high in ends)
     corners = np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1)

@@ -12,7 +12,7 @@ from mixbias.arrays import Floats
 from mixbias.errors import InputError
 from mixbias.populations.cubature import TOLERANCE, ConvergenceError, check_mass, integrate
 from mixbias.populations.numbers import Ball
-from mixbias.populations.pieces import Curve, Pieces, Smooth, Surface, bisect, quantiles
+from mixbias.populations.pieces import ContinuousPair, Curve, Pieces, Surface, bisect, quantiles
 from mixbias.populations.population import Population
 
 TAILS = np.array([1e-13, 1e-9, 1e-5, 1e-2])
@@ -57,7 +57,7 @@ class Continuous(Population):
         self._given, self._box = (cdf, pdfs, pdf), box
         joint = _confined(cdf, box, density=False)
         cdfs = [lambda x: joint(x, box[1, 1]), lambda y: joint(box[0, 1], y)]
-        self._smooth = Smooth(
+        self._pair = ContinuousPair(
             cdf=joint,
             margin_cdfs=cdfs,
             margin_pdfs=[_confined(pdfs[axis], box[[axis]], density=True) for axis in (0, 1)],
@@ -69,18 +69,18 @@ class Continuous(Population):
         self._check_rectangles()
 
     def pieces(self) -> Pieces:
-        return [(Fraction(1), self._smooth)]
+        return [(Fraction(1), self._pair)]
 
     def _check_density(self, axis: int) -> None:
         """The density must put the same mass between knots as the CDF does."""
-        knots = self._smooth.knots[axis]
+        knots = self._pair.knots[axis]
         for end in range(len(knots), 1, -2):
-            beyond = 1 - self._smooth.margin_cdfs[axis](knots[end - 1])
-            check_mass(integrate(self._smooth.margin_pdfs[axis], [knots[:end]]) + beyond)
+            beyond = 1 - self._pair.margin_cdfs[axis](knots[end - 1])
+            check_mass(integrate(self._pair.margin_pdfs[axis], [knots[:end]]) + beyond)
 
     def _check_rectangles(self) -> None:
         """With a parameter out of its range, a copula's formula keeps its margins but is no CDF."""
-        whole = self._smooth
+        whole = self._pair
         x, y = (quantiles(whole.margin_cdfs[at], GRID_LEVELS, whole.knots[at]) for at in (0, 1))
         masses = np.diff(np.diff(whole.cdf(x[:, None], y), axis=0), axis=1)
         if masses.min() < -10 * TOLERANCE:
@@ -91,7 +91,7 @@ class Continuous(Population):
             )
 
     def _float_moments(self) -> tuple[Ball, Ball]:
-        whole = self._smooth
+        whole = self._pair
         levels = np.array([0.01, 0.5, 0.99])
         lows, centres, highs = np.transpose(
             [quantiles(whole.margin_cdfs[axis], levels, whole.knots[axis]) for axis in (0, 1)]
@@ -128,7 +128,7 @@ class Continuous(Population):
         return _stacked([mean1, mean2], (2,)), _stacked([var1, cov, cov, var2], (2, 2))
 
     def _draw(self, n: int, rng: np.random.Generator) -> Floats:
-        whole = self._smooth
+        whole = self._pair
         # Draw the second item given that the first lies in a sliver of its distribution.
         u, v = rng.random((2, n))
         sliver = 1e-6

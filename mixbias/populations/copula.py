@@ -17,7 +17,7 @@ from mixbias.populations.continuous import KNOT_LEVELS
 from mixbias.populations.cubature import LOOSEST, ConvergenceError, converged, gauss_rule, panels
 from mixbias.populations.families import FAMILIES
 from mixbias.populations.numbers import Ball, fraction
-from mixbias.populations.pieces import Curve, Pieces, Smooth
+from mixbias.populations.pieces import ContinuousPair, Curve, Pieces
 from mixbias.populations.population import Population, UndefinedError
 from mixbias.threads import batches
 
@@ -26,7 +26,7 @@ SCORES = np.arange(-25.0, 26)
 TINY = 1e-300
 
 
-class Distribution(NamedTuple):
+class ScipyMargin(NamedTuple):
     """What is needed of one of SciPy's continuous distributions, old style or new."""
 
     cdf: Curve
@@ -36,7 +36,7 @@ class Distribution(NamedTuple):
     given: Any
 
     @classmethod
-    def of(cls, given: Any, item: int) -> Distribution:
+    def of(cls, given: Any, item: int) -> ScipyMargin:
         names = ("icdf", "iccdf") if hasattr(given, "icdf") else ("ppf", "isf")
         try:
             ppf, isf = (getattr(given, name) for name in names)
@@ -98,9 +98,9 @@ class Copula(Population):
             raise InputError(f"`df` must be at least 1, not {df}.")
         self.margins, self.items, self.df = tuple(margins), len(margins), float(df)
         check_limit("items", self.items)
-        self._margins = [Distribution.of(each, item) for item, each in enumerate(margins)]
+        self._margins = [ScipyMargin.of(each, item) for item, each in enumerate(margins)]
         self._copula = FAMILIES[self.family](self.parameter, self.df)
-        if wanted := self._copula.refusal(self.items):
+        if wanted := self._copula.violated_range(self.items):
             raise InputError(f"The {family} copula's parameter must be {wanted}, not {parameter}.")
 
     def pieces(self) -> Pieces:
@@ -110,7 +110,7 @@ class Copula(Population):
         def cdf(x: Floats, y: Floats) -> Floats:
             return np.asarray(self._copula.cdf(first.cdf(x).clip(TINY), second.cdf(y).clip(TINY)))
 
-        whole = Smooth(
+        whole = ContinuousPair(
             cdf=cdf,
             margin_cdfs=[first.cdf, second.cdf],
             margin_pdfs=[first.pdf, second.pdf],

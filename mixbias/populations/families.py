@@ -28,7 +28,7 @@ class Family(ABC):
     df: float
 
     @abstractmethod
-    def refusal(self, items: int) -> str:
+    def violated_range(self, items: int) -> str:
         """What `theta` must be, if it is not that."""
 
     @abstractmethod
@@ -43,7 +43,7 @@ class Family(ABC):
 
 
 class Gaussian(Family):
-    def refusal(self, items: int) -> str:
+    def violated_range(self, items: int) -> str:
         lowest = -1 / max(items - 1, 1)
         return "" if lowest < self.theta < 1 else f"a correlation between {lowest:.3g} and 1"
 
@@ -88,7 +88,7 @@ class Student(Gaussian):
 
 
 class Clayton(Family):
-    def refusal(self, items: int) -> str:
+    def violated_range(self, items: int) -> str:
         return "" if self.theta > 0 else "above 0"
 
     def _log_sum(self, log_u: Floats, log_v: Floats) -> Number:
@@ -113,7 +113,7 @@ class Clayton(Family):
 
 
 class Gumbel(Family):
-    def refusal(self, items: int) -> str:
+    def violated_range(self, items: int) -> str:
         return "" if self.theta >= 1 else "at least 1"
 
     def _norm(self, a: Floats, b: Floats) -> Number:
@@ -138,7 +138,7 @@ class Gumbel(Family):
 
 
 class Frank(Family):
-    def refusal(self, items: int) -> str:
+    def violated_range(self, items: int) -> str:
         if items > 2:
             return "" if 1e-4 <= self.theta <= 300 else "from 0.0001 to 300, for over two items"
         return "" if 1e-4 <= abs(self.theta) <= 300 else "from 0.0001 to 300 in size"

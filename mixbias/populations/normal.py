@@ -13,7 +13,7 @@ from mixbias.errors import InputError, checked_count
 from mixbias.limits import check_limit
 from mixbias.populations.checks import check_covariance, checked_numbers
 from mixbias.populations.numbers import Ball, Number, fraction
-from mixbias.populations.pieces import Bell, Pieces
+from mixbias.populations.pieces import NormalPair, Pieces
 from mixbias.populations.population import RationalPopulation, UndefinedError
 
 
@@ -85,10 +85,10 @@ class Normal(Moments):
                 "A rank correlation is undefined for a Normal with zero variance. "
                 "Give a contaminant that always answers alike as Empirical(rows)."
             )
-        return [(Fraction(1), Bell(*map(fraction, (*self._mean, var1, var2, cov))))]
+        return [(Fraction(1), NormalPair(*map(fraction, (*self._mean, var1, var2, cov))))]
 
     @cached_property
-    def _loadings(self) -> Floats:
+    def _cov_root(self) -> Floats:
         # From the correlations' eigenvectors, which exist for any rank and in any units.
         sd = np.sqrt(np.diag(self.cov))
         unit = np.where(sd > 0, sd, 1)
@@ -98,4 +98,4 @@ class Normal(Moments):
         return np.asarray((vectors * np.sqrt(values)) @ vectors.T * sd)
 
     def _draw(self, n: int, rng: np.random.Generator) -> Floats:
-        return rng.standard_normal((n, self.items)) @ self._loadings + self.mean
+        return rng.standard_normal((n, self.items)) @ self._cov_root + self.mean

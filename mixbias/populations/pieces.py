@@ -74,7 +74,7 @@ class Atoms:
 
 
 @dataclass(frozen=True, eq=False)
-class Smooth:
+class ContinuousPair:
     """A continuous distribution. Each item's `knots` span it and mark where its mass lies."""
 
     cdf: Surface
@@ -90,7 +90,7 @@ class Smooth:
             return self.margin_quantiles[axis](levels)
         return quantiles(self.margin_cdfs[axis], levels, self.knots[axis])
 
-    def reflected(self, axis: int, pivot: Fraction) -> Smooth:
+    def reflected(self, axis: int, pivot: Fraction) -> ContinuousPair:
         """With one item x replaced by `pivot - x`."""
 
         def back(*point: Floats) -> list[Floats]:
@@ -108,10 +108,10 @@ class Smooth:
         turned[axis] = lambda u: float(pivot) - inverses[axis](1 - u)
         copula = self.copula_pdf
         density = copula and (lambda u, v: copula(u, 1 - v) if axis else copula(1 - u, v))
-        return Smooth(cdf, cdfs, pdfs, back(*self.knots), pdf, turned, density)
+        return ContinuousPair(cdf, cdfs, pdfs, back(*self.knots), pdf, turned, density)
 
 
-class Bell(NamedTuple):
+class NormalPair(NamedTuple):
     """A bivariate normal distribution with positive variances."""
 
     mean1: Fraction
@@ -120,51 +120,55 @@ class Bell(NamedTuple):
     var2: Fraction
     cov: Fraction
 
-    def reflected(self, axis: int, pivot: Fraction) -> Bell:
+    def reflected(self, axis: int, pivot: Fraction) -> NormalPair:
         """With one item x replaced by `pivot - x`."""
         means = [pivot - mean if at == axis else mean for at, mean in enumerate(self[:2])]
-        return Bell(means[0], means[1], self.var1, self.var2, -self.cov)
+        return NormalPair(means[0], means[1], self.var1, self.var2, -self.cov)
 
 
 @dataclass(frozen=True, eq=False)
-class Stripes:
+class IndependentPair:
     """Independent items, one tied and one continuous: item 1 of `first` and item 2 of `second`."""
 
-    first: Atoms | Bell | Smooth
-    second: Atoms | Bell | Smooth
+    first: Atoms | NormalPair | ContinuousPair
+    second: Atoms | NormalPair | ContinuousPair
 
-    def counted(self, *, exact: bool) -> Stripes:
+    def counted(self, *, exact: bool) -> IndependentPair:
         both = self.first, self.second
-        return Stripes(*(it.counted(exact=exact) if isinstance(it, Atoms) else it for it in both))
+        return IndependentPair(
+            *(it.counted(exact=exact) if isinstance(it, Atoms) else it for it in both)
+        )
 
-    def reflected(self, axis: int, pivot: Fraction) -> Stripes:
-        return Stripes(self.first.reflected(axis, pivot), self.second.reflected(axis, pivot))
+    def reflected(self, axis: int, pivot: Fraction) -> IndependentPair:
+        return IndependentPair(
+            self.first.reflected(axis, pivot), self.second.reflected(axis, pivot)
+        )
 
 
-Piece: TypeAlias = Atoms | Bell | Smooth | Stripes
+Piece: TypeAlias = Atoms | NormalPair | ContinuousPair | IndependentPair
 # Pieces with their shares, which sum to 1.
 Pieces: TypeAlias = list[tuple[Fraction, Piece]]
 
 
-def margin_of(piece: Piece, axis: int) -> Atoms | Bell | Smooth:
+def margin_of(piece: Piece, axis: int) -> Atoms | NormalPair | ContinuousPair:
     """A piece of one of the plain kinds that has the same margin for an item."""
-    return (piece.first, piece.second)[axis] if isinstance(piece, Stripes) else piece
+    return (piece.first, piece.second)[axis] if isinstance(piece, IndependentPair) else piece
 
 
 def independent(one: Piece, other: Piece) -> Piece:
     """Item 1 of one piece with, independently, item 2 of another."""
     first, second = margin_of(one, 0), margin_of(other, 1)
-    if isinstance(first, Bell) and isinstance(second, Bell):
-        return Bell(first.mean1, second.mean2, first.var1, second.var2, Fraction(0))
+    if isinstance(first, NormalPair) and isinstance(second, NormalPair):
+        return NormalPair(first.mean1, second.mean2, first.var1, second.var2, Fraction(0))
     if isinstance(first, Atoms) and isinstance(second, Atoms):
         across, up = first.counted(exact=True).margins[0], second.counted(exact=True).margins[1]
         points = np.stack(np.meshgrid(across.values, up.values, indexing="ij"), axis=-1)
         weights = np.outer(across.weights, up.weights).ravel()
         return Atoms(points.reshape(-1, 2), weights, first.error + second.error)
     if isinstance(first, Atoms) or isinstance(second, Atoms):
-        return Stripes(first, second)
-    x, y = smooth(first), smooth(second)
-    return Smooth(
+        return IndependentPair(first, second)
+    x, y = as_continuous(first), as_continuous(second)
+    return ContinuousPair(
         cdf=lambda a, b: x.margin_cdfs[0](a) * y.margin_cdfs[1](b),
         margin_cdfs=[x.margin_cdfs[0], y.margin_cdfs[1]],
         margin_pdfs=[x.margin_pdfs[0], y.margin_pdfs[1]],
@@ -175,9 +179,9 @@ def independent(one: Piece, other: Piece) -> Piece:
     )
 
 
-def smooth(piece: Bell | Smooth) -> Smooth:
+def as_continuous(piece: NormalPair | ContinuousPair) -> ContinuousPair:
     """A continuous piece as functions."""
-    if isinstance(piece, Smooth):
+    if isinstance(piece, ContinuousPair):
         return piece
     mean, sd = np.array(piece[:2], float), np.sqrt(np.array(piece[2:4], float))
     r = float(piece.cov) / sd[0] / sd[1]
@@ -192,7 +196,7 @@ def smooth(piece: Bell | Smooth) -> Smooth:
         rest = np.sqrt(1 - r * r)
         return density(z(0, x), sd[0]) * density((z(1, y) - r * z(0, x)) / rest, sd[1] * rest)
 
-    return Smooth(
+    return ContinuousPair(
         cdf=lambda x, y: normal_cdf(z(0, x), z(1, y), r),
         margin_cdfs=[lambda x: ndtr(z(0, x)), lambda y: ndtr(z(1, y))],
         margin_pdfs=[lambda x: density(z(0, x), sd[0]), lambda y: density(z(1, y), sd[1])],
@@ -201,16 +205,20 @@ def smooth(piece: Bell | Smooth) -> Smooth:
     )
 
 
-def blended(pieces: Pieces) -> Smooth | None:
+def continuous_mixture(pieces: Pieces) -> ContinuousPair | None:
     """The mixture of continuous pieces as one, or None if any piece has ties."""
-    parts = [(float(w), smooth(piece)) for w, piece in pieces if isinstance(piece, Bell | Smooth)]
+    parts = [
+        (float(w), as_continuous(piece))
+        for w, piece in pieces
+        if isinstance(piece, NormalPair | ContinuousPair)
+    ]
     if len(parts) < len(pieces):
         return None
 
-    def blend(pick: Callable[[Smooth], Number]) -> Number:
+    def blend(pick: Callable[[ContinuousPair], Number]) -> Number:
         return lambda *point: sum(share * pick(part)(*point) for share, part in parts)
 
-    return Smooth(
+    return ContinuousPair(
         cdf=blend(lambda part: part.cdf),
         margin_cdfs=[blend(lambda s: s.margin_cdfs[0]), blend(lambda s: s.margin_cdfs[1])],
         margin_pdfs=[blend(lambda s: s.margin_pdfs[0]), blend(lambda s: s.margin_pdfs[1])],

@@ -13,7 +13,7 @@ from mixbias.errors import InputError, checked_count
 from mixbias.limits import check_limit
 from mixbias.populations.checks import checked_positions, checked_shares
 from mixbias.populations.numbers import Ball
-from mixbias.populations.pieces import Pieces, blended, quantiles
+from mixbias.populations.pieces import Pieces, continuous_mixture, quantiles
 
 
 class UndefinedError(InputError):
@@ -58,7 +58,7 @@ class Population(ABC):
 
     def copula(self, u: ArrayLike, v: ArrayLike) -> Floats:
         """The copula of two continuous items (Lemma 3.2.1, for a mixture). Takes arrays."""
-        whole = blended(self.pieces()) if self.items == 2 else None
+        whole = continuous_mixture(self.pieces()) if self.items == 2 else None
         if whole is None:
             raise InputError(
                 "A copula needs two continuous items: with ties it is not unique. "

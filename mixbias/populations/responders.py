@@ -27,7 +27,7 @@ def _on_options(cells: Array) -> Atoms:
     return Atoms(np.indices(cells.shape).reshape(2, -1).T.astype(float) + 1, cells.ravel())
 
 
-class Independent(RationalPopulation):
+class IndependentResponder(RationalPopulation):
     """Answers each item without regard to the others."""
 
     def __init__(self, points: ArrayLike, items: int | None = None) -> None:
@@ -55,7 +55,7 @@ class Independent(RationalPopulation):
         return f"points={sorted(set(self.points.tolist()))}, items={self.items}"
 
 
-class Uniform(Independent):
+class Uniform(IndependentResponder):
     """Picks every option with the same chance.
 
     >>> Uniform([5, 7]).cov
@@ -73,7 +73,7 @@ class Uniform(Independent):
         return Uniform(self.points[chosen])
 
 
-class Binomial(Independent):
+class Binomial(IndependentResponder):
     """Answers 1 plus the heads in `points - 1` coin flips, so favours the middle options.
 
     >>> Binomial(5, items=2).mean

@@ -20,7 +20,7 @@ NO_VALUE = (ArithmeticError, ValueError)
 
 
 @dataclass(frozen=True, repr=False)
-class Function(Statistic):
+class UserFunction(Statistic):
     """What both kinds of function share."""
 
     function: Callable[[Number, Number], Number]
@@ -56,14 +56,14 @@ class Function(Statistic):
         return float(array.real.item()) if array.imag == 0 else np.nan
 
 
-class MomentFunction(Function, MomentStatistic):
+class MomentFunction(UserFunction, MomentStatistic):
     """`function(mean, cov)`, of means (items,) and covariances (items, items) with divisor n."""
 
     def formula(self, mean: Floats, cov: Floats) -> Floats:
         return self._each(zip(mean.T, np.moveaxis(cov, -1, 0), strict=True))
 
 
-class RowFunction(Function):
+class RowFunction(UserFunction):
     """`function(rows, weights)`, of the rows (n, items) that have a positive weight (n,)."""
 
     def of_rows(self, rows: Floats, weights: Floats) -> Floats:

@@ -23,22 +23,22 @@ SAME_SOLUTION = 1e-3
 ZERO = 1e-6  # A standardized loading or unique variance that is no larger is zero.
 
 
-class Fit(NamedTuple):
+class FactorSolution(NamedTuple):
     """Loadings (samples, items, factors) and unique variances. NaN where there is no proper fit."""
 
     loadings: Floats
     unique: Floats
 
 
-def one_factor(matrices: Floats) -> Fit:
+def one_factor(matrices: Floats) -> FactorSolution:
     """Fit one factor to correlations (samples, items, items)."""
     matrices, regular = _regular(matrices)
     items = matrices.shape[1]
     loadings, discrepancy, converged = _by_em(matrices, _starts(matrices - np.eye(items)))
     # Newton's method finishes what EM is slow at, and can cross to a negative unique variance.
-    fit = Fit(loadings[..., None], 1 - loadings * loadings)
+    fit = FactorSolution(loadings[..., None], 1 - loadings * loadings)
     slow = np.nonzero(~converged & np.isfinite(discrepancy) & regular[:, None])
-    start = Fit(fit.loadings[slow], fit.unique[slow])
+    start = FactorSolution(fit.loadings[slow], fit.unique[slow])
     found, discrepancy[slow], converged[slow] = _by_newton(
         matrices[slow[0]], start, np.ones((items, 1), dtype=bool)
     )
@@ -49,7 +49,7 @@ def one_factor(matrices: Floats) -> Fit:
     return _best(fit, discrepancy, converged & regular[:, None], np.eye(items, dtype=bool))
 
 
-def bifactor(matrices: Floats, groups: Sequence[Sequence[int]]) -> Fit:
+def bifactor(matrices: Floats, groups: Sequence[Sequence[int]]) -> FactorSolution:
     """Fit a general factor, which comes first, and one for each group of more than one item."""
     matrices, regular = _regular(matrices)
     samples, items = matrices.shape[:2]
@@ -70,15 +70,17 @@ def bifactor(matrices: Floats, groups: Sequence[Sequence[int]]) -> Fit:
     unique = np.maximum(1 - (loadings * loadings).sum(axis=2), 0.05)
     free = np.column_stack([np.ones(items, dtype=bool), own])
     matrices = matrices.repeat(len(starts), axis=0)
-    found, discrepancy, converged = _by_newton(matrices, Fit(loadings, unique), free, FIRST_STEPS)
+    found, discrepancy, converged = _by_newton(
+        matrices, FactorSolution(loadings, unique), free, FIRST_STEPS
+    )
     # Some starts crawl along a ridge. Only each sample's leader is worth following to its end.
     leaders = discrepancy.reshape(samples, -1).argmin(axis=1) + len(starts) * np.arange(samples)
     slow = leaders[~converged[leaders]]
     (found.loadings[slow], found.unique[slow]), discrepancy[slow], converged[slow] = _by_newton(
-        matrices[slow], Fit(found.loadings[slow], found.unique[slow]), free
+        matrices[slow], FactorSolution(found.loadings[slow], found.unique[slow]), free
     )
     discrepancy, converged = discrepancy.reshape(samples, -1), converged.reshape(samples, -1)
-    fit = Fit(*(each.reshape(samples, len(starts), *each.shape[1:]) for each in found))
+    fit = FactorSolution(*(each.reshape(samples, len(starts), *each.shape[1:]) for each in found))
     return _best(fit, discrepancy, converged & regular[:, None], member)
 
 
@@ -100,7 +102,9 @@ def _positive_definite(matrices: Floats) -> Bools:
     return np.ones(len(matrices), dtype=bool)
 
 
-def _best(fit: Fit, discrepancy: Floats, converged: Bools, member: Bools) -> Fit:
+def _best(
+    fit: FactorSolution, discrepancy: Floats, converged: Bools, member: Bools
+) -> FactorSolution:
     """Of each sample's starts (the second axis) the one that fits best, if it is proper."""
     proper = converged & (fit.unique.min(axis=2) > ZERO)
     # Of starts that fit equally well, up to rounding, a proper one is preferred.
@@ -108,7 +112,7 @@ def _best(fit: Fit, discrepancy: Floats, converged: Bools, member: Bools) -> Fit
     loadings, unique = fit.loadings[best], fit.unique[best]
     identified = ((np.abs(loadings[..., 0]) > ZERO) @ member).sum(axis=1) >= 3
     kept = np.where(proper[best] & identified, 1, np.nan)
-    return Fit(loadings * kept[:, None, None], unique * kept[:, None])
+    return FactorSolution(loadings * kept[:, None, None], unique * kept[:, None])
 
 
 def _starts(between: Floats) -> Floats:
@@ -180,13 +184,13 @@ def _em_step(matrices: Floats, loadings: Floats) -> tuple[Floats, Floats]:
 
 
 def _by_newton(
-    matrices: Floats, start: Fit, free: Bools, steps: int = NEWTON_STEPS
-) -> tuple[Fit, Floats, Bools]:
+    matrices: Floats, start: FactorSolution, free: Bools, steps: int = NEWTON_STEPS
+) -> tuple[FactorSolution, Floats, Bools]:
     """Damped Newton steps on the `free` loadings (items, factors) and the unique variances.
 
     Returns the fits, their discrepancies and whether they converged.
     """
-    fit = Fit(start.loadings.copy(), start.unique.copy())
+    fit = FactorSolution(start.loadings.copy(), start.unique.copy())
     discrepancy, converged = _discrepancy(matrices, fit), np.zeros(len(matrices), dtype=bool)
     item, factor = np.nonzero(free)
     size = len(item) + len(free)
@@ -197,7 +201,7 @@ def _by_newton(
         for _ in range(steps):
             if not active.size:
                 break
-            trial = Fit(fit.loadings[active], fit.unique[active])
+            trial = FactorSolution(fit.loadings[active], fit.unique[active])
             gradient, hessian, information = _derivatives(matrices[active], trial, free)
             hessian += (damping[:, None] * (information + 1e-12))[..., None] * np.eye(size)
             step = np.linalg.solve(hessian, gradient[..., None])[..., 0]
@@ -218,18 +222,20 @@ def _by_newton(
     return fit, discrepancy, converged
 
 
-def _fitted(fit: Fit) -> Floats:
+def _fitted(fit: FactorSolution) -> Floats:
     common = fit.loadings @ fit.loadings.swapaxes(1, 2)
     return np.asarray(common + fit.unique[..., None] * np.eye(common.shape[1]))
 
 
-def _discrepancy(matrices: Floats, fit: Fit) -> Floats:
+def _discrepancy(matrices: Floats, fit: FactorSolution) -> Floats:
     fitted, valid = _regular(_fitted(fit))
     values = np.linalg.slogdet(fitted)[1] + (np.linalg.inv(fitted) * matrices).sum(axis=(1, 2))
     return np.where(valid, values, np.inf)
 
 
-def _derivatives(matrices: Floats, fit: Fit, free: Bools) -> tuple[Floats, Floats, Floats]:
+def _derivatives(
+    matrices: Floats, fit: FactorSolution, free: Bools
+) -> tuple[Floats, Floats, Floats]:
     """The discrepancy's gradient and Hessian, and the diagonal of its expected Hessian.
 
     Each parameter moves F along a b' + b a', where a picks its item, and b is its factor's

@@ -18,7 +18,7 @@ chapter = Chapter()
 TESTS = {-1: "<", 0: "==", 1: ">"}
 
 
-def implemented(table: cases.Table, regions: Sequence[Region]) -> Step:
+def implemented(table: cases.CaseTable, regions: Sequence[Region]) -> Step:
     """Check that the library gives these regions' case and pattern there and nowhere else."""
     case, pattern = regions[0].case, regions[0].pattern
     rules = [rule for rule in table.rules if (rule.case, rule.pattern) == (case, pattern)]
@@ -34,11 +34,11 @@ def implemented(table: cases.Table, regions: Sequence[Region]) -> Step:
     )
 
 
-def _polynomials(table: cases.Table) -> dict[str, sp.Expr]:
+def _polynomials(table: cases.CaseTable) -> dict[str, sp.Expr]:
     return table.polynomials(a, b) if table is cases.QUADRATIC else table.polynomials(a, b, c)
 
 
-def _condition(table: cases.Table, rule: cases.Rule) -> sp.Basic:
+def _condition(table: cases.CaseTable, rule: cases.CaseRule) -> sp.Basic:
     """Return the inequalities under which the library applies one of its rules."""
     values = _polynomials(table)
     return sp.And(
@@ -49,7 +49,7 @@ def _condition(table: cases.Table, rule: cases.Rule) -> sp.Basic:
     )
 
 
-def _partition(statistic: str, table: cases.Table) -> Iterator[Step]:
+def _partition(statistic: str, table: cases.CaseTable) -> Iterator[Step]:
     regions = [region.inequalities for region in REGIONS[statistic]]
     rules = [_condition(table, rule) for rule in table.rules]
     for what, parts in ((f"{len(regions)} regions", regions), ("library's rules", rules)):
@@ -108,7 +108,7 @@ def _signs() -> Iterator[Step]:
     source="The library's classifier",
     statement="From the signs of the polynomials that the rules name, the classifier finds a rule "
     "that they meet, if there is one.",
-    vouches=("bias.cases.Table.find",),
+    vouches=("bias.cases.CaseTable.find",),
 )
 def _lookup() -> Iterator[Step]:
     for what, table in (("alpha", cases.QUADRATIC), ("Spearman's rho", cases.CUBIC)):
@@ -141,7 +141,7 @@ def _roots() -> Iterator[Step]:
         yield numerical(f"It does for each {'quadratic' if degree == 1 else 'cubic'}.", agrees)
 
 
-def _rules_met(table: cases.Table, signs: dict[str, int]) -> list[int]:
+def _rules_met(table: cases.CaseTable, signs: dict[str, int]) -> list[int]:
     met = [
         index
         for index, rule in enumerate(table.rules)

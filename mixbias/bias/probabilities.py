@@ -15,7 +15,15 @@ from mixbias.errors import InputError
 from mixbias.populations.cubature import check_mass, converged, gauss_rule, integrate, panels
 from mixbias.populations.gaussian import SignedSquare, cdf_error, normal_cdf, precise_cdf
 from mixbias.populations.numbers import Ball, Number
-from mixbias.populations.pieces import Atoms, Bell, Piece, Smooth, Stripes, margin_of, smooth
+from mixbias.populations.pieces import (
+    Atoms,
+    ContinuousPair,
+    IndependentPair,
+    NormalPair,
+    Piece,
+    as_continuous,
+    margin_of,
+)
 from mixbias.statistics.tallies import doubled_midranks
 from mixbias.threads import batches
 
@@ -33,59 +41,63 @@ def bounded(value: Number, pieces: Sequence[Piece], error: Number = 0) -> Ball:
 def both_below(own: Piece, first: Piece, second: Piece) -> Ball:
     """P(X1 < Y, X2 < Z), for X from `own`, Y from `first`'s item 1 and Z from `second`'s item 2."""
     first, second = margin_of(first, 0), margin_of(second, 1)
-    if isinstance(own, Stripes):
+    if isinstance(own, IndependentPair):
         return _below(own.first, first, 0) * _below(own.second, second, 1)
     if isinstance(own, Atoms):
         return _from_atoms(own, {0: first, 1: second})
-    if isinstance(own, Bell) and isinstance(first, Bell) and isinstance(second, Bell):
+    if (
+        isinstance(own, NormalPair)
+        and isinstance(first, NormalPair)
+        and isinstance(second, NormalPair)
+    ):
         return _precise(formulas.spearman_arguments, own, first, second)
     if (
-        isinstance(own, Bell)
-        and isinstance(first, Atoms | Bell)
-        and isinstance(second, Atoms | Bell)
+        isinstance(own, NormalPair)
+        and isinstance(first, Atoms | NormalPair)
+        and isinstance(second, Atoms | NormalPair)
     ):
-        return _from_bell(own, first, second)
-    whole = smooth(own)
+        return _from_normal(own, first, second)
+    whole = as_continuous(own)
     return _by_cubature(lambda x, y, *_: whole.cdf(x, y), whole, first, second)
 
 
 def half_concordant(one: Piece, other: Piece) -> Ball:
     """Half the chance that a draw from each is concordant."""
-    if isinstance(one, Stripes):
+    if isinstance(one, IndependentPair):
         sides = _below(margin_of(other, 0), one.first, 0) + _below(
             margin_of(other, 1), one.second, 1
         )
         return both_below(other, one, one) + (1 - sides) * Fraction(1, 2)
-    if isinstance(other, Stripes):
+    if isinstance(other, IndependentPair):
         return half_concordant(other, one)
-    if isinstance(one, Bell) and isinstance(other, Bell):
+    if isinstance(one, NormalPair) and isinstance(other, NormalPair):
         both = (_precise(formulas.kendall_arguments, *two) for two in ([one, other], [other, one]))
         return sum(both, Ball(0)) * Fraction(1, 2)
     if isinstance(one, Atoms):
         if isinstance(other, Atoms):
             return bounded((1 + concordance(one, other)) / 4, (one, other))
         return half_concordant(other, one)
-    own = smooth(one)
+    own = as_continuous(one)
 
     def concordant(x: Floats, y: Floats) -> Floats:
         return own.cdf(x, y) + (1 - own.margin_cdfs[0](x) - own.margin_cdfs[1](y)) / 2
 
     if isinstance(other, Atoms):
         return bounded(_shares(other.weights) @ concordant(*other.points.T), [other], 1e-11)
-    if copula := smooth(other).copula_pdf:
+    if copula := as_continuous(other).copula_pdf:
         return _by_cubature(
             lambda x, y, u, v: concordant(x, y) * copula(u, v), own, other, other, steep=True
         )
     if own.copula_pdf:
         return half_concordant(other, one)
-    density = smooth(other).pdf
+    density = as_continuous(other).pdf
     if density is None:
         raise InputError(
             "Kendall's tau needs the joint density of a Continuous population. Give it as pdf=."
         )
     found = integrate(
         lambda x, y: density(x, y) * np.array([concordant(x, y), np.ones_like(x)]),
-        list(map(np.append, own.knots, smooth(other).knots)),
+        list(map(np.append, own.knots, as_continuous(other).knots)),
     )
     check_mass(found[1])
     return found[0].rational()
@@ -95,28 +107,30 @@ def _shares(weights: Number) -> Floats:
     return np.asarray(weights / weights.sum(), dtype=float)
 
 
-def _precise(arguments: Callable[..., Number], *bells: Bell) -> Ball:
-    h, k, r = arguments(*bells, sqrt=SignedSquare)
+def _precise(arguments: Callable[..., Number], *normals: NormalPair) -> Ball:
+    h, k, r = arguments(*normals, sqrt=SignedSquare)
     return Ball(precise_cdf(h, k, r, DIGITS + 5), Fraction(1, 10**DIGITS))
 
 
-def _below(own: Atoms | Bell | Smooth, other: Atoms | Bell | Smooth, axis: int) -> Ball:
+def _below(
+    own: Atoms | NormalPair | ContinuousPair, other: Atoms | NormalPair | ContinuousPair, axis: int
+) -> Ball:
     """P(X < Y) for one item."""
     if isinstance(own, Atoms):
         return _from_atoms(own, {axis: other})
     if isinstance(other, Atoms):
         return 1 - _from_atoms(other, {axis: own})
-    whole = smooth(own)
-    edges = _edges(whole, smooth(other), axis, steep=False)
+    whole = as_continuous(own)
+    edges = _edges(whole, as_continuous(other), axis, steep=False)
 
     def estimate(splits: int) -> Number:
         levels, shares = gauss_rule(edges, splits)
-        return whole.margin_cdfs[axis](smooth(other).quantile(axis, levels)) @ shares
+        return whole.margin_cdfs[axis](as_continuous(other).quantile(axis, levels)) @ shares
 
     return converged(estimate, len(edges)).rational()
 
 
-def _from_atoms(own: Atoms, others: dict[int, Atoms | Bell | Smooth]) -> Ball:
+def _from_atoms(own: Atoms, others: dict[int, Atoms | NormalPair | ContinuousPair]) -> Ball:
     """The chance of lying below each of `others` on its item."""
     tied = all(isinstance(other, Atoms) for other in others.values())
     product, total = (own.weights, own.total) if tied else (_shares(own.weights), Fraction(1))
@@ -130,15 +144,15 @@ def _from_atoms(own: Atoms, others: dict[int, Atoms | Bell | Smooth]) -> Ball:
             else:
                 above = (above / whole).astype(float)
         else:
-            above = 1 - smooth(other).margin_cdfs[axis](values)
+            above = 1 - as_continuous(other).margin_cdfs[axis](values)
         product = product * above[places]
     return bounded(Fraction(product.sum()) / total, (own, *others.values()), 0 if tied else 1e-14)
 
 
-def _from_bell(own: Bell, first: Atoms | Bell, second: Atoms | Bell) -> Ball:
-    def margin(piece: Atoms | Bell, axis: int) -> tuple[Floats, Floats, float]:
+def _from_normal(own: NormalPair, first: Atoms | NormalPair, second: Atoms | NormalPair) -> Ball:
+    def margin(piece: Atoms | NormalPair, axis: int) -> tuple[Floats, Floats, float]:
         """Shares, means and variance: a tied value is a normal variable of variance zero."""
-        if isinstance(piece, Bell):
+        if isinstance(piece, NormalPair):
             return np.ones(1), np.array([float(piece[axis])]), float(piece[2 + axis])
         return _shares(piece.margins[axis].weights), piece.margins[axis].values, 0.0
 
@@ -161,7 +175,7 @@ def _over_grid(rows: Callable[[slice], Floats], first: Floats, second: Floats) -
     return float(sum(first[some] @ rows(some) @ second for some in parts))
 
 
-def _edges(own: Smooth, other: Smooth, axis: int, *, steep: bool) -> Floats:
+def _edges(own: ContinuousPair, other: ContinuousPair, axis: int, *, steep: bool) -> Floats:
     """Panels of `other`'s quantile levels, on each of which `own`'s margin is smooth.
 
     They narrow where that margin nears 0 or 1, as a copula has corners there. If `steep`, they
@@ -179,8 +193,8 @@ def _edges(own: Smooth, other: Smooth, axis: int, *, steep: bool) -> Floats:
 
 def _by_cubature(
     function: Callable[..., Floats],
-    own: Smooth,
-    *others: Atoms | Bell | Smooth,
+    own: ContinuousPair,
+    *others: Atoms | NormalPair | ContinuousPair,
     steep: bool = False,
 ) -> Ball:
     """The mean of `function(y, z, u, v)` over item 1 of one piece and item 2 of another.
@@ -189,7 +203,7 @@ def _by_cubature(
     that neither heavy tails nor an unbounded density matter. A tied item is summed.
     """
     edges = {
-        axis: _edges(own, smooth(other), axis, steep=steep)
+        axis: _edges(own, as_continuous(other), axis, steep=steep)
         for axis, other in enumerate(others)
         if not isinstance(other, Atoms)
     }
@@ -199,7 +213,7 @@ def _by_cubature(
             values, weights, _ = other.margins[axis]
             return values, np.full(len(values), np.nan), _shares(weights)
         levels, shares = gauss_rule(edges[axis], splits)
-        return smooth(other).quantile(axis, levels), levels, shares
+        return as_continuous(other).quantile(axis, levels), levels, shares
 
     def estimate(splits: int) -> float:
         (y, u, first), (z, v, second) = nodes(0, splits), nodes(1, splits)
