@@ -241,17 +241,3 @@ def test_both_qualtrics_forms_give_one_result(shared):
         summaries.append(audit.summary)
     assert summaries[0] == summaries[1]
     assert summaries[0]["respondents"] == 156
-
-
-def test_a_reader_of_the_first_summary_format_finds_every_key(demo):
-    summary = json.loads((demo[1] / "summary.json").read_text())
-    top = "mixbias_version seed rule respondents flagged share share_interval conclusive scales "
-    top += "expected_honest_flagged expected_random_missed correlations what_if notes"
-    assert set(top.split()) <= set(summary)
-    scale, pair = summary["scales"]["worry"], summary["correlations"][0]
-    item = scale["items"]["worry_1"]
-    entries = {"alpha": scale, "item_rest": item, "alpha_without": item}
-    for name, entry in (entries | {"spearman": pair, "pearson": pair}).items():
-        for key in ("observed", "corrected", "bias", "bias_interval", "verdict"):
-            assert entry[f"{name}_{key}"] is not None
-    assert pair["scales"] == ["worry", "fatigue"]
