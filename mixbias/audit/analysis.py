@@ -11,11 +11,11 @@ import pandas as pd
 from mixbias.arrays import Floats, Progress
 from mixbias.audit.correction import effects
 from mixbias.audit.effect import Effect, Label
+from mixbias.audit.exclusions import Exclusions
 from mixbias.audit.hypotheses import OWN, Hypotheses, hypotheses, of_columns, of_table
 from mixbias.audit.measures import scale_measures
 from mixbias.audit.respondents import respondent_table, scored_table
 from mixbias.audit.scores import Scores
-from mixbias.audit.screening import Screening
 from mixbias.audit.weighting import Weighting
 from mixbias.audit.whatif import WhatIf, what_if
 from mixbias.bias import BiasCurve, bias_of
@@ -50,13 +50,13 @@ class Analysis:
         cls, survey: Survey, detection: PosteriorResult, seed: int, progress: Progress | None = None
     ) -> Self:
         scores = Scores(survey, detection.after_onset & detection.conclusive)
-        weighting = Weighting(scores, Screening.of(survey, detection.flagged), detection)
+        weighting = Weighting(scores, Exclusions.of(survey, detection.flagged), detection)
         own = hypotheses(scores)
         found = effects([*scale_measures(scores), *own.measures], weighting, seed, progress)
         return cls(survey, detection, weighting, own, found, seed)
 
     @property
-    def screening(self) -> Screening:
+    def screening(self) -> Exclusions:
         """Who is `excluded`, the `table` of steps, their `overlaps`, and the `final` N."""
         return self.weighting.screening
 

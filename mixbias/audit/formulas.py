@@ -22,17 +22,17 @@ QUOTED = r"`([^`]*)`"
 FORM = 'Write it as "outcome ~ a + b + a:b", with backticks around a name such as `my age`.'
 
 
-class Design(NamedTuple):
+class ModelMatrix(NamedTuple):
     """The outcome and then each term, NaN in an incomplete row; and the variables that they use."""
 
     columns: dict[str, Floats]
     variables: list[str]
 
 
-def design(formula: str, scores: Scores) -> Design:
+def model_matrix(formula: str, scores: Scores) -> ModelMatrix:
     """Read a formula as R's `lm` does. Text is a factor, whose first level is the reference."""
     try:
-        return _design(formula, scores)
+        return _model_matrix(formula, scores)
     except (InputError, FormulaicError, SyntaxError) as error:
         cause = str(error) if isinstance(error, InputError) else f"{_first_line(error)} {FORM}"
         raise InputError(f"The model {shown(formula)} cannot be fitted. {cause}") from error
@@ -42,7 +42,7 @@ def _first_line(error: Exception) -> str:
     return re.split(r"\n|(?<=\.) ", str(error))[0].rstrip(".") + "."
 
 
-def _design(formula: str, scores: Scores) -> Design:
+def _model_matrix(formula: str, scores: Scores) -> ModelMatrix:
     # R writes a power with ^, which inside I() would be Python's exclusive or.
     powers = re.sub(r"`[^`]*`|\^", lambda found: "**" if found[0] == "^" else found[0], formula)
     parsed: Any = Formula(powers)
@@ -74,7 +74,7 @@ def _design(formula: str, scores: Scores) -> Design:
         if (bad := np.flatnonzero(complete & ~np.isfinite(columns[name]))).size:
             row = scores.survey.rows[scores.people[bad[0]]]
             raise InputError(f"{shown(name)} is not a finite number in row {row:,}.")
-    return Design(columns, variables)
+    return ModelMatrix(columns, variables)
 
 
 def _check_size(terms: int) -> None:

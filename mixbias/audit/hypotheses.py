@@ -32,9 +32,9 @@ class Hypotheses(NamedTuple):
 def hypotheses(scores: Scores) -> Hypotheses:
     analyses, found = scores.survey.codebook.analyses, Hypotheses([], [], {})
     for formula in dict.fromkeys(analyses.models):
-        from mixbias.audit.formulas import design  # Its library takes a while to load.
+        from mixbias.audit.formulas import model_matrix  # Its library takes a while to load.
 
-        columns, variables = design(formula, scores)
+        columns, variables = model_matrix(formula, scores)
         found.measures.append(_model(formula, columns))
         found.variables.extend(variables)
     for column in dict.fromkeys(analyses.compare):

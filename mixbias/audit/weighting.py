@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from mixbias.arrays import Floats
+from mixbias.audit.exclusions import Exclusions
 from mixbias.audit.scores import Scores
-from mixbias.audit.screening import Screening
 from mixbias.detect import PosteriorResult
 from mixbias.threads import batches
 
@@ -27,7 +27,7 @@ class Weighting:
     """
 
     scores: Scores
-    screening: Screening
+    screening: Exclusions
     detection: PosteriorResult
 
     @cached_property

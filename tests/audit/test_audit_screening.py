@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mixbias as mb
-from mixbias.audit.screening import Screening
+from mixbias.audit.exclusions import Exclusions
 
 RULES = {
     "duplicate_ids": True,
@@ -37,7 +37,7 @@ def small(order):
         "screening": screening | {"exclude": {rule: RULES[rule] for rule in order}},
     }
     survey = mb.read_survey(pd.DataFrame(PEOPLE, columns=columns), codebook)
-    return Screening.of(survey, np.isin(np.arange(7), [2, 5]))
+    return Exclusions.of(survey, np.isin(np.arange(7), [2, 5]))
 
 
 def test_each_rule_meets_whom_it_should():

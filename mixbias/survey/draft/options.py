@@ -24,7 +24,7 @@ RARE_TOP, RARE_ZERO = 0.02, 0.15
 
 
 @dataclass
-class Options:
+class ResponseOptions:
     """Answers from lowest to highest and missing codes, as `value_key`s, and what is in doubt."""
 
     levels: list[str | float]
@@ -55,7 +55,7 @@ def by_options(columns: list[Column]) -> list[list[Column]]:
     return [sorted(group, key=lambda it: it.position) for group in groups.values()]
 
 
-def read_options(columns: list[Column]) -> Options | None:
+def read_options(columns: list[Column]) -> ResponseOptions | None:
     """Return the columns' options, or None if their values are not those of a rating scale."""
     counts = sum((column.counts for column in columns), Counter[str | float]())
     labels = {key: label for column in columns for key, label in column.labels.items()}
@@ -89,18 +89,18 @@ def _is_private(text: str, columns: list[Column]) -> bool:
     return bool(PRIVATE.search(text)) or not (stock or (len(counts) > 1 and max(counts) > 1))
 
 
-def _is_code(key: str | float, options: Options) -> bool:
+def _is_code(key: str | float, options: ResponseOptions) -> bool:
     """Whether a number outside the options is, by custom, a missing code."""
     return key in (-999, -99, 77, 88, 98, 99, 999) or (key, options.levels[0]) == (-1, 1)
 
 
 def _codes(
     answers: set[str | float], counts: Counter[str | float], labels: dict[str | float, str]
-) -> Options | None:
+) -> ResponseOptions | None:
     codes = sorted(key for key in answers if isinstance(key, float))
     is_slider = len(codes) > 1.5 * MOST_LIKERT_POINTS
     if len(codes) > 3 and len(set(np.diff(codes))) == 1 and codes[1] - codes[0] > 1:
-        return Options([*codes]) if codes[0] <= 1 else None  # Such as 0, 25, 50, 75, 100.
+        return ResponseOptions([*codes]) if codes[0] <= 1 else None  # Such as 0, 25, 50, 75, 100.
     codes = [it for it in codes if it in labels or not _lies_apart(it, codes, counts, is_slider)]
     if len(codes) < 2 or codes[0] < -100 or (is_slider and (codes[0] > 5 or codes[-1] < 50)):
         return None  # Ages, counts or totals.
@@ -110,7 +110,9 @@ def _codes(
         codes = [codes[at] for at in np.argsort(order)] if is_out_of_order(worded) else codes
         skipped = [it for it in labels if isinstance(it, float) and low < it < high]
         doubts = ["Is the option between the others really no answer?"]
-        return Options([*codes], doubts=doubts if set(skipped) - answers else [], stated=True)
+        return ResponseOptions(
+            [*codes], doubts=doubts if set(skipped) - answers else [], stated=True
+        )
     if high > 101 or (low > 5 and len(codes) > 7):
         return None
     span, doubt = list(map(float, range(low, high + 1))), ""
@@ -125,7 +127,7 @@ def _codes(
         doubt = f"The code {high} is in only {counted(counts[high], 'cell')}. Is it an option?"
     elif not is_slider and low == 0 and not labels and counts[0] < RARE_ZERO * counts[1]:
         doubt = "Few cells hold 0. Is it an option, and not a missing code?"
-    return Options([*(span if is_slider else codes)], doubts=[doubt] if doubt else [])
+    return ResponseOptions([*(span if is_slider else codes)], doubts=[doubt] if doubt else [])
 
 
 def _lies_apart(
@@ -140,17 +142,21 @@ def _lies_apart(
     return code >= 55 or (code == 9 > top) or (code < 0 and top > 2 and -2 not in codes)
 
 
-def _labels(answers: set[str | float], stated: dict[str | float, str]) -> Options | None:
+def _labels(answers: set[str | float], stated: dict[str | float, str]) -> ResponseOptions | None:
     if stated and answers <= set(stated) and not is_out_of_order(list(stated.values())):
-        return Options([key for key, label in stated.items() if not is_no_answer(label)])
+        return ResponseOptions([key for key, label in stated.items() if not is_no_answer(label)])
     keys = sorted(answers, key=str)
     texts = [stated.get(key, key if isinstance(key, str) else shown(key)) for key in keys]
     worded = places(texts)
     order = worded or own_numbers(texts)
     if order is None:
         question = "The labels are listed by the alphabet. Is that from lowest to highest?"
-        return Options(keys, doubts=[question]) if 2 < len(keys) <= MOST_LIKERT_POINTS else None
-    options = Options([keys[at] for at in np.argsort(order)], stated=bool(worded))
+        return (
+            ResponseOptions(keys, doubts=[question])
+            if 2 < len(keys) <= MOST_LIKERT_POINTS
+            else None
+        )
+    options = ResponseOptions([keys[at] for at in np.argsort(order)], stated=bool(worded))
     below, above = (sum(sign * place > 0 for place in order) for sign in (-1, 1))
     lopsided = (0 in order or below > 1) and below != above
     if lopsided if worded else max(order) - min(order) >= len(order):

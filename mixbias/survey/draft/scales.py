@@ -13,7 +13,7 @@ from mixbias.survey.display_order import DISPLAY_ORDER
 from mixbias.survey.draft.columns import Column, find_copies, read_column
 from mixbias.survey.draft.content import Draft, Keys
 from mixbias.survey.draft.names import MARKED_REVERSED, SELDOM_ITEMS, find_blocks
-from mixbias.survey.draft.options import Options, by_options, read_options
+from mixbias.survey.draft.options import ResponseOptions, by_options, read_options
 from mixbias.survey.evidence import (
     MOST_LIKERT_POINTS,
     Correlations,
@@ -65,7 +65,7 @@ def draft_scales(draft: Draft, table: Table) -> None:
                 draft.ask(f"{question} Is that right?", (*scale, "items"))
 
 
-def _draft(draft: Draft, stem: str, columns: list[Column], options: Options) -> Keys:
+def _draft(draft: Draft, stem: str, columns: list[Column], options: ResponseOptions) -> Keys:
     """Return the new scale's keys, or () if the columns turn out to form none."""
     answers = _evidence(columns, options)
     pairs = Correlations.of(answers)
@@ -119,7 +119,7 @@ def _draft(draft: Draft, stem: str, columns: list[Column], options: Options) -> 
     return scale
 
 
-def _evidence(columns: list[Column], options: Options) -> Floats:
+def _evidence(columns: list[Column], options: ResponseOptions) -> Floats:
     """Leave out patterned rows, unless they are so many that honest people must give them."""
     answers, points = options.answers(columns), np.full(len(columns), len(options.levels))
     patterned = is_cyclic(answers) | is_straight(answers, points)
@@ -155,7 +155,7 @@ def _checks(columns: list[Column], pairs: Correlations) -> list[Column]:
 
 
 def _doubts(
-    columns: list[Column], options: Options, answers: Floats, turned: Bools, is_keyed: bool
+    columns: list[Column], options: ResponseOptions, answers: Floats, turned: Bools, is_keyed: bool
 ) -> list[str]:
     """Return what the answers say against options whose wording the file does not give."""
     if options.stated or len(options.levels) > MOST_LIKERT_POINTS or not (answers > 0).any():
@@ -190,7 +190,7 @@ def _near(table: Table, columns: list[Column], placed: set[int]) -> set[int]:
     return waves | (beside | akin) - placed
 
 
-def _belongs(column: Column | None, columns: list[Column], options: Options) -> bool:
+def _belongs(column: Column | None, columns: list[Column], options: ResponseOptions) -> bool:
     """Whether another column shares a scale's options and goes with its items."""
     if column is None or not set(column.answers) <= {*options.levels, *options.missing}:
         return False

@@ -17,7 +17,7 @@ from mixbias.survey.table import EMPTY_MARKS
 DETECTOR = "flagged"
 
 
-class Step(NamedTuple):
+class Criterion(NamedTuple):
     """A rule's key in the codebook, what it says of a person, and whom it is true of."""
 
     rule: str
@@ -26,19 +26,19 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Screening:
+class Exclusions:
     """The steps of exclusion, of which the detector's flag is the last."""
 
     survey: Survey
-    steps: tuple[Step, ...]
+    steps: tuple[Criterion, ...]
 
     @classmethod
     def of(cls, survey: Survey, flagged: Bools) -> Self:
         steps, remaining = [], np.ones(len(survey), dtype=bool)
         for rule, limit in survey.codebook.screening.exclude.items():
-            steps.append(Step(rule, *RULES[rule](survey, limit, remaining)))
+            steps.append(Criterion(rule, *RULES[rule](survey, limit, remaining)))
             remaining = remaining & ~steps[-1].met
-        return cls(survey, (*steps, Step(DETECTOR, "flagged as careless", flagged)))
+        return cls(survey, (*steps, Criterion(DETECTOR, "flagged as careless", flagged)))
 
     @cached_property
     def met(self) -> Bools:
