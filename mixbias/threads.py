@@ -11,6 +11,11 @@ from typing import Any, TypeVar
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+# Linux's allocator gives freed memory back to the system, so every batch would pay to map its
+# arrays again, which can double its time. Once a block this large has been freed, it keeps smaller
+# ones for reuse (M_MMAP_THRESHOLD in `man mallopt`). The block itself is never touched.
+bytes(2**24)
+
 
 def batches(rows: int, cells_per_row: int, cells: int = 2**17) -> Iterator[slice]:
     """Cut rows into runs of about `cells` numbers; by default, what stays in the cache."""

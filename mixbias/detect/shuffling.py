@@ -24,17 +24,13 @@ def skip_gaps(sources: Ints, gaps: Bools) -> Ints:
     >>> skip_gaps(np.array([[1, 2, 3, 0]]), np.array([[False, True, False, False]]))
     array([[[2, 1, 3, 0]]])
     """
-    restricted = np.repeat(sources[None], len(gaps), axis=0)
-    rows, columns = (index[:, None] for index in np.nonzero(gaps))
-    each = np.arange(len(sources))
-    restricted[rows, each, columns] = columns
-
-    rows, each, columns = np.broadcast_arrays(rows, each, columns)
-    takers = np.argsort(sources, axis=1)[each, columns]
-    pending = ~gaps[rows, takers]
-    while pending.any():
-        rows, each, takers = rows[pending], each[pending], takers[pending]
-        columns = sources[each, columns[pending]]
-        restricted[rows, each, takers] = columns
-        pending = gaps[rows, columns]
-    return restricted
+    count, items = sources.shape
+    restricted = np.where(gaps[:, None], np.arange(items), sources).ravel()
+    pending = np.flatnonzero(gaps.take(sources, axis=1) & ~gaps[:, None])
+    row, permutation = np.divmod(pending // items, count)
+    while len(pending):
+        onward = sources.take(permutation * items + restricted[pending])
+        restricted[pending] = onward
+        still = np.flatnonzero(gaps.take(row * items + onward))
+        pending, row, permutation = pending[still], row[still], permutation[still]
+    return restricted.reshape(len(gaps), count, items)

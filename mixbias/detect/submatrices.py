@@ -33,11 +33,20 @@ class Submatrices:
         return blocks
 
     def pick(self, values: Floats) -> Floats:
-        """(rows, width, k) from (rows, items, k), padded with zeros."""
-        picked: Floats = values[np.arange(len(values))[:, None], self.items] * self.real[..., None]
+        """(rows, width, ...) from (rows, items, ...), padded with zeros."""
+        picked: Floats = values[np.arange(len(values))[:, None], self.items]
+        picked[~self.real] = 0
         return picked
+
+    def whitening(self, matrix: Floats) -> Floats:
+        """(rows, width, width) `whitening_of` each row's block of `matrix`."""
+        return whitening_of(self.cut(matrix))
 
     def whiten(self, matrix: Floats, values: Floats) -> Floats:
         """`pick(values)`, in coordinates where each row's block of `matrix` is the identity."""
-        white: Floats = np.linalg.inv(np.linalg.cholesky(self.cut(matrix))) @ self.pick(values)
-        return white
+        return self.whitening(matrix) @ self.pick(values)
+
+
+def whitening_of(matrices: Floats) -> Floats:
+    """The lower triangular W such that W'W is the inverse of each positive definite matrix."""
+    return np.linalg.inv(np.linalg.cholesky(matrices))

@@ -116,6 +116,26 @@ def test_functions_as_features_equal_the_named_ones(synthetic):
         np.testing.assert_array_equal(custom.pvalues, named.pvalues)
 
 
+@pytest.mark.parametrize("items", [9, 60, 61])
+@pytest.mark.parametrize("missing", [0, 0.05, 0.7], ids=["complete", "few gaps", "many gaps"])
+def test_every_shortcut_gives_the_features_of_a_new_reference(items, missing):
+    rng = np.random.default_rng(items)
+    points = rng.choice([5, 9], items)
+    answers = detect.uniform_responders(90, points, rng=rng)
+    answers[rng.random(answers.shape) < missing] = np.nan
+    filled = np.where(np.isnan(answers), (1 + points) / 2, answers)
+    result = detect.pwp(answers, points, permutations=30, rng=1)
+    for row in np.argsort(np.isnan(answers).sum(axis=1))[[0, 20, 40]]:
+        answered = ~np.isnan(answers[row])
+        own, others = answers[[row]][:, answered], np.delete(filled, row, 0)[:, answered]
+        expected = np.concatenate([distance(own, others), correlation(own, others)])
+        np.testing.assert_allclose(result.features[row], expected, atol=1e-9)
+    literal = detect.pwp(
+        answers, points, permutations=30, features=(distance, "correlation"), rng=1
+    )
+    np.testing.assert_array_equal(result.pvalues, literal.pvalues)
+
+
 def test_three_features_with_their_ideal(synthetic):
     def angle(rows, others):
         return [cosine(row, others.mean(axis=0)) for row in rows]

@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.shuffling import draw_permutations, skip_gaps
+from mixbias.threads import batches
 
+BAND = 24
 Entry = TypeVar("Entry", bound=np.generic)
 
 
@@ -31,9 +33,13 @@ class Listed:
 
     def squared_norms(self, whitening: Floats, mean: Floats) -> Floats:
         """(r, k) squared lengths of whitening @ (arrangement - mean)."""
-        white = whitening @ self.values
-        white -= (whitening @ mean)[:, None]
-        norms: Floats = np.einsum("rmk,rmk->rk", white, white)
+        count, items, size = self.values.shape
+        norms, centre = np.zeros((count, size)), whitening @ mean[..., None]
+        # The matrix is lower triangular, so each band of it needs only the items up to its end.
+        for band in batches(items, 1, BAND):
+            white = whitening[..., band, : band.stop] @ self.values[:, : band.stop]
+            white -= centre[..., band, :]
+            norms += np.einsum("rmk,rmk->rk", white, white)
         return norms
 
 
@@ -98,9 +104,10 @@ class Implied:
 
     def squared_norms(self, whitening: Floats, mean: Floats) -> Floats:
         """(r, k) squared lengths, by one product. `forms` already holds both arguments."""
-        extended = np.column_stack([self.rows, np.ones(len(self.rows))])
-        products = extended[:, None] * _partners(extended)
-        norms: Floats = products.reshape(len(products), -1) @ self.forms.T
+        columns = np.ones((self.rows.shape[1] + 1, len(self.rows)))
+        columns[:-1] = self.rows.T
+        products = columns * _partners(columns)
+        norms: Floats = products.reshape(-1, len(self.rows)).T @ self.forms.T
         return norms
 
 
@@ -110,14 +117,19 @@ def permuted_forms(grid: Grid, whitening: Floats, mean: Floats) -> Floats:
     form = affine.T @ affine
     size = len(form)
     form *= 2 - np.eye(size)
-    places = np.column_stack([np.argsort(grid.sources(), axis=1), np.full(grid.size, size - 1)])
-    forms: Floats = form.take(places[:, None] * size + _partners(places))
+    first, second = (
+        np.column_stack([np.argsort(sources, axis=1), np.full(len(sources), size - 1)])
+        for sources in (grid.first, grid.second)
+    )
+    once = form.take(second[:, :, None] * size + second[:, None]).reshape(len(second), -1)
+    pairs = first[:, None] * size + np.moveaxis(_partners(first.T), 2, 0)
+    forms: Floats = once.take(pairs, axis=1)
     if size % 2 == 0:
-        forms[:, -1] /= 2  # half a turn meets each pair from both ends
-    return forms.reshape(grid.size, -1)
+        forms[:, :, -1] /= 2  # the largest rotation meets each pair from both ends
+    return forms.reshape(len(first) * len(second), -1)[: grid.size]
 
 
-def _partners(rows: NDArray[Entry]) -> NDArray[Entry]:
-    """A view (r, turns, m) of each row rotated by up to half a turn, to pair every two items."""
-    size = rows.shape[1]
-    return sliding_window_view(np.hstack([rows, rows[:, : size // 2]]), size, axis=1)
+def _partners(columns: NDArray[Entry]) -> NDArray[Entry]:
+    """A view (m // 2 + 1, m, r) of columns (m, r), rotated by 0, 1, ... to pair every two items."""
+    size = len(columns)
+    return sliding_window_view(np.vstack([columns, columns[: size // 2]]), size, axis=0).mT

@@ -19,12 +19,14 @@ from mixbias.detect.permutation.features import (
     named_features,
 )
 from mixbias.detect.permutation.reference import Reference, blocks, fill_gaps
+from mixbias.detect.submatrices import Submatrices
 from mixbias.threads import in_threads
 
 TIE = 1e-10  # equal arrangements are summed in different orders, so their last digits differ
 CELLS_PER_BATCH = 2**19
 FEWEST_THREADED_CELLS = 2**21  # below this, starting threads costs more than they save
 IMPLIED_ROWS_PER_BATCH = 160
+MANY_GAPS = 0.25  # from this share on, the answered items are the cheaper block to invert
 MOST_FORM_CELLS = 2**23  # the table of permuted forms grows with the square of the items
 
 
@@ -142,13 +144,23 @@ class Engine:
         rows = np.fmax(self.answers[batch.rows], 0)  # a gap becomes 0
         for members, arranged in self._arrange(rows, batch):
             numbers = batch.rows[members]
-            named = named_features(self.measures.names, rows[members], arranged, batch.reference)
+            named = self._named(rows[members], arranged, batch.reference)
             features = [
                 named[f] if isinstance(f, str) else self._custom(f, numbers, arranged)
                 for f in self.measures.features
             ]
             statistic = distance_from_ideal(features, self.measures.ideal)
             yield Cloud(numbers, features, statistic, arranged.own)
+
+    def _named(
+        self, rows: Floats, arranged: Listed | Implied, reference: Reference
+    ) -> dict[str, Floats]:
+        if isinstance(arranged, Implied) or np.mean(rows == 0) < MANY_GAPS:
+            return named_features(self.measures.names, rows, arranged, reference.without_gaps(rows))
+        answered = Submatrices.of(rows > 0)
+        rows, arranged = answered.pick(rows), Listed(answered.pick(arranged.values), arranged.own)
+        marginal = reference.on_answers(rows, answered)
+        return named_features(self.measures.names, rows, arranged, marginal)
 
     def _arrange(
         self, rows: Floats, batch: Batch

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from mixbias.arrays import Bools, Floats
 from mixbias.detect.permutation.arrangements import Implied, Listed
 from mixbias.detect.permutation.formulas import left_out_mean, left_out_squared_distance
-from mixbias.detect.permutation.reference import Reference
+from mixbias.detect.permutation.reference import Marginal
 from mixbias.errors import InputError
 
 # Takes arrangements (k, answered) and the other rows (rows - 1, answered); returns (k,).
@@ -54,7 +54,7 @@ class FeatureSet:
 
 
 def named_features(
-    names: Sequence[str], rows: Floats, arranged: Listed | Implied, reference: Reference
+    names: Sequence[str], rows: Floats, arranged: Listed | Implied, reference: Marginal
 ) -> dict[str, Floats]:
     """Mahalanobis distance and the named similarities (r, k), each row left out of its reference.
 
@@ -66,19 +66,18 @@ def named_features(
     others = left_out_mean(reference.mean, rows, reference.rows) * answered
     axes = [_similarity_weights(name, rows, others, answered) for name in similarities]
 
-    deviation = (rows - reference.mean) * answered
-    directions = reference.gap_directions(~answered)
-    pull = deviation @ reference.precision
-    pull -= np.einsum("rg,rgm->rm", np.vecdot(directions, deviation[:, None]), directions)
-    weights = np.concatenate([np.stack([*axes, pull], axis=1), directions], axis=1)
+    weights = np.concatenate(
+        [np.stack([*axes, reference.gradient], axis=1), reference.gap_directions], axis=1
+    )
     linear = arranged.dot(weights)
 
-    centred = linear[:, len(axes) :] - (weights[:, len(axes) :] @ reference.mean)[..., None]
+    centred = linear[:, len(axes) :]
+    centred -= weights[:, len(axes) :] @ reference.mean[..., None]
+    cross, along_gaps = centred[:, 0], centred[:, 1:]
     square = arranged.squared_norms(reference.whitening, reference.mean)
-    if directions.size:
-        square -= np.einsum("rgk,rgk->rk", centred[:, 1:], centred[:, 1:])
-    leverage = np.vecdot(pull, deviation)[:, None]
-    distance = left_out_squared_distance(square, centred[:, 0], leverage, reference.rows)
+    if along_gaps.size:
+        square -= np.einsum("rgk,rgk->rk", along_gaps, along_gaps)
+    distance = left_out_squared_distance(square, cross, reference.leverage[:, None], reference.rows)
     distance[distance < NOISE] = 0
 
     values = {"mahalanobis": np.sqrt(distance, out=distance)}

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from mixbias.arrays import Bools, Floats, Ints
-from mixbias.detect.submatrices import Submatrices
+from mixbias.detect.submatrices import Submatrices, whitening_of
 from mixbias.threads import batches
 
 CELLS_PER_BLOCK = 2**19
@@ -23,6 +23,21 @@ def fill_gaps(answers: Floats, points: Ints) -> Floats:
 def blocks(answers: Floats) -> Iterator[Floats]:
     """Slices of rows small enough to copy freely."""
     return (answers[rows] for rows in batches(len(answers), answers.shape[1], CELLS_PER_BLOCK))
+
+
+@dataclass(frozen=True)
+class Marginal:
+    """The reference on the items that each row x of a batch answered.
+
+    There, the inverse of the scatter matrix is P = W'W - V'V.
+    """
+
+    rows: int  # in the whole sample
+    mean: Floats  # (m,) or (r, m)
+    whitening: Floats  # W, (m, m) or (r, m, m)
+    gap_directions: Floats  # V, (r, most gaps, m)
+    gradient: Floats  # P (x - mean), (r, m)
+    leverage: Floats  # (x - mean)' P (x - mean), (r,)
 
 
 @dataclass(frozen=True)
@@ -49,7 +64,7 @@ class Reference:
     @cached_property
     def whitening(self) -> Floats:
         """W such that W'W is the inverse of the scatter matrix."""
-        return np.linalg.inv(np.linalg.cholesky(self.scatter))
+        return whitening_of(self.scatter)
 
     @cached_property
     def precision(self) -> Floats:
@@ -75,12 +90,26 @@ class Reference:
         ridge = np.diag(RIDGE_ROWS * (self.points**2 - 1) / 12)
         return Reference(self.rows, self.points, self.mean, self.scatter + ridge)
 
-    def gap_directions(self, gaps: Bools) -> Floats:
-        """V (rows, most gaps, items) such that precision - V'V uses only a row's answered items.
+    def without_gaps(self, rows: Floats) -> Marginal:
+        """For rows (r, m) with few gaps: the Schur complement of the precision's block for them."""
+        gaps = rows == 0
+        deviation = np.where(gaps, 0, rows - self.mean)
+        gradient = deviation @ self.precision
+        directions = np.empty((len(rows), 0, rows.shape[1]))
+        if gaps.any():
+            for_each_row = np.broadcast_to(self.precision, (len(rows), *self.precision.shape))
+            directions = Submatrices.of(gaps).whiten(self.precision, for_each_row)
+            gradient -= (directions.mT @ (directions @ deviation[..., None]))[..., 0]
+        leverage = np.vecdot(gradient, deviation)
+        return Marginal(self.rows, self.mean, self.whitening, directions, gradient, leverage)
 
-        This is the Schur complement of the precision's block for the gaps.
-        """
-        if not gaps.any():
-            return np.empty((len(gaps), 0, gaps.shape[1]))
-        for_each_row = np.broadcast_to(self.precision, (len(gaps), *self.precision.shape))
-        return Submatrices.of(gaps).whiten(self.precision, for_each_row)
+    def on_answers(self, rows: Floats, answered: Submatrices) -> Marginal:
+        """For rows (r, width) cut down to their `answered` items: a small inverse for each."""
+        mean, whitening = (
+            self.mean[answered.items] * answered.real,
+            answered.whitening(self.scatter),
+        )
+        white = whitening @ (rows - mean)[..., None]
+        gradient, leverage = (whitening.mT @ white)[..., 0], np.square(white).sum(axis=(1, 2))
+        no_directions = np.empty((len(rows), 0, rows.shape[1]))
+        return Marginal(self.rows, mean, whitening, no_directions, gradient, leverage)
