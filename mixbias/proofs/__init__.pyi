@@ -1,12 +1,12 @@
 from .catalogue import verify as verify
 from .claims.checking import check as check
 from .claims.verdict import Verdict as Verdict
-from .derivations import Derivation as Derivation
+from .definitions import Derivation as Derivation
 from .deriving import conditions as conditions
 from .deriving import derive as derive
-from .entries import Result as Result
 from .regions import inequalities as inequalities
 from .reports import Report as Report
+from .results import Result as Result
 from .solver import UndecidedError as UndecidedError
 from .steps import Evidence as Evidence
 from .steps import Step as Step

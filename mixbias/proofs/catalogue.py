@@ -6,13 +6,14 @@ from functools import cache
 from typing import NamedTuple
 
 from mixbias.errors import InputError
-from mixbias.proofs.entries import Chapter, Entry, Result
+from mixbias.proofs.entries import Entry, EntryGroup
 from mixbias.proofs.errata import alpha as alpha_errata
 from mixbias.proofs.errata import cases as case_errata
 from mixbias.proofs.errata import spearman as spearman_errata
-from mixbias.proofs.notation import plain_prose
 from mixbias.proofs.papers import PAPERS, Statement
+from mixbias.proofs.printing import plain_prose
 from mixbias.proofs.reports import Report
+from mixbias.proofs.results import Result
 from mixbias.proofs.theorems import (
     alpha,
     cases,
@@ -34,22 +35,22 @@ from mixbias.proofs.theorems import (
 
 class Topic(NamedTuple):
     title: str
-    chapters: tuple[Chapter, ...]
+    groups: tuple[EntryGroup, ...]
 
     @property
     def entries(self) -> list[Entry]:
-        return [entry for chapter in self.chapters for entry in chapter.entries]
+        return [entry for group in self.groups for entry in group.entries]
 
 
 TOPICS = {
-    "alpha": Topic("Cronbach's alpha", (alpha.chapter, observations.chapter, switching.chapter)),
-    "spearman": Topic("Spearman's rho", (spearman.chapter,)),
-    "correlations": Topic("Pearson, Kendall and ties", (pearson.chapter, correlations.chapter)),
-    "general": Topic("Any statistic", (ratios.chapter, regression.chapter, influence.chapter)),
-    "cases": Topic("The root cases", (cases.chapter, classifier.chapter)),
-    "existence": Topic("A witness for every case", (existence.chapter,)),
-    "detection": Topic("Detection", (validity.chapter, detection.chapter, fast_path.chapter)),
-    "errata": Topic("Errata", (alpha_errata.chapter, spearman_errata.chapter, case_errata.chapter)),
+    "alpha": Topic("Cronbach's alpha", (alpha.group, observations.group, switching.group)),
+    "spearman": Topic("Spearman's rho", (spearman.group,)),
+    "correlations": Topic("Pearson, Kendall and ties", (pearson.group, correlations.group)),
+    "general": Topic("Any statistic", (ratios.group, regression.group, influence.group)),
+    "cases": Topic("The root cases", (cases.group, classifier.group)),
+    "existence": Topic("An example of every case", (existence.group,)),
+    "detection": Topic("Detection", (validity.group, detection.group, fast_path.group)),
+    "errata": Topic("Errata", (alpha_errata.group, spearman_errata.group, case_errata.group)),
 }
 ENTRIES = {entry.claim.name: entry for topic in TOPICS.values() for entry in topic.entries}
 

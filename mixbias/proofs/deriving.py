@@ -8,10 +8,10 @@ import sympy as sp
 from mixbias import statistics
 from mixbias.errors import InputError
 from mixbias.populations.numbers import Number
-from mixbias.proofs import derivations
+from mixbias.proofs import definitions
 from mixbias.proofs.algebra.forms import form_of
 from mixbias.proofs.algebra.moments import MomentDerivation, moment_derivation
-from mixbias.proofs.derivations import Derivation, coefficient_names
+from mixbias.proofs.definitions import Derivation, coefficient_names
 from mixbias.proofs.regions import REGIONS, Region, labelled
 from mixbias.statistics import Statistic
 from mixbias.statistics.ranks import Kendall, Spearman
@@ -63,11 +63,11 @@ def derive(statistic: Derivable, *, items: int | None = None) -> Derivation:
         statistic = named[statistic]
     statistic = statistics.as_statistic(statistic)
     if statistic is statistics.alpha and items is None:
-        return derivations.alpha_derivation()
+        return definitions.alpha_derivation()
     if isinstance(statistic, Spearman):
-        return derivations.spearman_derivation()
+        return definitions.spearman_derivation()
     if isinstance(statistic, Kendall):
-        return derivations.kendall_derivation()
+        return definitions.kendall_derivation()
     return moment_derivation(form_of(statistic, items))
 
 

@@ -1,128 +1,14 @@
-"""An entry of the catalogue, and the result of checking it."""
+"""An entry of the catalogue: a claim, and the argument that checks it."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import TypedDict, Unpack
 
-from mixbias.proofs.notation import plain_prose
+from mixbias.proofs.results import Result
 from mixbias.proofs.solver import UndecidedError
-from mixbias.proofs.steps import Evidence, Step
+from mixbias.proofs.steps import Step
 
 Argument = Callable[[], Iterable[Step]]
-
-# An entry is only as strong as its weakest step, and only the two strongest kinds are proofs.
-VERDICTS = {
-    Evidence.IDENTITY: "proved",
-    Evidence.DECISION: "proved",
-    Evidence.FINITE: "checked exactly",
-    Evidence.NUMERICAL: "checked numerically",
-    Evidence.ASSUMED: "holds given assumed steps",
-}
-FAILED, UNDECIDED = "FAILED", "UNDECIDED"
-AUTHORS = ("Camper", "Ilagan and Falk")
-STANDINGS = {True: "true as printed", False: "false as printed; holds as corrected"}
-
-
-@dataclass(frozen=True, repr=False)
-class Result:
-    """A claim with its checked steps.
-
-    Attributes
-    ----------
-    statement, assumptions : str
-        What is checked. In an erratum it corrects what is `printed`, and `conclusion` says what
-        survives.
-    errata : tuple of str
-        The errata that refute this claim as its source prints it.
-    vouches : tuple of str
-        The library's functions that the steps call and answer for.
-    rests_on : tuple of Result
-        The entries that the argument cites. Their evidence and their failures count as its own.
-    error : str
-        What stopped the check, if anything did. If `stopped_short`, it was no fault of the claim.
-    """
-
-    name: str
-    title: str
-    source: str
-    statement: str
-    assumptions: str = ""
-    printed: str = ""
-    conclusion: str = ""
-    errata: tuple[str, ...] = ()
-    vouches: tuple[str, ...] = ()
-    rests_on: tuple[Result, ...] = ()
-    steps: tuple[Step, ...] = ()
-    error: str = ""
-    stopped_short: bool = False
-
-    @property
-    def holds(self) -> bool:
-        """Whether every step, here and in the cited entries, was reached and passed."""
-        return bool(self.steps) and not self.error and all(self.rests_on) and self._steps_pass
-
-    @property
-    def failed(self) -> bool:
-        """Whether a step was refuted or broke. An undecided entry neither holds nor has failed."""
-        broken = not self.stopped_short and (bool(self.error) or not self.steps)
-        return broken or not self._steps_pass or any(cited.failed for cited in self.rests_on)
-
-    @property
-    def as_printed(self) -> bool | None:
-        """Whether the source's claim is true as printed; None if no paper's claim was settled."""
-        if not (self.holds and self.source.startswith(AUTHORS)):
-            return None
-        return not (self.printed or self.errata)
-
-    @property
-    def evidence(self) -> tuple[Evidence, ...]:
-        """The kinds of evidence used, here or in a cited entry, from the strongest down."""
-        kinds = {step.evidence for step in self.steps}
-        kinds.update(*(cited.evidence for cited in self.rests_on))
-        return tuple(kind for kind in Evidence if kind in kinds)
-
-    @property
-    def verdict(self) -> str:
-        """The outcome in words, which go by the weakest evidence."""
-        if self.holds:
-            return VERDICTS[self.evidence[-1]]
-        return FAILED if self.failed else UNDECIDED
-
-    def __bool__(self) -> bool:
-        return self.holds
-
-    def __repr__(self) -> str:
-        facts = (f"{label}: {plain_prose(text)}" for label, text in self._facts())
-        steps = (f"{number}. {step!r}" for number, step in enumerate(self.steps, 1))
-        return "\n".join([f"{self.name}: {self.title}", *facts, "", *steps])
-
-    def _repr_markdown_(self) -> str:
-        facts = "\n".join(f"- **{label}:** {text}" for label, text in self._facts())
-        steps = (f"**{n}.** {step._repr_markdown_()}" for n, step in enumerate(self.steps, 1))
-        return "\n\n".join([f"**{self.title}**", facts, *steps])
-
-    @property
-    def _steps_pass(self) -> bool:
-        return all(step.holds for step in self.steps)
-
-    def _facts(self) -> Iterator[tuple[str, str]]:
-        standing = "" if self.as_printed is None else f" ({STANDINGS[self.as_printed]})"
-        facts = {
-            "Source": self.source + standing,
-            "Errata": ", ".join(f"`{name}`" for name in self.errata),
-            "Printed": self.printed,
-            "Corrected" if self.printed or self.errata else "Statement": self.statement,
-            "Assumptions": self.assumptions,
-            "Conclusion": self.conclusion,
-            "Rests on": ", ".join(f"`{cited.name}` ({cited.verdict})" for cited in self.rests_on),
-            "Library code": ", ".join(f"`{name}`" for name in self.vouches),
-            "Evidence": ", ".join(self.evidence),
-            "Verdict": self.verdict,
-            "Stopped": self.error,
-        }
-        return ((label, text) for label, text in facts.items() if text)
 
 
 @dataclass(frozen=True)
@@ -141,7 +27,7 @@ class Entry:
             steps.extend(self.argument())
         except (UndecidedError, ModuleNotFoundError) as cause:
             # A browser has no SciPy, so there the library's floating-point code cannot be run.
-            result = replace(result, error=str(cause), stopped_short=True)
+            result = replace(result, error=str(cause), undecided=True)
         except Exception as cause:
             result = replace(result, error=f"{type(cause).__name__}: {cause}")
         return replace(result, steps=tuple(steps))
@@ -154,11 +40,11 @@ class Details(TypedDict, total=False):
     printed: str
     conclusion: str
     errata: tuple[str, ...]
-    vouches: tuple[str, ...]
+    covers: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Chapter:
+class EntryGroup:
     """The entries of one module, in order."""
 
     entries: list[Entry] = field(default_factory=list)
@@ -173,11 +59,11 @@ class Chapter:
         cites: tuple[str, ...] = (),
         **details: Unpack[Details],
     ) -> Callable[[Argument], Argument]:
-        """Return a decorator that files an argument for this claim."""
+        """Return a decorator that registers an argument for this claim."""
         claim = Result(name, title, source, statement, **details)
 
-        def file(argument: Argument) -> Argument:
+        def register(argument: Argument) -> Argument:
             self.entries.append(Entry(claim, argument, cites))
             return argument
 
-        return file
+        return register

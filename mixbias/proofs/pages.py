@@ -3,9 +3,9 @@
 import re
 
 from mixbias.proofs.catalogue import ENTRIES, TOPICS, entries_on
-from mixbias.proofs.entries import STANDINGS, VERDICTS
 from mixbias.proofs.papers import PAPERS, Statement
 from mixbias.proofs.reports import Report
+from mixbias.proofs.results import STANDINGS, VERDICTS
 from mixbias.proofs.steps import Evidence
 
 NOTICE = "<!-- Written by `mixbias verify --out proofs --force`. Do not edit. -->"
@@ -44,7 +44,7 @@ These come from reading. There is nothing in them for a machine to check.
 
 | Place | Printed | Meant |
 |---|---|---|
-| Camper, chapter 1 | Chapter 4 concludes the thesis | Our copy ends with chapter 3 |
+| Camper, chapter 1 | EntryGroup 4 concludes the thesis | Our copy ends with chapter 3 |
 | Camper, proof of Theorem 2.1 | Figure 3.2; the subcases for two and four | \
 Figure 2.1; two and three |
 | Camper, Table 2.1, case 5 | The contaminant's means have the subscript iV | iC |

@@ -23,7 +23,7 @@ class Region:
 
 
 @dataclass(frozen=True)
-class Place:
+class RootLocation:
     """Where the cubic's other two roots lie. `condition` is on r_1 <= r_2, if they are real."""
 
     words: str
@@ -77,16 +77,18 @@ _INFLATING = [
 _named = [*_INFLATING, *(_mirror(region, _MIRRORS[str(region.case)]) for region in _INFLATING)]
 SPEARMAN = {region.case: region for region in sorted(_named, key=lambda region: str(region.case))}
 
-_PLACES = {
-    "1a": Place("complex roots", None),
-    "1b": Place("two distinct roots of at least 1", (r_1 >= 1) & (r_1 < r_2)),
-    "1c": Place("two distinct negative roots", (r_1 < r_2) & (r_2 < 0)),
-    "1d": Place("a negative root and one of at least 1", (r_1 < 0) & (r_2 >= 1)),
-    "3a": Place("a root in (0, 1) and one of at least 1", (r_1 > 0) & (r_1 < 1) & (r_2 >= 1)),
-    "3b": Place("a negative root and one in (0, 1)", (r_1 < 0) & (r_2 > 0) & (r_2 < 1)),
-    "5": Place("two distinct roots in (0, 1)", (r_1 > 0) & (r_1 < r_2) & (r_2 < 1)),
+_LOCATIONS = {
+    "1a": RootLocation("complex roots", None),
+    "1b": RootLocation("two distinct roots of at least 1", (r_1 >= 1) & (r_1 < r_2)),
+    "1c": RootLocation("two distinct negative roots", (r_1 < r_2) & (r_2 < 0)),
+    "1d": RootLocation("a negative root and one of at least 1", (r_1 < 0) & (r_2 >= 1)),
+    "3a": RootLocation(
+        "a root in (0, 1) and one of at least 1", (r_1 > 0) & (r_1 < 1) & (r_2 >= 1)
+    ),
+    "3b": RootLocation("a negative root and one in (0, 1)", (r_1 < 0) & (r_2 > 0) & (r_2 < 1)),
+    "5": RootLocation("two distinct roots in (0, 1)", (r_1 > 0) & (r_1 < r_2) & (r_2 < 1)),
 }
-ROOT_PLACES = _PLACES | {_MIRRORS[case]: place for case, place in _PLACES.items()}
+ROOT_LOCATIONS = _LOCATIONS | {_MIRRORS[case]: place for case, place in _LOCATIONS.items()}
 
 # Section 3.3's lists, reading |b| > 2 sqrt(ac) as the discriminant's sign, as its appendix does.
 _PRINTED = {

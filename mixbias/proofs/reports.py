@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import overload
 
-from mixbias.proofs.entries import FAILED, STANDINGS, UNDECIDED, VERDICTS, Result
 from mixbias.proofs.papers import Statement
+from mixbias.proofs.results import FAILED, STANDINGS, UNDECIDED, VERDICTS, Result
 from mixbias.proofs.steps import Evidence
 
 ERRATUM = "erratum confirmed"

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import sympy as sp
 
-from mixbias.proofs.notation import as_latex, as_markdown, as_text, plain_prose
+from mixbias.proofs.printing import as_latex, as_markdown, as_text, plain_prose
 from mixbias.proofs.solver import Point, counterexample
 
 HIDDEN = sp.true  # As `shown`, for a step that its sentence states well enough.

@@ -152,8 +152,8 @@ def test_claims_in_the_symbols_of_a_derivation(statistic, true, false):
     assert mb.bias_of(statistic, *verdict.populations)(share) == pytest.approx(bias)
 
 
-def test_each_witness_has_its_pattern_in_the_library_and_so_has_its_mirror():
-    for pattern, (x, y, xy, u, v, uv, *gaps) in pearson.WITNESSES.items():
+def test_each_example_has_its_pattern_in_the_library_and_so_has_its_mirror():
+    for pattern, (x, y, xy, u, v, uv, *gaps) in pearson.EXAMPLES.items():
         for sign, expected in ((1, pattern), (-1, pattern.translate(str.maketrans("+-", "-+")))):
             valid = mb.Normal([0, 0], [[x, sign * xy], [sign * xy, y]])
             other = mb.Normal([gaps[0], sign * gaps[1]], [[u, sign * uv], [sign * uv, v]])
@@ -164,7 +164,7 @@ def test_each_witness_has_its_pattern_in_the_library_and_so_has_its_mirror():
 def test_pearson_has_no_other_pattern(seed):
     curve = mb.pearson_bias(*random_pair(seed, 2))
     mirrored = curve.pattern.translate(str.maketrans("+-", "-+"))
-    assert (curve.pattern if curve.baseline > 0 else mirrored) in pearson.WITNESSES
+    assert (curve.pattern if curve.baseline > 0 else mirrored) in pearson.EXAMPLES
 
 
 @pytest.mark.parametrize("statistic", [stat.alpha, stat.lambda2, stat.r_squared(y=0, xs=[1, 2])])

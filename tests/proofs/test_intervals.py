@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mixbias.bias.thesis import SPEARMAN_SETS, TABLE_2_1, TABLE_2_2
+from mixbias.proofs.examples import enclosed_coefficients, rounded_summaries
 from mixbias.proofs.intervals import certain_sign, context, enclosed, normal_cdf, step_covariance
-from mixbias.proofs.witnesses import enclosed_coefficients, rounded_summaries
 
 precise = mpmath.mp.clone()
 precise.dps = 35

@@ -1,4 +1,4 @@
-"""Breaking the library's real functions and rules must break the entries that vouch for them."""
+"""Breaking the library's real functions and rules must break the entries that cover them."""
 
 import ast
 import inspect
@@ -16,7 +16,7 @@ from mixbias import proofs
 from mixbias.bias import cases
 from mixbias.proofs.catalogue import ENTRIES
 
-GUARDS = {path: entry for entry in ENTRIES.values() for path in entry.claim.vouches}
+GUARDS = {path: entry for entry in ENTRIES.values() for path in entry.claim.covers}
 FORMULA_MODULES = ["populations", "statistics", "bias", "detect.permutation"]
 SIDES = {"valid": "contaminant", "contaminant": "valid", "_v": "_c", "_c": "_v"}
 # Changes that leave a function's results as they were.
@@ -107,12 +107,12 @@ def fails(entry, seconds):
 
 
 def test_every_formula_has_an_entry():
-    vouched = {resolve_name(f"mixbias.{path}") for path in GUARDS}
+    covered = {resolve_name(f"mixbias.{path}") for path in GUARDS}
     for package in FORMULA_MODULES:
         module = resolve_name(f"mixbias.{package}.formulas")
         for name, function in inspect.getmembers(module, inspect.isfunction):
             if function.__module__ == module.__name__:
-                assert function in vouched, name
+                assert function in covered, name
 
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a POSIX timer")

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import combinations_with_replacement
 
-import numpy as np
 import sympy as sp
 
 from mixbias.errors import InputError, checked_count
-from mixbias.populations.numbers import Array
+from mixbias.proofs.algebra.symbols import cov_of, gap_of, items_in, mean_of, moments_of
 from mixbias.proofs.algebra.tracing import traced
 from mixbias.statistics import MomentFunction, RatioStatistic, Statistic
 from mixbias.statistics.linear import NotAlgebraicError
@@ -24,36 +22,8 @@ MOST_DEGREE_TIMES_ITEMS = 20
 NUMERICAL = "mixbias.bias_of gives its curve for any two populations."
 
 
-def mean_of(side: str, item: int) -> sp.Symbol:
-    """Return an item's mean in the population "v", "c" or "m"."""
-    return sp.Symbol(f"mean_{side}_{item}")
-
-
-def cov_of(side: str, first: int, second: int) -> sp.Symbol:
-    """Return a covariance in the population "v", "c" or "m", or a variance."""
-    low, high = sorted((first, second))
-    return sp.Symbol(f"var_{side}_{low}" if low == high else f"cov_{side}_{low}_{high}")
-
-
-def gap_of(item: int) -> sp.Symbol:
-    """Return an item's valid mean less the contaminant's."""
-    return sp.Symbol(f"gap_{item}")
-
-
-def moments_of(side: str, items: Sequence[int]) -> tuple[Array, Array]:
-    """Return a population's means and covariances on some items, as arrays of symbols."""
-    mean = np.array([mean_of(side, i) for i in items], dtype=object)
-    return mean, np.array([[cov_of(side, i, j) for j in items] for i in items], dtype=object)
-
-
-def items_in(*terms: sp.Expr) -> tuple[int, ...]:
-    """Return the items whose moments some terms use."""
-    names = (str(symbol) for term in terms for symbol in term.free_symbols)
-    return tuple(sorted({int(at) for name in names for at in name.split("_") if at.isdigit()}))
-
-
 @dataclass(frozen=True)
-class Form:
+class RatioForm:
     """`top / bottom`, or `top / sqrt(bottom)` if `rooted`, in the mixture's moments.
 
     `written` is the statistic as its own code computes it, on populations of `items` items.
@@ -84,7 +54,7 @@ class Form:
         return term.xreplace(swaps)
 
 
-def form_of(statistic: Statistic, items: int | None = None) -> Form:
+def form_of(statistic: Statistic, items: int | None = None) -> RatioForm:
     """Run a statistic's own formula on symbols. By default it gets the fewest items that work."""
     if items is not None:
         counts = [checked_count(items, "items")]
@@ -110,7 +80,7 @@ class _TooFewItemsError(Exception):
     """The formula fails in a way that more items may mend."""
 
 
-def _form(statistic: Statistic, items: int) -> Form:
+def _form(statistic: Statistic, items: int) -> RatioForm:
     if statistic.columns is None and items > MOST_ITEMS:
         raise InputError(f"A derivation may have up to {MOST_ITEMS} items, not {items}.")
     try:
@@ -122,7 +92,9 @@ def _form(statistic: Statistic, items: int) -> Form:
         top, bottom = map(sp.S, statistic.ratio(*moments))
         written = top / (sp.sqrt(bottom) if statistic.rooted else bottom)
         _check_size(statistic, written)
-        return _checked(Form(statistic, items, written, top.expand(), bottom, statistic.rooted))
+        return _checked(
+            RatioForm(statistic, items, written, top.expand(), bottom, statistic.rooted)
+        )
     if not isinstance(statistic, MomentFunction):
         raise NotAlgebraicError
     try:
@@ -133,7 +105,7 @@ def _form(statistic: Statistic, items: int) -> Form:
         failure = f"On {items} items the function failed with {type(error).__name__}: {error}"
         raise _TooFewItemsError(failure) from error
     _check_size(statistic, written)
-    return _checked(Form(statistic, items, written, *_split(written)))
+    return _checked(RatioForm(statistic, items, written, *_split(written)))
 
 
 def _split(value: sp.Expr) -> tuple[sp.Expr, sp.Expr, bool]:
@@ -214,7 +186,7 @@ def _check_size(statistic: Statistic, value: sp.Expr) -> None:
         raise _too_large(statistic)
 
 
-def _checked(form: Form) -> Form:
+def _checked(form: RatioForm) -> RatioForm:
     if not form.read:
         raise InputError(f"{form.statistic.subject} does not depend on the means or covariances.")
     degree = max(_degree(form.top), _degree(form.bottom))

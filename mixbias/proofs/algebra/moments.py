@@ -8,8 +8,9 @@ import sympy as sp
 
 from mixbias.bias import formulas
 from mixbias.populations.formulas import mixed_covariance, mixed_mean
-from mixbias.proofs.algebra.forms import Form, cov_of, gap_of, mean_of
-from mixbias.proofs.derivations import Derivation, coefficient_names, mixture_steps
+from mixbias.proofs.algebra.forms import RatioForm
+from mixbias.proofs.algebra.symbols import cov_of, gap_of, mean_of
+from mixbias.proofs.definitions import Derivation, coefficient_names, mixture_steps
 from mixbias.proofs.notation import bias, f, p
 from mixbias.proofs.steps import Evidence, Step, assumed, equation, identity
 
@@ -23,11 +24,11 @@ MOST_TERMS_SHOWN = 120
 class MomentDerivation(Derivation):
     """A derivation that also has the statistic's `form`, and the mixture's moments in p."""
 
-    form: Form
+    form: RatioForm
     mixture: dict[sp.Symbol, sp.Expr]
 
 
-def moment_derivation(form: Form) -> MomentDerivation:
+def moment_derivation(form: RatioForm) -> MomentDerivation:
     """Derive the sign polynomial of a statistic of means and covariances."""
     mixture = {
         cov_of("m", i, j): mixed_covariance(
@@ -59,7 +60,7 @@ def moment_derivation(form: Form) -> MomentDerivation:
     return MomentDerivation(form.statistic.title, steps, coefficients, form, mixture)
 
 
-def _definition(form: Form) -> Step:
+def _definition(form: RatioForm) -> Step:
     power = 2 if form.rooted else 1
     read = ", ".join(map(str, form.read))
     return identity(
@@ -96,7 +97,7 @@ def _in_powers(
     return Step(text, Evidence.IDENTITY, holds, sp.Tuple(*shown)), values
 
 
-def _sign_steps(form: Form) -> Iterator[Step]:
+def _sign_steps(form: RatioForm) -> Iterator[Step]:
     mixed, valid = formulas.Ratio(N_M, D_M), formulas.Ratio(*sp.symbols("N_0 D_0"))
     if form.rooted:
         mixed, valid = formulas.squared(mixed), formulas.squared(valid)

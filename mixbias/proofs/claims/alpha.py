@@ -6,9 +6,9 @@ import sympy as sp
 
 from mixbias.bias import formulas
 from mixbias.limits import LIMITS
-from mixbias.proofs.claims.subject import Family, Names, Subject, pinned
-from mixbias.proofs.claims.verdict import Recipe
-from mixbias.proofs.derivations import mixture_averages
+from mixbias.proofs.claims.model import Candidates, ClaimModel, Names, pinned
+from mixbias.proofs.claims.verdict import PopulationCall
+from mixbias.proofs.definitions import mixture_averages
 from mixbias.proofs.notation import SUMMARIES, a, b, bias, cov_m, f, k, p, var_m
 from mixbias.proofs.regions import QUADRATIC, REGIONS
 from mixbias.proofs.solver import Point
@@ -30,7 +30,7 @@ def _total(variance: sp.Expr, covariance: sp.Expr, count: sp.Expr = k) -> sp.Exp
     return formulas.alpha_from_averages(count, variance, covariance).bottom
 
 
-class Alpha(Subject):
+class AlphaModel(ClaimModel):
     name = "alpha"
     unknowns = described = (a, b, *SUMMARIES, k)
     sign = QUADRATIC
@@ -69,7 +69,7 @@ class Alpha(Subject):
             *(_total(*pair, count) > 0 for pair in PAIRS[: 1 + has_alpha]),
         )
 
-    def families(self, point: Point) -> Iterator[Family]:
+    def candidates(self, point: Point) -> Iterator[Candidates]:
         count = point.get("k", sp.S(2))
         if count > LIMITS["items"]:
             return
@@ -81,14 +81,14 @@ class Alpha(Subject):
         regular = sp.And(*((cov < var) & (_total(var, cov) > 0) for var, cov in PAIRS[:2]))
         same = pinned(point, (*self.unknowns, p))
         for constraints in (same & regular, regular, same, sp.true):
-            yield Family(possible & constraints, _normals)
+            yield Candidates(possible & constraints, _normals)
 
 
-def _normals(point: Point) -> tuple[Recipe, Recipe]:
+def _normals(point: Point) -> tuple[PopulationCall, PopulationCall]:
     count, gap, other = point["k"], point[str(first)], point[str(rest)]
     # A list of means repeats along the items, so only unequal gaps need all of them.
     means = -gap if gap == other else [-gap] + [-other] * (count - 1)
     return (
-        Recipe("Normal.from_summaries", count, 0, point["var_v"], point["cov_v"]),
-        Recipe("Normal.from_summaries", count, means, point["var_c"], point["cov_c"]),
+        PopulationCall("Normal.from_summaries", count, 0, point["var_v"], point["cov_v"]),
+        PopulationCall("Normal.from_summaries", count, means, point["var_c"], point["cov_c"]),
     )

@@ -2,7 +2,6 @@
 
 import sys
 from contextlib import suppress
-from dataclasses import dataclass
 from time import monotonic
 
 import sympy as sp
@@ -10,23 +9,22 @@ import sympy as sp
 from mixbias.errors import InputError
 from mixbias.populations.population import UndefinedError
 from mixbias.proofs.algebra.moments import MomentDerivation
-from mixbias.proofs.claims.alpha import Alpha
-from mixbias.proofs.claims.moments import Derived
+from mixbias.proofs.claims.alpha import AlphaModel
+from mixbias.proofs.claims.model import ClaimModel, Names
+from mixbias.proofs.claims.moments import MomentModel
 from mixbias.proofs.claims.parsing import EXAMPLE, label_of, parse_claim
-from mixbias.proofs.claims.spearman import Spearman
-from mixbias.proofs.claims.subject import Names, Subject
-from mixbias.proofs.claims.verdict import Recipe, Verdict
+from mixbias.proofs.claims.search import CounterexampleSearch
+from mixbias.proofs.claims.spearman import SpearmanModel
+from mixbias.proofs.claims.verdict import Verdict
 from mixbias.proofs.deriving import Derivable, derive
-from mixbias.proofs.notation import INSIDE, ForAllShares, as_text, k, p, varies
+from mixbias.proofs.notation import INSIDE, ForAllShares, k, p, varies
+from mixbias.proofs.printing import as_text
 from mixbias.proofs.regions import ALPHA
-from mixbias.proofs.solver import WORK, Point, UndecidedError, counterexample
+from mixbias.proofs.solver import Point, UndecidedError
 from mixbias.proofs.steps import listed
 
-# Without a quantifier, a claim is seldom decided past this, and each step gets slower.
-PLAIN_WORK = 250_000
 SECONDS = 30.0
 MOST_SECONDS = 86_400
-MOST_SPLITS = 8
 # What a SymPy symbol's own assumptions say about its sign.
 SIGNS = {"nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
 
@@ -70,75 +68,32 @@ def check(
     if not any(map(varies, stated.free_symbols)):
         stated = _unbound(stated)
     typed = stated.atoms(sp.Symbol)
-    subject = _subject(_guessed(typed) if statistic is None else statistic)
-    subject.check_names(typed)
+    model = _model(_guessed(typed) if statistic is None else statistic)
+    model.check_names(typed)
     premise = stated.args[0] if isinstance(stated, sp.Implies) else sp.true
     meaningful = sp.And(*map(_defined, stated.atoms(sp.Pow)))
-    spelt, defined = subject.spelt_out(stated), subject.spelt_out(meaningful)
+    spelt, defined = model.spelt_out(stated), model.spelt_out(meaningful)
     shown = {name for name in typed if not label_of(name) and not varies(name)}
     shown |= {name for name in stated.free_symbols if varies(name)}
     used = spelt.free_symbols | ({p} if any(map(varies, shown)) else set())
-    known = subject.known(typed, used) & subject.spelt_out(signs) & (INSIDE | (p not in used))
+    known = model.known(typed, used) & model.spelt_out(signs) & (INSIDE | (p not in used))
     # The clock needs a thread, which a browser does not have.
-    search = _Search(
-        subject, known, None if sys.platform == "emscripten" else monotonic() + seconds
+    search = CounterexampleSearch(
+        model, known, None if sys.platform == "emscripten" else monotonic() + seconds
     )
 
     if (point := search.point(defined & ~spelt)) is not None:
-        point, recipes = search.attained(defined & ~spelt, point)
-        shown |= used | {x for x in known.free_symbols if x in subject.described}
-        return Verdict(subject.name, _values(subject, shown, point), recipes=recipes)
+        point, calls = search.attained(defined & ~spelt, point)
+        shown |= used | {x for x in known.free_symbols if x in model.described}
+        return Verdict(model.name, _values(model, shown, point), calls=calls)
     if defined is not sp.true and (point := search.point(~spelt)) is not None:
         raise UndefinedError(
-            f"The claim has no meaning at {listed(_values(subject, shown | used, point))}. "
+            f"The claim has no meaning at {listed(_values(model, shown | used, point))}. "
             f"Add this to its premise: {as_text(meaningful)}"
         )
     with suppress(UndecidedError):
-        return Verdict(subject.name, None, search.point(subject.spelt_out(premise)) is None)
-    return Verdict(subject.name, None)
-
-
-@dataclass(frozen=True)
-class _Search:
-    subject: Subject
-    known: sp.Basic
-    deadline: float | None
-
-    def point(self, wanted: sp.Basic) -> Point | None:
-        """Return values that meet `wanted` and the known bounds, with a whole number of items."""
-        wanted &= self.known
-        for _ in range(MOST_SPLITS):
-            found = self._solution(wanted)
-            if found is None or found.get("k", sp.S.One).is_Integer:
-                return found
-            below = sp.floor(found["k"])
-            nearest = wanted & (sp.Eq(k, below) | sp.Eq(k, below + 1))
-            if (found := self._solution(nearest)) is not None:
-                return found
-            wanted &= (k <= below - 1) | (k >= below + 2)
-        raise UndecidedError(
-            "The solver could not decide this for whole numbers of items, so it is neither proved "
-            "nor refuted. Fix the number in the premise, as in items == 10."
-        )
-
-    def attained(
-        self, wanted: sp.Basic, point: Point
-    ) -> tuple[Point, tuple[Recipe, Recipe] | None]:
-        """Return values that populations have, in fractions if it can, or else `point` alone."""
-        irrational = []
-        for family in self.subject.families(point):
-            with suppress(UndecidedError):
-                if (found := self.point(wanted & family.constraints)) is None:
-                    continue
-                if all(value.is_Rational for value in found.values()):
-                    return found, family.recipes(found)
-                irrational.append((found, family.recipes(found)))
-        return irrational[0] if irrational else (point, None)
-
-    def _solution(self, wanted: sp.Basic) -> Point | None:
-        seconds = None if self.deadline is None else self.deadline - monotonic()
-        work = WORK if wanted.has(ForAllShares) else PLAIN_WORK
-        return counterexample(~wanted, work=work, seconds=seconds)
+        return Verdict(model.name, None, search.point(model.spelt_out(premise)) is None)
+    return Verdict(model.name, None)
 
 
 def _unbound(claim: sp.Basic) -> sp.Basic:
@@ -150,11 +105,11 @@ def _unbound(claim: sp.Basic) -> sp.Basic:
     return claim.args[0] if isinstance(claim, ForAllShares) else claim
 
 
-def _values(subject: Subject, names: Names, point: Point) -> Point:
+def _values(model: ClaimModel, names: Names, point: Point) -> Point:
     """Return the names' values. An unknown that the solver never met may be anything possible."""
-    names = names.union(*(subject.meaning(name).free_symbols for name in names))
+    names = names.union(*(model.meaning(name).free_symbols for name in names))
     chosen = {name: point.get(str(name), sp.S(2 if name == k else 0)) for name in names}
-    values = {"items" if x == k else str(x): subject.meaning(x).xreplace(chosen) for x in names}
+    values = {"items" if x == k else str(x): model.meaning(x).xreplace(chosen) for x in names}
     return dict(sorted(values.items()))
 
 
@@ -178,20 +133,20 @@ def _adopted(claim: object) -> tuple[sp.Basic, sp.Basic]:
 
 
 def _guessed(typed: Names) -> str:
-    alpha, spearman = Alpha(), Spearman()
+    alpha, spearman = AlphaModel(), SpearmanModel()
     names = {*spearman.unknowns, *spearman.definitions} - {*alpha.unknowns, *alpha.definitions}
     alpha_labels = {*ALPHA, *(region.pattern for region in ALPHA.values())}
     labels = {found[1] for found in map(label_of, typed) if found}
     return "spearman" if typed & names or labels - alpha_labels else "alpha"
 
 
-def _subject(statistic: Derivable) -> Subject:
+def _model(statistic: Derivable) -> ClaimModel:
     derivation = derive(statistic)
     if isinstance(derivation, MomentDerivation):
-        return Derived(derivation)
+        return MomentModel(derivation)
     if derivation.statistic == "kendall":
         raise InputError("Claims about Kendall's tau cannot be checked: no bounds are built in.")
-    return Alpha() if derivation.statistic == "alpha" else Spearman()
+    return AlphaModel() if derivation.statistic == "alpha" else SpearmanModel()
 
 
 def _defined(power: sp.Pow) -> sp.Basic:

@@ -6,11 +6,11 @@ from itertools import combinations, combinations_with_replacement
 import sympy as sp
 
 from mixbias.errors import InputError
-from mixbias.proofs.algebra.forms import cov_of, gap_of, mean_of, moments_of
 from mixbias.proofs.algebra.moments import MomentDerivation
-from mixbias.proofs.claims.subject import Family, Names, Subject, pinned
-from mixbias.proofs.claims.verdict import Recipe
-from mixbias.proofs.derivations import coefficient_names
+from mixbias.proofs.algebra.symbols import cov_of, gap_of, mean_of, moments_of
+from mixbias.proofs.claims.model import Candidates, ClaimModel, Names, pinned
+from mixbias.proofs.claims.verdict import PopulationCall
+from mixbias.proofs.definitions import coefficient_names
 from mixbias.proofs.deriving import regions_of
 from mixbias.proofs.notation import bias, f, p
 from mixbias.proofs.solver import Point
@@ -21,7 +21,7 @@ value_v, value_c, value_m = sp.symbols("value_v value_c value_m")
 LARGEST_MINOR = 3
 
 
-class Derived(Subject):
+class MomentModel(ClaimModel):
     def __init__(self, derivation: MomentDerivation) -> None:
         self.form = form = derivation.form
         self.name, self.regions = derivation.statistic, regions_of(derivation)
@@ -68,7 +68,7 @@ class Derived(Subject):
             bottoms[1] > 0 if value_c in typed else bottoms[1] >= 0,
         )
 
-    def families(self, point: Point) -> Iterator[Family]:
+    def candidates(self, point: Point) -> Iterator[Candidates]:
         if isinstance(self.form.statistic, CohensD):
             return  # Its group item must be 0 or 1, which no normal population's is.
         every = sp.And(*(sp.Eq(name, value) for name, value in self.coefficients.items()))
@@ -81,7 +81,7 @@ class Derived(Subject):
             same = pinned(point, (*self.moments, p))
             wishes = [same & regular, regular, same, sp.true]
         for wish in wishes:
-            yield Family(every & wish, self._normals)
+            yield Candidates(every & wish, self._normals)
 
     def _minors(self) -> Iterator[sp.Expr]:
         largest = LARGEST_MINOR if len(self.form.read) <= LARGEST_MINOR else 2
@@ -89,7 +89,7 @@ class Derived(Subject):
             for items in combinations(self.form.read, size):
                 yield from (sp.Matrix(moments_of(side, items)[1]).det() for side in "vc")
 
-    def _normals(self, point: Point) -> tuple[Recipe, Recipe]:
+    def _normals(self, point: Point) -> tuple[PopulationCall, PopulationCall]:
         items = range(self.form.items)
         means = [point.get(str(mean_of("v", i)), sp.S.Zero) for i in items]
         shifted = [mean - point.get(str(gap_of(i)), 0) for i, mean in enumerate(means)]
@@ -97,4 +97,6 @@ class Derived(Subject):
             [[point.get(str(cov_of(side, i, j)), int(i == j)) for j in items] for i in items]
             for side in "vc"
         )
-        return Recipe("Normal", means, valid), Recipe("Normal", shifted, contaminant)
+        return PopulationCall("Normal", means, valid), PopulationCall(
+            "Normal", shifted, contaminant
+        )

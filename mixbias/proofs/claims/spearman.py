@@ -12,9 +12,9 @@ from itertools import product
 import sympy as sp
 
 from mixbias.bias import formulas
-from mixbias.proofs.claims.subject import Family, Names, Subject, pinned
-from mixbias.proofs.claims.verdict import Recipe
-from mixbias.proofs.derivations import Q_TABLE, Q
+from mixbias.proofs.claims.model import Candidates, ClaimModel, Names, pinned
+from mixbias.proofs.claims.verdict import PopulationCall
+from mixbias.proofs.definitions import Q_TABLE, Q
 from mixbias.proofs.notation import a, b, bias, c, f, p
 from mixbias.proofs.regions import CUBIC, REGIONS
 from mixbias.proofs.solver import Point
@@ -45,7 +45,7 @@ COEFFICIENTS = sp.And(
 )
 
 
-class Spearman(Subject):
+class SpearmanModel(ClaimModel):
     name = "spearman"
     unknowns = (a, b, c, rho_v, *Q.values())
     regions = REGIONS["spearman"]
@@ -64,7 +64,7 @@ class Spearman(Subject):
         correlations = sp.And(*((value >= -1) & (value <= 1) for value in values))
         return correlations & _frechet_bounds() if used & set(Q.values()) else correlations
 
-    def families(self, point: Point) -> Iterator[Family]:
+    def candidates(self, point: Point) -> Iterator[Candidates]:
         boards = [_checkerboard({"V": each[:2], "C": each[2:]}) for each in MARGINS]
         # Most claims keep their truth when the coefficients shrink, and small ones are attained.
         tidy = [pinned(point, (a, b, c), sp.Rational(1, 10**digits)) for digits in range(3)]
@@ -93,7 +93,7 @@ def _clusters(name: str, margins: Margins) -> Iterator[tuple[tuple[int, ...], sp
         yield cell, weight, sp.Symbol(f"_tilt_{name}{cell[0]}{cell[1]}")
 
 
-def _checkerboard(margins: Margins) -> Family:
+def _checkerboard(margins: Margins) -> Candidates:
     constraints = [COEFFICIENTS]
     for name in "VC":
         for _, weight, tilt in _clusters(name, margins):
@@ -108,20 +108,22 @@ def _checkerboard(margins: Margins) -> Family:
             total += weight * (above[0] + level[0] / 2) * (above[1] + level[1] / 2)
             total += tilt * level[0] * level[1] / 12
         constraints.append(sp.Eq(chance, total))
-    return Family(sp.And(*constraints), partial(_mixtures, margins))
+    return Candidates(sp.And(*constraints), partial(_mixtures, margins))
 
 
-def _mixtures(margins: Margins, point: Point) -> tuple[Recipe, Recipe]:
+def _mixtures(margins: Margins, point: Point) -> tuple[PopulationCall, PopulationCall]:
     values = {sp.Symbol(name): value for name, value in point.items()}
 
-    def mixture(name: str) -> Recipe:
+    def mixture(name: str) -> PopulationCall:
         parts, weights = [], []
         for cell, *terms in _clusters(name, margins):
             weight, tilt = (term.xreplace(values) for term in terms)
             for rho, share in ((0, weight - abs(tilt)), (sp.sign(tilt), abs(tilt))):
                 if share:
-                    parts.append(Recipe("Normal", [APART * x for x in cell], [[1, rho], [rho, 1]]))
+                    parts.append(
+                        PopulationCall("Normal", [APART * x for x in cell], [[1, rho], [rho, 1]])
+                    )
                     weights.append(share)
-        return Recipe("Mixture", parts, weights) if len(parts) > 1 else parts[0]
+        return PopulationCall("Mixture", parts, weights) if len(parts) > 1 else parts[0]
 
     return mixture("V"), mixture("C")

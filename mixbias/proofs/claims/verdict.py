@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 UNATTAINED = "These values obey the known bounds, but no populations were found to attain them."
 
 
-class Recipe:
+class PopulationCall:
     """A call that makes a population. It prints exactly, and is run only when that is asked for."""
 
     def __init__(self, function: str, *arguments: object) -> None:
@@ -36,7 +36,7 @@ class Recipe:
 def _plain(argument: object) -> object:
     if isinstance(argument, list):
         return list(map(_plain, argument))
-    if isinstance(argument, Recipe):
+    if isinstance(argument, PopulationCall):
         return argument.build()
     number = sp.S(argument)
     if number.is_Integer:
@@ -59,7 +59,7 @@ class Verdict:
     statistic: str
     counterexample: Point | None
     vacuous: bool = False
-    recipes: tuple[Recipe, Recipe] | None = None
+    calls: tuple[PopulationCall, PopulationCall] | None = None
 
     @property
     def holds(self) -> bool:
@@ -69,14 +69,14 @@ class Verdict:
     @property
     def refuted(self) -> bool:
         """Whether populations break the claim. If none were found, it is only unproved."""
-        return not self.holds and (self.recipes is not None or not self.counterexample)
+        return not self.holds and (self.calls is not None or not self.counterexample)
 
     @property
     def populations(self) -> tuple[Population, Population] | None:
         """A valid population and a contaminant with the counterexample's values, if found."""
-        if self.recipes is None:
+        if self.calls is None:
             return None
-        return self.recipes[0].build(), self.recipes[1].build()
+        return self.calls[0].build(), self.calls[1].build()
 
     def __bool__(self) -> bool:
         return self.holds
@@ -103,4 +103,4 @@ class Verdict:
 
     @property
     def _code(self) -> str:
-        return "valid = {}\ncontaminant = {}".format(*self.recipes) if self.recipes else ""
+        return "valid = {}\ncontaminant = {}".format(*self.calls) if self.calls else ""

@@ -7,8 +7,9 @@ import sympy as sp
 from mixbias.bias import formulas
 from mixbias.bias.thesis import TABLE_2_1
 from mixbias.populations.formulas import mixed_covariance
-from mixbias.proofs.derivations import alpha_of, mixture_averages
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.definitions import alpha_of, mixture_averages
+from mixbias.proofs.entries import EntryGroup
+from mixbias.proofs.examples import alpha_example, exact_summaries
 from mixbias.proofs.notation import (
     INSIDE,
     SUMMARIES,
@@ -26,13 +27,12 @@ from mixbias.proofs.notation import (
 from mixbias.proofs.regions import ALPHA, PRINTED_ALPHA, QUADRATIC
 from mixbias.proofs.steps import Step, decided, equation, exact, identity
 from mixbias.proofs.theorems.observations import in_case, sign_function
-from mixbias.proofs.witnesses import alpha_witness, exact_summaries
 
-chapter = Chapter()
+group = EntryGroup()
 HALF = sp.S.Half
 
 
-@chapter.entry(
+@group.entry(
     "erratum-alpha-case-5",
     "Alpha's case five includes a boundary of case three",
     source="Camper, proof of Theorem 2.1",
@@ -51,7 +51,7 @@ def _case_five() -> Iterator[Step]:
     yield decided(text, sp.Equivalent(corrected, ALPHA["5"].inequalities), shown=corrected)
 
 
-@chapter.entry(
+@group.entry(
     "erratum-observation-2",
     "Larger differences in mean can deflate alpha",
     source="Camper, Observation 2, first force",
@@ -84,7 +84,7 @@ def _first_force() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "erratum-observation-2-ratios",
     "The ratios of covariance to variance do not order the bias",
     source="Camper, Observation 2, second and third forces",
@@ -122,7 +122,7 @@ def _pair(moments: str) -> str:
     return "$V$ ({}, {}) and $C$ ({}, {})".format(*moments.split())
 
 
-@chapter.entry(
+@group.entry(
     "erratum-observation-3",
     "The cited example has unequal means",
     source="Camper, the example cited under Observation 3",
@@ -136,10 +136,10 @@ def _cited_row() -> Iterator[Step]:
     leading = formulas.alpha_coefficients(exact_summaries(row))[0]
     yield exact("The observation needs $a = 0$. The row has:", leading != 0, equation(a, leading))
     equal = exact_summaries(row._replace(mean_c=row.mean_v))
-    yield alpha_witness("With both means at 2", "3", equal)
+    yield alpha_example("With both means at 2", "3", equal)
 
 
-@chapter.entry(
+@group.entry(
     "erratum-observation-4",
     "Straight-lining can leave alpha unchanged",
     source="Camper, Observation 4",
@@ -150,12 +150,12 @@ def _cited_row() -> Iterator[Step]:
     cites=("theorem-2.1",),
 )
 def _straight_lining() -> Iterator[Step]:
-    yield alpha_witness("Straight-liners all at the valid mean", "1", (1, HALF, 0, 0, 0, 0))
-    yield alpha_witness("A valid alpha of 1", "1", (1, 1, 2, 2, 1, 1))
-    yield alpha_witness("Varied straight-liners with the valid mean", "2", (1, HALF, 2, 2, 0, 0))
+    yield alpha_example("Straight-liners all at the valid mean", "1", (1, HALF, 0, 0, 0, 0))
+    yield alpha_example("A valid alpha of 1", "1", (1, 1, 2, 2, 1, 1))
+    yield alpha_example("Varied straight-liners with the valid mean", "2", (1, HALF, 2, 2, 0, 0))
 
 
-@chapter.entry(
+@group.entry(
     "erratum-observation-5",
     "On one point-scale, exact alternation cannot give case five",
     source="Camper, Observation 5",
@@ -204,7 +204,7 @@ def _alternation() -> Iterator[Step]:
             ".1",
         ),
     ):
-        yield alpha_witness(label, case, _against_alternators(means, cov, points, share))
+        yield alpha_example(label, case, _against_alternators(means, cov, points, share))
 
 
 def _against_alternators(
@@ -224,7 +224,7 @@ def _against_alternators(
     ]
 
 
-@chapter.entry(
+@group.entry(
     "erratum-observation-6",
     "Two slips of arithmetic in the worked example",
     source="Camper, the worked example under Observation 6",
@@ -239,5 +239,5 @@ def _worked_example() -> Iterator[Step]:
     text = "A fifth of the contaminant straight-lines."
     yield exact(text, covariance == sp.Rational("0.4"), equation(cov_c, covariance))
     valid = 2, sp.Rational("0.235")
-    yield alpha_witness("With that covariance", "2", (*valid, 2, covariance, 0, 0))
-    yield alpha_witness("With the printed one", "3", (*valid, 2, sp.Rational("0.04"), 0, 0))
+    yield alpha_example("With that covariance", "2", (*valid, 2, covariance, 0, 0))
+    yield alpha_example("With the printed one", "3", (*valid, 2, sp.Rational("0.04"), 0, 0))

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import sympy as sp
 
 from mixbias.bias.cases import classify_cubic
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.entries import EntryGroup
 from mixbias.proofs.notation import INSIDE, a, b, c
 from mixbias.proofs.regions import CUBIC, PRINTED_SPEARMAN, SPEARMAN, inequalities, mirrored
 from mixbias.proofs.steps import HIDDEN, Step, decided, exact
 
-chapter = Chapter()
+group = EntryGroup()
 END, DISTINCT = a + b + c, b**2 > 4 * a * c
 
 
@@ -31,7 +31,7 @@ def _mended(case: str, corrected: sp.Basic) -> Step:
     return decided(text, sp.Equivalent(corrected, region), shown=region)
 
 
-@chapter.entry(
+@group.entry(
     "erratum-cases-5-6",
     "Cases 5 and 6 lack a condition on c",
     source="Camper, section 3.3.3",
@@ -51,7 +51,7 @@ def _two_crossings() -> Iterator[Step]:
     yield _mended("6", six & (c < 0) & (END < 0))
 
 
-@chapter.entry(
+@group.entry(
     "erratum-root-at-one",
     "Cases 3 and 4 overlap cases 1 and 2",
     source="Camper, section 3.3.2",
@@ -77,7 +77,7 @@ def _root_at_one() -> Iterator[Step]:
         yield _mended(mirror, PRINTED_SPEARMAN[mirror] & mirrored(added))
 
 
-@chapter.entry(
+@group.entry(
     "erratum-missing-cases",
     "The 14 cases are not exhaustive",
     source="Camper, the end of section 3.3, and Appendix B.0.1",
@@ -98,7 +98,7 @@ def _missing() -> Iterator[Step]:
     yield decided("The corrected cases leave out exactly these.", claim, shown=left_out)
 
 
-@chapter.entry(
+@group.entry(
     "erratum-appendix-b.0.1",
     "The appendix's list for case 1(b) drops an inequality",
     source="Camper, Appendix B.0.1",
@@ -112,7 +112,7 @@ def _appendix_one() -> Iterator[Step]:
     yield _mended("1b", printed & (b <= -2 * a))
 
 
-@chapter.entry(
+@group.entry(
     "erratum-appendix-b.0.2",
     "The appendix's list for case 3(a) drops a factor of 2",
     source="Camper, Appendix B.0.2",
@@ -130,7 +130,7 @@ def _appendix_two() -> Iterator[Step]:
     yield decided("Its positive multiples are all that the list gains.", gained, shown=HIDDEN)
 
 
-@chapter.entry(
+@group.entry(
     "erratum-appendix-b.0.3",
     "The appendix's list for case 5 has two slips",
     source="Camper, Appendix B.0.3",

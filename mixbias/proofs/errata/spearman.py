@@ -7,19 +7,19 @@ import sympy as sp
 
 from mixbias.bias import formulas
 from mixbias.bias.thesis import SPEARMAN_SETS, SpearmanSet
-from mixbias.proofs.derivations import f_C1, f_C2, f_V1, f_V2, mixed
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.definitions import f_C1, f_C2, f_V1, f_V2, mixed
+from mixbias.proofs.entries import EntryGroup
+from mixbias.proofs.examples import enclosed_case, enclosed_coefficients, spearman_example
 from mixbias.proofs.notation import a, b, bias, c, p
 from mixbias.proofs.regions import CUBIC
 from mixbias.proofs.steps import Step, exact, identity, numerical
-from mixbias.proofs.witnesses import enclosed_case, enclosed_coefficients, spearman_witness
 
-chapter = Chapter()
+group = EntryGroup()
 HALF_A_DIGIT = 0.005
 x, y = sp.symbols("x y")
 
 
-@chapter.entry(
+@group.entry(
     "erratum-lemma-3.2.3",
     "A wrong density in the first line of a proof",
     source="Camper, proof of Lemma 3.2.3",
@@ -36,7 +36,7 @@ def _first_factor() -> Iterator[Step]:
     yield exact(text, (error * mixed(f_V2, f_C2)).subs(point) == 1)
 
 
-@chapter.entry(
+@group.entry(
     "erratum-support",
     "The integrals must cover more than the support",
     source="Camper, Theorem 3.2",
@@ -62,7 +62,7 @@ def _support() -> Iterator[Step]:
     yield exact(text, printed.subs(p, 1) > 0 > truth.subs(p, 1), printed)
 
 
-@chapter.entry(
+@group.entry(
     "erratum-parameter-rows",
     "Two parameter sets fall in other cases",
     source="Camper, the table in section 3.4",
@@ -75,7 +75,7 @@ def _support() -> Iterator[Step]:
 def _rows() -> Iterator[Step]:
     for printed, case in (("2c", "2d"), ("5", "1a")):
         row = SPEARMAN_SETS[printed]
-        yield spearman_witness(f"Row {printed}", case, row)
+        yield spearman_example(f"Row {printed}", case, row)
         yield numerical(
             "Rounding is not a likely cause: the case is the same at all 64 corners of the box "
             "that moves each variance and covariance by .005.",
@@ -83,7 +83,7 @@ def _rows() -> Iterator[Step]:
         )
     row = SPEARMAN_SETS["5"]
     swapped = row._replace(var_v1=row.var_v2, var_v2=row.var_v1)
-    yield spearman_witness("Row 5 with valid variances of 1.630 and 2.150", "5", swapped)
+    yield spearman_example("Row 5 with valid variances of 1.630 and 2.150", "5", swapped)
 
 
 def _corners(row: SpearmanSet) -> Iterator[SpearmanSet]:

@@ -8,16 +8,17 @@ from mixbias import statistics
 from mixbias.bias import formulas
 from mixbias.bias.thesis import TABLE_2_3
 from mixbias.populations.formulas import mixed_covariance, mixed_mean
-from mixbias.proofs import derivations
-from mixbias.proofs.algebra.forms import moments_of
-from mixbias.proofs.derivations import (
+from mixbias.proofs import definitions
+from mixbias.proofs.algebra.symbols import moments_of
+from mixbias.proofs.definitions import (
     alpha_derivation,
     alpha_of,
     alpha_of_sums,
     mixed,
     mixture_averages,
 )
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.entries import EntryGroup
+from mixbias.proofs.examples import alpha_example
 from mixbias.proofs.notation import (
     SUMMARIES,
     a,
@@ -37,9 +38,8 @@ from mixbias.proofs.notation import (
 from mixbias.proofs.regions import ALPHA, QUADRATIC
 from mixbias.proofs.steps import HIDDEN, Step, decided, equation, exact, identity
 from mixbias.proofs.theorems.cases import in_words, line_pattern
-from mixbias.proofs.witnesses import alpha_witness
 
-chapter = Chapter()
+group = EntryGroup()
 MIXTURE = "$V$, $C$ and $W$ are independent, and the answers have finite variances."
 S, T, u, v = sp.symbols("S T u v")
 
@@ -49,14 +49,14 @@ def coefficients(*summaries: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     return formulas.alpha_coefficients(formulas.Summaries(*map(sp.S, summaries)))
 
 
-@chapter.entry(
+@group.entry(
     "alpha-forms",
     "The two forms of alpha agree",
     source="Camper, (2.1) and (2.2)",
     statement="Alpha from the total score's variance equals alpha from the average variance and "
     "the average covariance, for any number of items $k$.",
     assumptions=r"$k \ge 2$, and the total score varies.",
-    vouches=(
+    covers=(
         "statistics.formulas.alpha_from_averages",
         "statistics.formulas.averages",
         "statistics.reliability.Alpha.ratio",
@@ -98,21 +98,21 @@ def _forms() -> Iterator[Step]:
         )
 
 
-@chapter.entry(
+@group.entry(
     "lemma-2.0.1",
     "The covariance mixture theorem",
     source="Camper, Lemma 2.0.1",
     statement="Each covariance of the mixture is the weighted mean of the components' covariances, "
     "plus $p(1 - p)$ times the product of the differences in mean. So are their averages.",
     assumptions=MIXTURE,
-    vouches=(
+    covers=(
         "populations.formulas.mixed_mean",
         "populations.formulas.mixed_covariance",
         "bias.formulas.gap_averages",
     ),
 )
 def _covariance() -> Iterator[Step]:
-    yield from derivations.mixture_steps()
+    yield from definitions.mixture_steps()
     mean_v, mean_c, mean_m = sp.symbols("mu_V mu_C mu_M")
     library = mixed_mean(p, mean_v, mean_c)
     yield identity("The library's mean agrees.", library, mixed(mean_v, mean_c), shown=mean_m)
@@ -131,7 +131,7 @@ def _covariance() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "lemma-2.0.2",
     "The average covariance is at most the average variance",
     source="Camper, Lemma 2.0.2 and Appendix A.1",
@@ -159,7 +159,7 @@ def _bound() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "alpha-coefficients",
     "Alpha's coefficients, from the definitions",
     source="Camper, (2.4) to (2.6)",
@@ -167,7 +167,7 @@ def _bound() -> Iterator[Step]:
     "library computes.",
     assumptions=MIXTURE,
     cites=("alpha-forms", "lemma-2.0.1"),
-    vouches=("bias.formulas.alpha_coefficients",),
+    covers=("bias.formulas.alpha_coefficients",),
 )
 def _coefficients() -> Iterator[Step]:
     derived = alpha_derivation()
@@ -187,14 +187,14 @@ def _coefficients() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "alpha-sign",
     "Alpha's bias has the sign of the quadratic",
     source="Camper, proof of Theorem 2.1",
     statement="For $0 < p < 1$, alpha's bias has the sign of $f = ap^2 + bp$.",
     assumptions=r"$k \ge 2$, and the total score varies in the valid population.",
     cites=("alpha-coefficients",),
-    vouches=("bias.formulas.mixed_alpha",),
+    covers=("bias.formulas.mixed_alpha",),
 )
 def _sign() -> Iterator[Step]:
     f, d_v, d_c, d_m, d_gap = sp.symbols("f D_V D_C D_M D_Delta")
@@ -231,7 +231,7 @@ def _sign() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "theorem-2.1",
     "Alpha's bias has one of five patterns",
     source="Camper, Theorem 2.1",
@@ -249,7 +249,7 @@ def _five_cases() -> Iterator[Step]:
     yield decided("Every $a$ and $b$ meet one of the five.", everything, shown=HIDDEN)
 
 
-@chapter.entry(
+@group.entry(
     "table-2.3",
     "Two inconsistent classes look reliable together",
     source="Camper, Table 2.3",
@@ -267,7 +267,7 @@ def _example() -> Iterator[Step]:
         alpha = _sample_alpha(rows)
         agrees = abs(alpha - sp.Rational(printed)) <= slack
         yield exact(f"{who} give {printed}.", agrees, equation(sp.Symbol("alpha"), alpha))
-    yield alpha_witness("Independent items of variance 1, means 2 apart", "2", (1, 0, 1, 0, 4, 4))
+    yield alpha_example("Independent items of variance 1, means 2 apart", "2", (1, 0, 1, 0, 4, 4))
 
 
 def _sample_alpha(rows: Sequence[Sequence[int]]) -> sp.Rational:

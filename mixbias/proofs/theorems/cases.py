@@ -6,7 +6,7 @@ from functools import partial
 import sympy as sp
 
 from mixbias.bias import cases
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.entries import EntryGroup
 from mixbias.proofs.notation import INSIDE, a, b, c, p
 from mixbias.proofs.regions import (
     ALPHA,
@@ -16,7 +16,7 @@ from mixbias.proofs.regions import (
     PRINTED_SPEARMAN,
     QUADRATIC,
     REGIONS,
-    ROOT_PLACES,
+    ROOT_LOCATIONS,
     SPEARMAN,
     Region,
     r_1,
@@ -25,7 +25,7 @@ from mixbias.proofs.regions import (
 from mixbias.proofs.steps import HIDDEN, Step, decided, equation, identity
 from mixbias.proofs.theorems.classifier import implemented
 
-chapter = Chapter()
+group = EntryGroup()
 u, w = sp.symbols("u w")
 # With a != 0, the coefficients of a p (p - r_1)(p - r_2), and of a p ((p - u)^2 + w) for w > 0.
 REAL_ROOTS = {b: -a * (r_1 + r_2), c: a * r_1 * r_2}
@@ -84,7 +84,7 @@ def _alpha_case(region: Region) -> Iterator[Step]:
 
 def _spearman_case(region: Region) -> Iterator[Step]:
     case, inequalities = str(region.case), region.inequalities
-    place, words = ROOT_PLACES[case].condition, in_words(region.pattern)
+    place, words = ROOT_LOCATIONS[case].condition, in_words(region.pattern)
     real = sp.Ne(a, 0) & (r_1 <= r_2), REAL_ROOTS
     paired = sp.Ne(a, 0) & (w > 0), COMPLEX_ROOTS
     (known, form), (other_known, other_form) = (paired, real) if place is None else (real, paired)
@@ -116,7 +116,7 @@ def _spearman_case(region: Region) -> Iterator[Step]:
 
 
 for _region in ALPHA.values():
-    chapter.entry(
+    group.entry(
         f"alpha-case-{_region.case}",
         f"Alpha's bias is {in_words(_region.pattern)}",
         source=f"Camper, proof of Theorem 2.1, case {_region.case}",
@@ -126,7 +126,7 @@ for _region in ALPHA.values():
     )(partial(_alpha_case, _region))
 
 
-@chapter.entry(
+@group.entry(
     "cubic-roots",
     "The two forms of the cubic",
     source="A step of Camper, Appendix B.0.1",
@@ -154,8 +154,8 @@ def _forms() -> Iterator[Step]:
 
 
 for _region in SPEARMAN.values():
-    _roots = ROOT_PLACES[str(_region.case)].words
-    chapter.entry(
+    _roots = ROOT_LOCATIONS[str(_region.case)].words
+    group.entry(
         f"spearman-case-{_region.case}",
         f"Spearman's bias is {in_words(_region.pattern)}, with {_roots}",
         source=f"Camper, section 3.3, case {_region.case}",
@@ -166,7 +166,7 @@ for _region in SPEARMAN.values():
     )(partial(_spearman_case, _region))
 
 
-@chapter.entry(
+@group.entry(
     "spearman-degenerate",
     "The cubics that the 14 cases leave out",
     source="Beyond the thesis",

@@ -9,12 +9,12 @@ from math import isclose
 import sympy as sp
 
 from mixbias.bias import cases
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.entries import EntryGroup
 from mixbias.proofs.notation import a, b, c, p
 from mixbias.proofs.regions import CUBIC, QUADRATIC, REGIONS, Region
 from mixbias.proofs.steps import HIDDEN, Step, decided, equation, exact, identity, numerical
 
-chapter = Chapter()
+group = EntryGroup()
 TESTS = {-1: "<", 0: "==", 1: ">"}
 
 
@@ -64,7 +64,7 @@ for _statistic, _table, _source, _errata in (
     ("alpha", cases.QUADRATIC, "Camper, proof of Theorem 2.1", ("erratum-alpha-case-5",)),
     ("spearman", cases.CUBIC, "Camper, section 3.3", ("erratum-missing-cases",)),
 ):
-    chapter.entry(
+    group.entry(
         f"{_statistic}-partition",
         f"{_statistic.title()}'s cases are disjoint and exhaustive",
         source=_source,
@@ -74,13 +74,13 @@ for _statistic, _table, _source, _errata in (
     )(partial(_partition, _statistic, _table))
 
 
-@chapter.entry(
+@group.entry(
     "classifier-signs",
     "What the classifier takes the signs of",
     source="The library's classifier",
     statement="The rules test the coefficients, and the value and slope at 1 and the discriminant "
     "of the bias over $p$.",
-    vouches=("bias.cases.quadratic_polynomials", "bias.cases.cubic_polynomials"),
+    covers=("bias.cases.quadratic_polynomials", "bias.cases.cubic_polynomials"),
 )
 def _signs() -> Iterator[Step]:
     line, quadratic = sp.expand(QUADRATIC / p), sp.expand(CUBIC / p)
@@ -102,13 +102,13 @@ def _signs() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "classifier-lookup",
     "The classifier follows its rules",
     source="The library's classifier",
     statement="From the signs of the polynomials that the rules name, the classifier finds a rule "
     "that they meet, if there is one.",
-    vouches=("bias.cases.CaseTable.find",),
+    covers=("bias.cases.CaseTable.find",),
 )
 def _lookup() -> Iterator[Step]:
     for what, table in (("alpha", cases.QUADRATIC), ("Spearman's rho", cases.CUBIC)):
@@ -120,14 +120,14 @@ def _lookup() -> Iterator[Step]:
         )
 
 
-@chapter.entry(
+@group.entry(
     "classifier-roots",
     "The classifier finds the crossings",
     source="The library's classifier",
     statement="For polynomials built from known roots, the classifier reports the simple roots in "
     "(0, 1).",
     assumptions="The roots are taken from -2, 0, 1/3, 3/4, 1 and 3, and $a$ is 2 or -2.",
-    vouches=("bias.cases.crossings",),
+    covers=("bias.cases.crossings",),
 )
 def _roots() -> Iterator[Step]:
     roots = [Fraction(root) for root in ("-2", "0", "1/3", "3/4", "1", "3")]

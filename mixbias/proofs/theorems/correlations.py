@@ -8,19 +8,19 @@ import sympy as sp
 
 from mixbias.bias import formulas
 from mixbias.populations.numbers import Number
-from mixbias.proofs.derivations import mixed
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.definitions import mixed
+from mixbias.proofs.entries import EntryGroup
 from mixbias.proofs.notation import p
 from mixbias.proofs.steps import HIDDEN, Step, decided, equation, exact, identity
 
-chapter = Chapter()
+group = EntryGroup()
 SOURCE = "Beyond the thesis"
 WEIGHTS = {"V": mixed(sp.S.One, sp.S.Zero), "C": mixed(sp.S.Zero, sp.S.One)}
 Row = tuple[int, int]
 top, bottom, t_1, t_2, q = sp.symbols("N D t_1 t_2 Q")
 
 
-@chapter.entry(
+@group.entry(
     "spearman-with-ties",
     "Spearman's rho with midranks",
     source=SOURCE,
@@ -28,7 +28,7 @@ top, bottom, t_1, t_2, q = sp.symbols("N D t_1 t_2 Q")
     "is the chance that a pair lies below one fresh draw of each margin, a tie counting half, and "
     "$t$ the chance that three draws of a variable are equal. In a mixture each is a cubic in $p$.",
     assumptions="Each variable takes finitely many values, and more than one.",
-    vouches=("bias.formulas.mixed_spearman",),
+    covers=("bias.formulas.mixed_spearman",),
 )
 def _spearman() -> Iterator[Step]:
     below, f = sp.symbols("F f")
@@ -61,7 +61,7 @@ def _spearman() -> Iterator[Step]:
     yield _mixture_step(formulas.mixed_spearman, 3, "Three")
 
 
-@chapter.entry(
+@group.entry(
     "kendall-tau-b",
     "Kendall's tau-b",
     source=SOURCE,
@@ -69,7 +69,7 @@ def _spearman() -> Iterator[Step]:
     "pair lies below another, a tie counting half, and $t$ the chance that two draws of a "
     "variable are equal. In a mixture each is a quadratic in $p$.",
     assumptions="Both variables vary in the mixture.",
-    vouches=("bias.formulas.mixed_kendall", "bias.formulas.over_draws"),
+    covers=("bias.formulas.mixed_kendall", "bias.formulas.over_draws"),
 )
 def _kendall() -> Iterator[Step]:
     # The chance of each pair of signs of the two differences. Swapping the draws negates both.
@@ -95,7 +95,7 @@ def _kendall() -> Iterator[Step]:
     yield _mixture_step(formulas.mixed_kendall, 2, "Two")
 
 
-@chapter.entry(
+@group.entry(
     "pooled-ranks",
     "The rank formulas on a pooled sample",
     source=SOURCE,
@@ -122,7 +122,7 @@ def _pooled() -> Iterator[Step]:
         yield exact(text, agrees, equation(sp.Symbol(name), counted))
 
 
-@chapter.entry(
+@group.entry(
     "crossings",
     "A curve crosses a level at the roots of a polynomial",
     source=SOURCE,
@@ -130,7 +130,7 @@ def _pooled() -> Iterator[Step]:
     "minus the level. For correlations of one sign it compares their squares.",
     assumptions="The statistic has parts $N$ and $D$, the level has $n$ and $d$, and both $D$ "
     "and $d$ are positive.",
-    vouches=("bias.formulas.level_gap", "bias.formulas.squared"),
+    covers=("bias.formulas.level_gap", "bias.formulas.squared"),
 )
 def _crossings() -> Iterator[Step]:
     n, d = sp.symbols("n d")
@@ -147,14 +147,14 @@ def _crossings() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "turning-points",
     "A curve turns at the roots of a polynomial",
     source=SOURCE,
     statement="The polynomial from which the library finds the largest bias has the sign of the "
     "statistic's slope.",
     assumptions="The statistic has parts $N$ and $D$, and $D$ is positive.",
-    vouches=("bias.formulas.slope_sign",),
+    covers=("bias.formulas.slope_sign",),
 )
 def _turning_points() -> Iterator[Step]:
     n, d = sp.Function("N")(p), sp.Function("D")(p)

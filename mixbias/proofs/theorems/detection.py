@@ -8,11 +8,11 @@ import sympy as sp
 
 from mixbias import detect
 from mixbias.arrays import Floats
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.entries import EntryGroup
 from mixbias.proofs.intervals import context, enclosed
 from mixbias.proofs.steps import Step, equation, exact, numerical
 
-chapter = Chapter()
+group = EntryGroup()
 POINTS = (4, 4, 4, 4, 4, 4, 7, 7)
 TABLE_1 = {
     (1, 2, 3, 4, 1, 2, 3, 5): "-12.08",
@@ -27,7 +27,7 @@ TABLE_2 = [
 ]
 
 
-@chapter.entry(
+@group.entry(
     "table-1",
     "Permuting across point-scales changes the probability",
     source="Ilagan and Falk, Table 1",
@@ -50,7 +50,7 @@ def _table() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "table-2",
     "Three rows that PWP may make from the first",
     source="Ilagan and Falk, Table 2",
@@ -66,7 +66,7 @@ def _examples() -> Iterator[Step]:
         yield exact(f"It is so for {row}, from {observed}.", alike)
 
 
-@chapter.entry(
+@group.entry(
     "pwp-arrangements",
     "The library's PWP permutes within point-scales",
     source="The library's PWP, on the row of Table 2",
@@ -97,14 +97,14 @@ def _arrangements() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "methods-reduce",
     "The library's methods are L1P1 where the paper says so",
     source="The library's five methods, for section 2.2, MCP, FIAF and SIAS",
     statement="On one point-scale, the library's MCP, FIAF, SIAS and PWP give L1P1's p-values and "
     "flags. On two, MCP is L1P1 of the more common one, and FIAF and SIAS are L1P1 of each.",
     assumptions="Checked on 12 rows whose arrangements are all listed.",
-    vouches=("detect.permutation.methods.most_common_scale",),
+    covers=("detect.permutation.methods.most_common_scale",),
 )
 def _reductions() -> Iterator[Step]:
     rows = _others((5,) * 5)

@@ -10,23 +10,23 @@ from mixbias import populations
 from mixbias.bias import formulas
 from mixbias.bias.cases import QUADRATIC
 from mixbias.bias.thesis import SPEARMAN_SETS, TABLE_2_1, TABLE_2_2, AlphaSet, SpearmanSet
-from mixbias.proofs.entries import Chapter
-from mixbias.proofs.intervals import certain_sign
-from mixbias.proofs.notation import a, b, cov_v, var_v
-from mixbias.proofs.steps import Step, exact, identity, numerical
-from mixbias.proofs.theorems.alpha import coefficients
-from mixbias.proofs.witnesses import (
-    alpha_witness,
+from mixbias.proofs.entries import EntryGroup
+from mixbias.proofs.examples import (
+    alpha_example,
     approximately,
     decimal,
     enclosed_coefficients,
     exact_summaries,
     rounded_summaries,
-    spearman_witness,
+    spearman_example,
     within,
 )
+from mixbias.proofs.intervals import certain_sign
+from mixbias.proofs.notation import a, b, cov_v, var_v
+from mixbias.proofs.steps import Step, exact, identity, numerical
+from mixbias.proofs.theorems.alpha import coefficients
 
-chapter = Chapter()
+group = EntryGroup()
 SCALES = (("five-point", "2.1", TABLE_2_1, range(1, 6)), ("binary", "2.2", TABLE_2_2, range(2)))
 ENCLOSED = (
     "Values are enclosed by interval arithmetic, with a bound on every truncated series, and are "
@@ -34,7 +34,7 @@ ENCLOSED = (
 )
 
 
-@chapter.entry(
+@group.entry(
     "alpha-exists-continuous",
     "All five cases occur on continuous items",
     source="Camper, Theorem 2.1 and Tables 2.1 and 2.2",
@@ -48,7 +48,7 @@ def _continuous() -> Iterator[Step]:
         proper = all(0 <= decimal(cov) < decimal(var) for var, cov in moments)
         yield exact(f"Every covariance matrix of Table {name} is positive definite.", proper)
         for case, row in table.items():
-            yield alpha_witness(f"Table {name}, row {case}", case, exact_summaries(row))
+            yield alpha_example(f"Table {name}, row {case}", case, exact_summaries(row))
 
 
 def _rounded(table: Mapping[str, AlphaSet], levels: range) -> Iterator[Step]:
@@ -72,7 +72,7 @@ def _rounded(table: Mapping[str, AlphaSet], levels: range) -> Iterator[Step]:
 
 
 for _scale, _name, _table, _levels in SCALES:
-    chapter.entry(
+    group.entry(
         f"alpha-exists-{_scale}",
         f"All five cases occur on {_scale} items",
         source=f"Camper, Theorem 2.1 and Table {_name}",
@@ -83,7 +83,7 @@ for _scale, _name, _table, _levels in SCALES:
     )(partial(_rounded, _table, _levels))
 
 
-@chapter.entry(
+@group.entry(
     "spearman-exists",
     "Twelve cases occur with the printed parameters",
     source="Camper, section 3.4",
@@ -95,15 +95,15 @@ for _scale, _name, _table, _levels in SCALES:
 def _printed_sets() -> Iterator[Step]:
     for case, row in SPEARMAN_SETS.items():
         if case not in ("2c", "5"):
-            yield spearman_witness(f"Row {case}", case, row)
+            yield spearman_example(f"Row {case}", case, row)
 
 
-@chapter.entry(
+@group.entry(
     "spearman-exists-2c-5",
     "Cases 2(c) and 5 occur too",
-    source="New witnesses for Camper, section 3.4",
+    source="New examples for Camper, section 3.4",
     statement="Reversing the second variable negates the bias, so it turns the printed rows 1(c) "
-    "and 6 into witnesses for 2(c) and 5.",
+    "and 6 into examples of 2(c) and 5.",
     assumptions=f"A population is listed as two means, two variances and a covariance. {ENCLOSED}",
     cites=("normal-closed-form",),
 )
@@ -111,17 +111,17 @@ def _new_sets() -> Iterator[Step]:
     for printed, case in (("1c", "2c"), ("6", "5")):
         flips = (1, -1, 1, 1, -1) * 2
         row = SpearmanSet(*(x * s for x, s in zip(SPEARMAN_SETS[printed], flips, strict=True)))
-        yield spearman_witness(f"$V$ is {row[:5]} and $C$ is {row[5:]}", case, row)
+        yield spearman_example(f"$V$ is {row[:5]} and $C$ is {row[5:]}", case, row)
 
 
-@chapter.entry(
+@group.entry(
     "curves-match-witnesses",
     "The library's curves agree with the enclosures",
     source="The library's normal probabilities",
     statement="On the thesis's 24 sets, the coefficients that the library computes in floating "
     "point are within $10^{-11}$ of the enclosures, which come from a different series.",
     cites=("normal-closed-form",),
-    vouches=("bias.curves.alpha_bias",),
+    covers=("bias.curves.alpha_bias",),
 )
 def _curves() -> Iterator[Step]:
     yield numerical(

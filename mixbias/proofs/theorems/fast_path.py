@@ -10,13 +10,13 @@ import sympy as sp
 from mixbias.detect.permutation import formulas
 from mixbias.detect.permutation.arrangements import Grid
 from mixbias.detect.shuffling import skip_gaps
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.entries import EntryGroup
 from mixbias.proofs.steps import Step, exact, identity
 
-chapter = Chapter()
+group = EntryGroup()
 
 
-@chapter.entry(
+@group.entry(
     "shared-permutations",
     "Sharing permutations keeps the test exact",
     source="The library's fast path",
@@ -24,7 +24,7 @@ chapter = Chapter()
     "Given all the arrangements in a grid of permutations, each is as likely to be the observed "
     "one.",
     assumptions="Checked on small cases, not in general.",
-    vouches=("detect.shuffling.skip_gaps", "detect.permutation.arrangements.Grid.sources"),
+    covers=("detect.shuffling.skip_gaps", "detect.permutation.arrangements.Grid.sources"),
 )
 def _shared() -> Iterator[Step]:
     everything = np.array(list(permutations(range(5))))
@@ -52,7 +52,7 @@ def _shared() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "leave-one-out",
     "Leaving a row out needs no new factorization",
     source="The library's fast path",
@@ -60,7 +60,7 @@ def _shared() -> Iterator[Step]:
     "follow from the whole sample's mean $m$ and inverse scatter matrix $P$, for any number of "
     "rows $n$ and of items.",
     assumptions="The scatter matrix can be inverted with and without the row $x$.",
-    vouches=(
+    covers=(
         "detect.permutation.formulas.left_out_mean",
         "detect.permutation.formulas.left_out_squared_distance",
     ),

@@ -5,23 +5,23 @@ from collections.abc import Iterator
 import sympy as sp
 
 from mixbias.populations.formulas import mixed_covariance, mixed_mean
-from mixbias.proofs.derivations import (
+from mixbias.proofs.definitions import (
     Q,
     alpha_derivation,
     alpha_of,
     mixture_averages,
     spearman_derivation,
 )
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.entries import EntryGroup
 from mixbias.proofs.notation import cov_m, cov_v, k, p, var_m, var_v
 from mixbias.proofs.steps import Step, equation, identity
 
-chapter = Chapter()
+group = EntryGroup()
 SOURCE = "Beyond the thesis"
 SLOPE = sp.Symbol("slope")
 
 
-@chapter.entry(
+@group.entry(
     "influence",
     "A little contamination moves a statistic by its mean influence",
     source=SOURCE,
@@ -73,7 +73,7 @@ def _moments() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "alpha-influence",
     "The influence of one row on alpha",
     source=SOURCE,
@@ -98,7 +98,7 @@ def _alpha() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "spearman-influence",
     "The slope of Spearman's bias is a mean influence too",
     source=SOURCE,

@@ -7,8 +7,9 @@ import sympy as sp
 from mixbias.bias import formulas
 from mixbias.bias.thesis import TABLE_2_1
 from mixbias.populations.formulas import mixed_covariance, mixed_mean
-from mixbias.proofs.derivations import alpha_of, mixture_averages
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.definitions import alpha_of, mixture_averages
+from mixbias.proofs.entries import EntryGroup
+from mixbias.proofs.examples import alpha_example, exact_summaries
 from mixbias.proofs.notation import (
     INSIDE,
     SUMMARIES,
@@ -30,9 +31,8 @@ from mixbias.proofs.notation import (
 from mixbias.proofs.regions import ALPHA
 from mixbias.proofs.steps import HIDDEN, Step, decided, equation, identity
 from mixbias.proofs.theorems.alpha import coefficients
-from mixbias.proofs.witnesses import alpha_witness, exact_summaries
 
-chapter = Chapter()
+group = EntryGroup()
 Delta = sp.Symbol("Delta")
 
 
@@ -49,7 +49,7 @@ def sign_function(*summaries: sp.Expr) -> sp.Expr:
     return square * p**2 + linear * p
 
 
-@chapter.entry(
+@group.entry(
     "observation-1",
     "Equal differences in mean rule out case 5",
     source="Camper, Observation 1 and (2.7)",
@@ -65,10 +65,10 @@ def _common_means() -> Iterator[Step]:
     yield decided("By Lemma 2.0.2 this is not positive.", sp.Implies(cov_v <= var_v, leading <= 0))
     yield decided("Case 5 needs it to be.", sp.Implies(ALPHA["5"].inequalities, a > 0))
     for case in "1234":
-        yield alpha_witness(f"Row {case} of Table 2.1", case, exact_summaries(TABLE_2_1[case]))
+        yield alpha_example(f"Row {case} of Table 2.1", case, exact_summaries(TABLE_2_1[case]))
 
 
-@chapter.entry(
+@group.entry(
     "observation-2",
     "The three forces towards inflation, with the variances held fixed",
     source="Camper, Observation 2",
@@ -113,7 +113,7 @@ def _forces() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "observation-3",
     "Random responders with the valid means deflate alpha",
     source="Camper, Observation 3",
@@ -139,13 +139,13 @@ def _random() -> Iterator[Step]:
     )
     for case, gap in (("3", 1), ("4", 2)):
         values = (1, sp.S.Half, 1, 0, gap**2, gap**2)
-        yield alpha_witness(f"Variance 1, valid covariance 1/2, means {gap} apart", case, values)
-    yield alpha_witness(
+        yield alpha_example(f"Variance 1, valid covariance 1/2, means {gap} apart", case, values)
+    yield alpha_example(
         "Row 2 of Table 2.1, whose valid alpha is 0", "2", exact_summaries(TABLE_2_1["2"])
     )
 
 
-@chapter.entry(
+@group.entry(
     "observation-4",
     "Straight-lining never deflates alpha",
     source="Camper, Observation 4",
@@ -174,7 +174,7 @@ def _straight_lining() -> Iterator[Step]:
         )
 
 
-@chapter.entry(
+@group.entry(
     "observation-5",
     "Alternating means can give case 5",
     source="Camper, Observation 5",
@@ -185,7 +185,7 @@ def _straight_lining() -> Iterator[Step]:
     errata=("erratum-observation-5",),
 )
 def _alternating() -> Iterator[Step]:
-    yield alpha_witness("Row 5 of Table 2.1", "5", exact_summaries(TABLE_2_1["5"]))
+    yield alpha_example("Row 5 of Table 2.1", "5", exact_summaries(TABLE_2_1["5"]))
     needed = (var_v * cov_c > cov_v * var_c) & (var_v * gap_product < cov_v * gap_square)
     yield decided(
         "Case 5 needs both of these.",
@@ -194,7 +194,7 @@ def _alternating() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "observation-6",
     "Mixtures can be nested",
     source="Camper, Observation 6",

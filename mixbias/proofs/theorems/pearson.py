@@ -7,18 +7,18 @@ import numpy as np
 import sympy as sp
 
 from mixbias import statistics
-from mixbias.proofs.derivations import item_covariance
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.definitions import item_covariance
+from mixbias.proofs.entries import EntryGroup
 from mixbias.proofs.notation import p
 from mixbias.proofs.steps import Step, decided, equation, exact, identity
 
-chapter = Chapter()
+group = EntryGroup()
 SOURCE = "Beyond the thesis"
 N, D, r, r_m, h = sp.symbols("N D r_V r_M h")
 # Two variances and a covariance for V, the same for C, and the two differences in mean.
 MOMENTS = sp.symbols("sigma_11V sigma_22V sigma_12V sigma_11C sigma_22C sigma_12C Delta_1 Delta_2")
 # For a positive valid correlation, every pattern that can occur.
-WITNESSES = {
+EXAMPLES = {
     "0": (2, 2, 1, 2, 2, 1, 0, 0),
     "+": (2, 2, 1, 3, 3, 2, 0, 0),
     "-": (2, 2, 1, 1, 1, 0, 0, 0),
@@ -43,7 +43,7 @@ def _parts(moments: Sequence[sp.Expr]) -> tuple[sp.Expr, sp.Expr]:
     return both, first * second
 
 
-@chapter.entry(
+@group.entry(
     "pearson",
     "Pearson's r of a mixture",
     source=SOURCE,
@@ -51,7 +51,7 @@ def _parts(moments: Sequence[sp.Expr]) -> tuple[sp.Expr, sp.Expr]:
     "the product of its variances, each given by Lemma 2.0.1.",
     assumptions="Both variables vary in the mixture.",
     cites=("lemma-2.0.1",),
-    vouches=("statistics.regression.Pearson.ratio",),
+    covers=("statistics.regression.Pearson.ratio",),
 )
 def _pearson() -> Iterator[Step]:
     first, second, both = _mixed(MOMENTS)
@@ -61,13 +61,13 @@ def _pearson() -> Iterator[Step]:
         yield identity(f"The library's {text}.", found, derived, shown=equation(name, found))
 
 
-@chapter.entry(
+@group.entry(
     "pearson-patterns",
     "Pearson's bias changes sign at most three times, and then it first shrinks r",
     source=SOURCE,
     statement="The bias of Pearson's r changes sign at most three times. Three changes go `-+-+` "
     "if the valid r is positive, and `+-+-` if it is negative. If it is 0, the bias has one of "
-    "alpha's five patterns. `pearson-witnesses` shows that nothing else is ruled out.",
+    "alpha's five patterns. `pearson-examples` shows that nothing else is ruled out.",
     assumptions="Both variables vary in the valid population. Rescaling leaves r as it is, so let "
     "their variances there be 1.",
     cites=("pearson", "theorem-2.1"),
@@ -106,8 +106,8 @@ def _patterns() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
-    "pearson-witnesses",
+@group.entry(
+    "pearson-examples",
     "Every other pattern of Pearson's bias occurs",
     source=SOURCE,
     statement="With a positive valid r, all eight patterns that `pearson-patterns` allows occur. "
@@ -116,8 +116,8 @@ def _patterns() -> Iterator[Step]:
     "isolated in exact arithmetic.",
     cites=("pearson",),
 )
-def _witnesses() -> Iterator[Step]:
-    for pattern, moments in WITNESSES.items():
+def _examples() -> Iterator[Step]:
+    for pattern, moments in EXAMPLES.items():
         proper = all(x > 0 and xy * xy < x * y for x, y, xy in (moments[:3], moments[3:6]))
         yield exact(
             f"$V$ {moments[:3]} and $C$ {moments[3:6]}, means {moments[6:]} apart: `{pattern}`.",

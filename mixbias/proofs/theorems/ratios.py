@@ -6,17 +6,18 @@ from functools import partial
 import sympy as sp
 
 from mixbias import statistics
-from mixbias.proofs.algebra.forms import cov_of, form_of, gap_of
+from mixbias.proofs.algebra.forms import form_of
 from mixbias.proofs.algebra.moments import moment_derivation
-from mixbias.proofs.derivations import Delta_i, Delta_j, item_covariance, sigma_ijC, sigma_ijV
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.algebra.symbols import cov_of, gap_of
+from mixbias.proofs.definitions import Delta_i, Delta_j, item_covariance, sigma_ijC, sigma_ijV
+from mixbias.proofs.entries import EntryGroup
 from mixbias.proofs.notation import INSIDE, a, b, bias, p
 from mixbias.proofs.regions import ALPHA, QUADRATIC
 from mixbias.proofs.steps import HIDDEN, Step, decided, equation, exact, identity
 from mixbias.statistics import RatioStatistic
 from mixbias.statistics.formulas import Ratio
 
-chapter = Chapter()
+group = EntryGroup()
 SOURCE = "Beyond the thesis"
 N_V, N_C, N_G, N_M, D_V, D_C, D_G, D_M = sp.symbols("N_V N_C N_Delta N_M D_V D_C D_Delta D_M")
 COEFFICIENTS = N_V * D_G - D_V * N_G, D_V * (N_C + N_G) - N_V * (D_C + D_G)
@@ -29,7 +30,7 @@ def _mixed(valid: sp.Expr, contaminant: sp.Expr, gaps: sp.Expr) -> sp.Expr:
     return terms.xreplace({sigma_ijV: valid, sigma_ijC: contaminant})
 
 
-@chapter.entry(
+@group.entry(
     "linear-ratio",
     "A ratio of linear forms in the covariances has alpha's five cases",
     source=SOURCE,
@@ -124,7 +125,7 @@ for _name, _title, _statistic, _meaning, _words, _code in (
         "statistics.reliability.SplitHalf.ratio",
     ),
 ):
-    chapter.entry(
+    group.entry(
         f"{_name}-cases",
         f"{_title} has the five cases, and each occurs",
         source=SOURCE,
@@ -133,11 +134,11 @@ for _name, _title, _statistic, _meaning, _words, _code in (
         assumptions="Items 0 and 1 are the two variables, or the two halves' totals. In the "
         "examples all variances are 2, and the valid covariance is 1.",
         cites=("linear-ratio",),
-        vouches=(_code,),
+        covers=(_code,),
     )(partial(_corollary, _statistic, _meaning, _words))
 
 
-@chapter.entry(
+@group.entry(
     "linear-ratio-poles",
     "The denominator must keep its sign",
     source=SOURCE,

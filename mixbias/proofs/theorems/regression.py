@@ -8,17 +8,18 @@ import sympy as sp
 from mixbias import bias as library
 from mixbias import populations, statistics
 from mixbias.populations.formulas import mixed_covariance
-from mixbias.proofs.algebra.forms import cov_of, form_of, gap_of, mean_of, moments_of
+from mixbias.proofs.algebra.forms import form_of
 from mixbias.proofs.algebra.moments import moment_derivation
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.algebra.symbols import cov_of, gap_of, mean_of, moments_of
+from mixbias.proofs.entries import EntryGroup
 from mixbias.proofs.steps import HIDDEN, Step, equation, identity, numerical
 
-chapter = Chapter()
+group = EntryGroup()
 MEANS = (1, 0, 2), (3, -1, 1)
 COVARIANCES = ((4, 1, 2), (1, 3, -1), (2, -1, 5)), ((2, -1, 0), (-1, 6, 2), (0, 2, 3))
 
 
-@chapter.entry(
+@group.entry(
     "regression-forms",
     "A slope, R squared and Cohen's d from the moments",
     source="The library's statistics",
@@ -26,7 +27,7 @@ COVARIANCES = ((4, 1, 2), (1, 3, -1), (2, -1, 5)), ((2, -1, 0), (-1, 6, 2), (0, 
     "predictors, and the difference of two groups' means over their pooled SD.",
     assumptions="The predictors are not collinear, and both groups are there and vary.",
     cites=("lemma-2.0.1",),
-    vouches=(
+    covers=(
         "statistics.regression.RSquared.ratio",
         "statistics.regression.CohensD.ratio",
         "statistics.linear.cramer",
@@ -67,14 +68,14 @@ def _forms() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "derived-curves",
     "The library's curves have the derived coefficients",
     source="The library's exact curves",
     statement="On one pair of three-item populations, `bias_of` finds the coefficients that "
     "`derive` gives in symbols, for a mean, a split half, two slopes and R squared. A "
     "function of rows gets the curve of the same function of moments.",
-    vouches=("bias.curves.bias_of",),
+    covers=("bias.curves.bias_of",),
 )
 def _curves() -> Iterator[Step]:
     point: dict[sp.Symbol, int] = {}

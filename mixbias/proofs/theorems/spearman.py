@@ -9,7 +9,7 @@ from mixbias import bias as library
 from mixbias.bias import formulas
 from mixbias.bias.thesis import SPEARMAN_SETS
 from mixbias.populations.formulas import mixed_mean
-from mixbias.proofs.derivations import (
+from mixbias.proofs.definitions import (
     F_C,
     F_V,
     Q_TABLE,
@@ -22,19 +22,19 @@ from mixbias.proofs.derivations import (
     mixed,
     spearman_derivation,
 )
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.entries import EntryGroup
+from mixbias.proofs.examples import approximately, enclosed_coefficients, enclosed_rho, within
 from mixbias.proofs.notation import a, b, c, p
 from mixbias.proofs.steps import HIDDEN, Step, assumed, equation, identity, numerical
-from mixbias.proofs.witnesses import approximately, enclosed_coefficients, enclosed_rho, within
 
-chapter = Chapter()
+group = EntryGroup()
 CONTINUOUS = "$V$ and $C$ have continuous margins with densities, and $W$ is independent of both."
 x, y, Delta_1, Delta_2 = sp.symbols("x y Delta_1 Delta_2")
 DELTAS = {Delta_1: f_C1 - f_V1, Delta_2: f_C2 - f_V2}
 LINEAR = f_V2 * Delta_1 + f_V1 * Delta_2
 
 
-@chapter.entry(
+@group.entry(
     "lemma-3.2.1",
     "The copula of a mixture",
     source="Camper, Lemma 3.2.1",
@@ -57,7 +57,7 @@ def _copula() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "lemma-3.2.2",
     "The margins of a mixture",
     source="Camper, Lemma 3.2.2",
@@ -78,7 +78,7 @@ def _margins() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "lemma-3.2.3",
     "The product of the marginal densities",
     source="Camper, Lemma 3.2.3",
@@ -96,7 +96,7 @@ def _densities() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "spearman-coefficients",
     "Spearman's coefficients, from the definitions",
     source="The derivation behind Camper, Theorem 3.2",
@@ -104,7 +104,7 @@ def _densities() -> Iterator[Step]:
     "computes from eight probabilities.",
     assumptions=CONTINUOUS,
     cites=("lemma-3.2.1", "lemma-3.2.2"),
-    vouches=("bias.formulas.spearman_coefficients",),
+    covers=("bias.formulas.spearman_coefficients",),
 )
 def _coefficients() -> Iterator[Step]:
     derived = spearman_derivation()
@@ -117,7 +117,7 @@ def _coefficients() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "theorem-3.2",
     "The three integrals",
     source="Camper, Theorem 3.2",
@@ -126,7 +126,7 @@ def _coefficients() -> Iterator[Step]:
     assumptions=CONTINUOUS,
     cites=("spearman-coefficients", "lemma-3.2.3"),
     errata=("erratum-support",),
-    vouches=("bias.formulas.spearman_integrands",),
+    covers=("bias.formulas.spearman_integrands",),
 )
 def _integrals() -> Iterator[Step]:
     gap = F_C - F_V
@@ -154,14 +154,14 @@ def _integrals() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "spearman-cubature",
     "The library's cubature gives those integrals",
     source="The library's cubature of Theorem 3.2",
     statement="On two of the thesis's normal sets, the valid rho and the three coefficients that "
     "the library integrates numerically are within $10^{-7}$ of enclosures of the closed form.",
     cites=("normal-closed-form",),
-    vouches=("bias.integrals.thesis_integrals",),
+    covers=("bias.integrals.thesis_integrals",),
 )
 def _cubature() -> Iterator[Step]:
     for case in ("1b", "3b"):
@@ -173,7 +173,7 @@ def _cubature() -> Iterator[Step]:
         yield numerical(f"Row {case} agrees.", agrees, approximately((a, b, c), enclosures))
 
 
-@chapter.entry(
+@group.entry(
     "spearman-boundaries",
     "Why the boundaries of the cases are common",
     source="A consequence of Camper, Theorem 3.2",
@@ -192,7 +192,7 @@ def _boundaries() -> Iterator[Step]:
     yield identity("Add the coefficients.", sum(found), ends, shown=a + b + c)
 
 
-@chapter.entry(
+@group.entry(
     "normal-closed-form",
     "The closed form for normal components",
     source="A consequence of Camper, Theorem 3.2",
@@ -201,7 +201,7 @@ def _boundaries() -> Iterator[Step]:
     "$h_2$ with correlation $r$.",
     assumptions="Means are $m$, variances $v$ and covariances $s$; all variances are positive.",
     cites=("spearman-coefficients",),
-    vouches=(
+    covers=(
         "bias.formulas.normal_arguments",
         "bias.formulas.spearman_arguments",
         "bias.formulas.kendall_arguments",

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import sympy as sp
 
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.entries import EntryGroup
+from mixbias.proofs.examples import alpha_example
 from mixbias.proofs.notation import a, b, k
 from mixbias.proofs.regions import ALPHA
 from mixbias.proofs.steps import HIDDEN, Step, decided, equation, identity
 from mixbias.proofs.theorems.alpha import coefficients
-from mixbias.proofs.witnesses import alpha_witness
 
-chapter = Chapter()
+group = EntryGroup()
 j, v, c, u, w, Delta, G, E = sp.symbols("j v c u w Delta G E")
 # What the careless items gain on the valid ones, and where the sign function ends.
 GAIN = (j - 1) * v - (k - 1) * c
@@ -32,7 +32,7 @@ def summaries() -> list[sp.Expr]:
     ]
 
 
-@chapter.entry(
+@group.entry(
     "partly-careless",
     "When a partly careless contaminant inflates alpha",
     source="Beyond the thesis, which names it as future work",
@@ -90,7 +90,7 @@ def _partly_careless() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "partly-careless-examples",
     "The same responder can deflate or inflate alpha, by when they turn",
     source="Beyond the thesis",
@@ -109,4 +109,4 @@ def _examples() -> Iterator[Step]:
         ("Straight-lining", 2, 8, "2"),
     ):
         values = [each.subs(common | {w: covariance, j: careless}) for each in summaries()]
-        yield alpha_witness(f"{style} on {careless} items", case, values)
+        yield alpha_example(f"{style} on {careless} items", case, values)

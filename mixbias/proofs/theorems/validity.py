@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import sympy as sp
 
 from mixbias.detect.permutation import formulas
-from mixbias.proofs.entries import Chapter
+from mixbias.proofs.entries import EntryGroup
 from mixbias.proofs.steps import Step, assumed, decided, identity
 
-chapter = Chapter()
+group = EntryGroup()
 NULL = (
     "A random responder's answers are exchangeable within each point-scale, independent between "
     "point-scales, and independent of the other rows."
@@ -17,7 +17,7 @@ alpha, K, tau = sp.symbols("alpha K tau", positive=True)
 FORMULAS = "detect.permutation.formulas"
 
 
-@chapter.entry(
+@group.entry(
     "pwp-validity",
     "The within-scale p-value is valid",
     source="Ilagan and Falk, sections 2.1, 2.2 and 2.5",
@@ -51,7 +51,7 @@ def _validity() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "mcp-validity",
     "Testing only the most common point-scale is valid",
     source="Ilagan and Falk, section 2.3",
@@ -73,7 +73,7 @@ def _most_common() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "independent-pvalues",
     "The point-scales' p-values are independent",
     source="Ilagan and Falk, section 2.4",
@@ -105,7 +105,7 @@ def _independence() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "fiaf-threshold",
     "The threshold of Flag If All Flag",
     source="Ilagan and Falk, section 2.4",
@@ -113,7 +113,7 @@ def _independence() -> Iterator[Step]:
     r"$1 - \alpha$.",
     assumptions=r"$0 < \alpha < 1$.",
     cites=("independent-pvalues",),
-    vouches=(f"{FORMULAS}.fiaf_threshold",),
+    covers=(f"{FORMULAS}.fiaf_threshold",),
 )
 def _fiaf() -> Iterator[Step]:
     threshold = formulas.fiaf_threshold(1 - alpha, K)
@@ -128,7 +128,7 @@ def _fiaf() -> Iterator[Step]:
     )
 
 
-@chapter.entry(
+@group.entry(
     "sias-threshold",
     "The threshold of Spare If All Spare",
     source="Ilagan and Falk, section 2.4",
@@ -136,7 +136,7 @@ def _fiaf() -> Iterator[Step]:
     r"least $1 - \alpha$.",
     assumptions=r"$0 < \alpha < 1$.",
     cites=("independent-pvalues",),
-    vouches=(f"{FORMULAS}.sias_threshold",),
+    covers=(f"{FORMULAS}.sias_threshold",),
 )
 def _sias() -> Iterator[Step]:
     threshold = formulas.sias_threshold(1 - alpha, K)
@@ -146,7 +146,7 @@ def _sias() -> Iterator[Step]:
     yield identity(text, 1 - threshold**K, 1 - alpha, shown=1 - tau**K)
 
 
-@chapter.entry(
+@group.entry(
     "one-point-scale",
     "On one point-scale the four methods are L1P1",
     source="Ilagan and Falk, section 2.2",

@@ -8,7 +8,7 @@ import sympy as sp
 
 from mixbias.errors import InputError
 from mixbias.proofs.claims.parsing import label_of
-from mixbias.proofs.claims.verdict import Recipe
+from mixbias.proofs.claims.verdict import PopulationCall
 from mixbias.proofs.notation import bias, p
 from mixbias.proofs.regions import Region, labelled
 from mixbias.proofs.solver import Point
@@ -17,14 +17,14 @@ Names = set[sp.Symbol]
 SHARE = sp.Dummy("p", positive=True)
 
 
-class Family(NamedTuple):
-    """Pairs of populations. Each solution of `constraints` gives one, through `recipes`."""
+class Candidates(NamedTuple):
+    """Pairs of populations. Each solution of `constraints` gives one, through `calls`."""
 
     constraints: sp.Basic
-    recipes: Callable[[Point], tuple[Recipe, Recipe]]
+    calls: Callable[[Point], tuple[PopulationCall, PopulationCall]]
 
 
-class Subject(ABC):
+class ClaimModel(ABC):
     """The meaning of the names in a claim about one statistic.
 
     Attributes
@@ -56,7 +56,7 @@ class Subject(ABC):
         """Return what all populations obey, for a claim's `typed` names and `used` unknowns."""
 
     @abstractmethod
-    def families(self, point: Point) -> Iterator[Family]:
+    def candidates(self, point: Point) -> Iterator[Candidates]:
         """Yield populations in which to look for a counterexample like `point`, best first."""
 
     def check_names(self, typed: Names) -> None:

@@ -30,7 +30,7 @@ def exact_summaries(row: AlphaSet) -> formulas.Summaries:
     return _summaries(list(moments), gaps)
 
 
-def alpha_witness(label: str, case: str, summaries: Sequence[sp.Expr]) -> Step:
+def alpha_example(label: str, case: str, summaries: Sequence[sp.Expr]) -> Step:
     """Check in fractions that six summaries fall in one of alpha's cases."""
     found = formulas.alpha_coefficients(formulas.Summaries(*map(sp.S, summaries)))
     values = dict(zip((a, b), found, strict=True))
@@ -73,7 +73,7 @@ def enclosed_case(coefficients: Sequence[ivmpf]) -> str | None:
     return case
 
 
-def spearman_witness(label: str, case: str, row: SpearmanSet) -> Step:
+def spearman_example(label: str, case: str, row: SpearmanSet) -> Step:
     """Check that two normal populations fall in a case, whatever the error of the enclosure."""
     coefficients = enclosed_coefficients(row)
     shown = approximately((a, b, c), coefficients)
