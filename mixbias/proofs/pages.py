@@ -44,7 +44,7 @@ These come from reading. There is nothing in them for a machine to check.
 
 | Place | Printed | Meant |
 |---|---|---|
-| Camper, chapter 1 | EntryGroup 4 concludes the thesis | Our copy ends with chapter 3 |
+| Camper, chapter 1 | Chapter 4 concludes the thesis | Our copy ends with chapter 3 |
 | Camper, proof of Theorem 2.1 | Figure 3.2; the subcases for two and four | \
 Figure 2.1; two and three |
 | Camper, Table 2.1, case 5 | The contaminant's means have the subscript iV | iC |
