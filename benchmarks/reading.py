@@ -9,13 +9,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from timeit import repeat
 
+import numpy as np
 import pandas as pd
 
 from mixbias.survey import read_survey
 
+
+def parquet_with_gaps(frame, path, index):
+    """pandas stores a column of whole numbers as decimals once it has a gap."""
+    frame.mask(np.random.default_rng(0).random(frame.shape) < 0.01).to_parquet(path, index=index)
+
+
 FORMATS = {
-    ".csv": (pd.DataFrame.to_csv, pd.read_csv),
-    ".parquet": (pd.DataFrame.to_parquet, pd.read_parquet),
+    "survey.csv": (pd.DataFrame.to_csv, pd.read_csv),
+    "survey.parquet": (pd.DataFrame.to_parquet, pd.read_parquet),
+    "gaps.parquet": (parquet_with_gaps, pd.read_parquet),
 }
 
 
@@ -27,13 +35,13 @@ def main() -> None:
     dass, codebook = pd.read_csv(options.data / "dass.csv"), options.data / "dass.toml"
     print("| File | Rows | read_survey (s) | pandas (s) | Ratio |\n|---|--:|--:|--:|--:|")
     with TemporaryDirectory() as folder:
-        for suffix, (write, read) in FORMATS.items():
+        for name, (write, read) in FORMATS.items():
             for rows in options.rows:
-                path = Path(folder) / f"survey{suffix}"
+                path = Path(folder) / name
                 write(dass.sample(rows, replace=True, random_state=0), path, index=False)
                 jobs = partial(read_survey, path, codebook), partial(read, path)
                 ours, theirs = (min(repeat(job, number=1, repeat=3)) for job in jobs)
-                print(f"| {suffix} | {rows:,} | {ours:.3f} | {theirs:.3f} | {ours / theirs:.2f} |")
+                print(f"| {name} | {rows:,} | {ours:.3f} | {theirs:.3f} | {ours / theirs:.2f} |")
 
 
 if __name__ == "__main__":

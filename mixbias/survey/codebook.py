@@ -7,9 +7,11 @@ from collections import Counter
 from functools import cached_property
 from typing import Annotated, Any, TypeAlias
 
+import numpy as np
 from msgspec import Meta, Struct, convert
 from msgspec.structs import force_setattr
 
+from mixbias.arrays import Bools
 from mixbias.errors import InputError
 from mixbias.limits import check_limit
 from mixbias.survey.spelling import listed, shown, suggestion, value_key
@@ -75,6 +77,11 @@ class Scale(Section, frozen=True):
         """The lowest code of a range, or None if the levels were listed."""
         return self.range[0] if self.range else None
 
+    @property
+    def is_reversed(self) -> Bools:
+        """Which of the items are reverse-worded."""
+        return np.array([item in self.reverse for item in self.items])
+
     @cached_property
     def coding(self) -> dict[str | float, int]:
         """The answer, 1..points, that each `value_key` stands for."""
@@ -106,7 +113,8 @@ class Screening(Section, frozen=True):
 
     def __post_init__(self) -> None:
         rules = convert(self.exclude, Exclude, strict=False)
-        force_setattr(self, "exclude", {k: it for k in self.exclude if (it := getattr(rules, k))})
+        switched_on = {rule: limit for rule in self.exclude if (limit := getattr(rules, rule))}
+        force_setattr(self, "exclude", switched_on)
         if empty := [name for name, passing in self.checks.items() if not passing]:
             raise InputError(f"List the answers that pass the check {shown(empty[0])}, as in [3].")
         if rules.seconds_below and not self.seconds:
@@ -124,7 +132,8 @@ class Analyses(Section, frozen=True):
 
     def __post_init__(self) -> None:
         for model in self.models:
-            if [bool(side.strip()) for side in model.split("~")] != [True, True]:
+            sides = [side.strip() for side in model.split("~")]
+            if len(sides) != 2 or "" in sides:
                 raise InputError(
                     f"The model {shown(model)} needs an outcome, a ~ and its predictors, "
                     'as in "accuracy ~ mania + age".'

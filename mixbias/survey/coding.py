@@ -29,36 +29,34 @@ class Stray:
 
 def code_answers(
     table: Table, book: Codebook, positions: Mapping[str, int]
-) -> tuple[Floats, dict[str, set[int]], list[str]]:
-    """Return raw answers (rows, items), the answers given to each item, and notes."""
+) -> tuple[Floats, list[str]]:
+    """Return raw answers (rows, items) and notes, or stop at values that the codebook lacks."""
     # Arrow's pool reuses the memory that reading the file has just freed.
     memory = pa.allocate_buffer(8 * len(positions) * len(table))
     columns = np.frombuffer(memory).reshape(len(positions), len(table))
-    used, strays, marks = {}, defaultdict[str | float, list[Stray]](list), Counter[str]()
+    strays, marks = defaultdict[str | float, list[Stray]](list), Counter[str]()
     for column, (item, position) in zip(columns, positions.items(), strict=True):
         scale, declared = book.groups_of[item][0], table.coding(position)
         missing = {value_key(code) for group in book.groups_of[item] for code in group.missing}
-        cells, index = table.distinct(position)
+        cells, index = table.encoded(position)
         answers = np.array([_answer(cell, scale, missing, declared) for cell in cells], float)
-        for at in np.flatnonzero(answers == UNKNOWN):
-            key, answers[at] = value_key(cells[at]), np.nan
-            if cells[at].strip() in EMPTY_MARKS:
-                marks[cells[at].strip()] += int(np.count_nonzero(index == at))
-            elif key in strays or len(strays) <= VALUES_REPORTED:
-                strays[key].append(Stray(cells[at], table.rows[index == at], item, scale))
         if item in book.stored_reversed:
-            answers = scale.points + 1 - answers
-        answers.take(index, out=column, mode="clip")
-        used[item] = set(map(int, answers[answers > 0]))
+            answers = np.where(answers == UNKNOWN, UNKNOWN, scale.points + 1 - answers)
+        answers.take(index, out=column, mode="clip")  # The default mode copies the column.
+        if UNKNOWN not in answers:
+            continue
+        unknown = np.flatnonzero(column == UNKNOWN)
+        column[unknown] = np.nan
+        for at, count in zip(*np.unique(index[unknown], return_counts=True), strict=True):
+            cell, key = cells[at].strip(), value_key(cells[at])
+            if cell in EMPTY_MARKS:
+                marks[cell] += int(count)
+            elif key in strays or len(strays) <= VALUES_REPORTED:
+                strays[key].append(Stray(cell, table.rows[index == at], item, scale))
     if strays:
-        lines = [_described(same, table) for same in strays.values()]
-        if len(lines) > VALUES_REPORTED:
-            lines[-1] = "There are more such values."
-        opening = f"{table.name} has values that the codebook does not explain."
-        fix = _fix([stray for same in strays.values() for stray in same], table)
-        raise InputError("\n".join([opening, *lines, fix]))
-    notes = [f'Read "{it}" as no answer in {counted(n, "cell")}.' for it, n in marks.items()]
-    return columns.T, used, notes
+        raise _refusal(list(strays.values()), table)
+    notes = [f'Read "{mark}" as no answer in {counted(n, "cell")}.' for mark, n in marks.items()]
+    return columns.T, notes
 
 
 def _answer(cell: str, scale: Scale, missing: set[str | float], declared: Coding) -> float:
@@ -69,9 +67,18 @@ def _answer(cell: str, scale: Scale, missing: set[str | float], declared: Coding
     if isinstance(label, str) and label in missing:
         return np.nan
     # Levels that are all numbers mean the codes, even where value labels are numbers too.
-    if label != key and label in scale.coding and str in map(type, scale.coding):
+    if label != key and label in scale.coding and any(isinstance(it, str) for it in scale.coding):
         return scale.coding[label]
     return scale.coding.get(key) or scale.coding.get(TRUTH.get(key, ""), UNKNOWN)
+
+
+def _refusal(by_value: list[list[Stray]], table: Table) -> InputError:
+    lines = [f"{table.name} has values that the codebook does not explain."]
+    lines += [_described(same, table) for same in by_value[:VALUES_REPORTED]]
+    if len(by_value) > VALUES_REPORTED:
+        lines.append("There are more such values.")
+    lines.append(_fix([stray for same in by_value for stray in same], table))
+    return InputError("\n".join(lines))
 
 
 def _described(same: list[Stray], table: Table) -> str:
@@ -83,9 +90,9 @@ def _described(same: list[Stray], table: Table) -> str:
         options = f"a whole number in the range of {shown(scale.name)}, {low} to {high}"
     spellings = [code for level in scale.levels for code in level if isinstance(code, str)]
     also = f" It is also in {listed((it.item for it in same[1:]), 4)}." if same[1:] else ""
+    value = f"{shown(stray.value)} (labelled {shown(label)})" if label else shown(stray.value)
     return (
-        f"Column {shown(stray.item)}: {shown(stray.value)}"
-        f"{f' (labelled {shown(label)})' if label else ''} in {counted(len(stray.rows), 'row')}, "
+        f"Column {shown(stray.item)}: {value} in {counted(len(stray.rows), 'row')}, "
         f"first in row {stray.rows[0]:,}, is not {options}."
         f"{suggestion(stray.value, spellings)}{also}"
     )

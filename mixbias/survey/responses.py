@@ -109,7 +109,7 @@ class Survey:
 
     def reversed(self, scale: str) -> Bools:
         """Return which of a scale's items are reverse-scored."""
-        return np.isin(self._scale(scale).items, self._scale(scale).reverse)
+        return self._scale(scale).is_reversed
 
     def keyed(self, scale: str, answers: Floats | None = None) -> Floats:
         """Return a scale's answers (rows, its items), with its reversed items turned round.
@@ -117,8 +117,8 @@ class Survey:
         `answers` may give other raw answers to the same items, such as simulated ones.
         """
         keyed = (self.answers if answers is None else answers)[..., self.columns(scale)]
-        turned = self.reversed(scale)
-        keyed[..., turned] = self._scale(scale).points + 1 - keyed[..., turned]
+        reverse = self.reversed(scale)
+        keyed[..., reverse] = self._scale(scale).points + 1 - keyed[..., reverse]
         return keyed
 
     def _scale(self, name: str) -> Scale:
@@ -160,7 +160,7 @@ def survey_of(table: Table, book: Codebook) -> Survey:
     """Return the survey in a table that has a row for each respondent."""
     try:
         positions = _positions(table, book)
-        answers, used, notes = code_answers(table, book, positions)
+        answers, notes = code_answers(table, book, positions)
     except InputError as error:
         if table.guessed_encoding is None or str(error).isascii():
             raise
@@ -177,11 +177,7 @@ def survey_of(table: Table, book: Codebook) -> Survey:
     items = list(positions)
     for item, (scale, *_) in book.groups_of.items():
         check_stated_order(item, scale, table.coding(positions[item]), book.draft)
-    if not any(used.values()):
-        raise InputError(f"{table.name} has no answer to any of the codebook's items.")
-    if empty := [item for item in items if not used[item]]:
-        notes.append(f"Nobody answered {listed(empty)}.")
-    notes += check_answers(answers, used, book)
+    notes += check_answers(answers, items, book)
     for column in book.analyses.compare:
         table.find(column)
     page_names, seconds = read_seconds(table, book, items)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d{1,2})?", re.ASCII)
 # What word processors make of apostrophes, quotes, dashes and the minus sign; invisible marks.
@@ -12,6 +13,7 @@ PLAIN = str.maketrans(
 )
 
 
+@lru_cache(2**12)  # Answers and names repeat from column to column.
 def folded(text: str) -> str:
     """Return text without its letter case, typography, outer quotes and spare spaces."""
     plain = unicodedata.normalize("NFKC", text).translate(PLAIN).casefold()

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 # How R, pandas, SAS, SPSS and databases write an empty cell. A scale's levels come first.
 EMPTY_MARKS = {"NA", "NaN", "nan", "<NA>", ".", "#NULL!", "NULL"}
+# Reading one value as text takes about as long as hashing this many cells.
+ROWS_PER_VALUE = 1000
 
 
 @dataclass(frozen=True)
@@ -107,9 +109,9 @@ class Table:
 
     def positions(self, name: str) -> list[int]:
         """Return the columns that answer to a name. An exact match hides looser ones."""
-        exact, loose, other = self._spellings
+        exact, loose, aliased = self._spellings
         key = name_key(name)
-        return exact.get(name) or loose.get(key) or other.get(key) or []
+        return exact.get(name) or loose.get(key) or aliased.get(key) or []
 
     def find(self, name: str) -> int:
         """Return the position of the one column with this name, in any letter case."""
@@ -141,16 +143,22 @@ class Table:
 
     def distinct(self, position: int) -> tuple[list[str], Ints]:
         """Return a column's different cells, as text, and each row's index among them."""
+        values, index = _dictionary(self.cells[position])
+        if (used := np.bincount(index, minlength=len(values)) > 0).all():
+            return values, index
+        return list(compress(values, used)), (used.cumsum() - 1)[index]
+
+    def encoded(self, position: int) -> tuple[list[str], Ints]:
+        """Return `distinct` more quickly, at the price of listing cells that no row has."""
         cells = self.cells[position]
-        is_coded = cells.type == CODED_TEXT and not cells.null_count
-        cells = cells if is_coded or pa.types.is_primitive(cells.type) else as_text(cells)
-        encoded = pc.dictionary_encode(cells, null_encoding="encode").combine_chunks()
-        values = as_text(encoded.dictionary).to_pylist()
-        index = np.asarray(np.from_dlpack(encoded.indices), np.intp)  # to_numpy imports pandas.
-        # Coded text may list values that no row has.
-        if is_coded and not (used := np.bincount(index, minlength=len(values)) > 0).all():
-            return list(compress(values, used)), (used.cumsum() - 1)[index]
-        return values, index
+        if pa.types.is_signed_integer(cells.type) and not cells.null_count:
+            low, high = (end.as_py() for end in pc.min_max(cells).values())
+            if (high - low) * ROWS_PER_VALUE < len(cells):  # Subtracting is quicker than hashing.
+                index = np.empty(len(cells), np.intp)
+                np.concatenate([np.from_dlpack(chunk) for chunk in cells.chunks], out=index)
+                index -= low
+                return list(map(str, range(low, high + 1))), index
+        return _dictionary(cells)
 
     def to_frame(self) -> DataFrame:
         """Return every column as text, as typed."""
@@ -198,14 +206,23 @@ class Table:
 
     @cached_property
     def _spellings(self) -> list[dict[str, list[int]]]:
-        exact, loose, other = (defaultdict[str, list[int]](list) for _ in range(3))
+        exact, loose, aliased = (defaultdict[str, list[int]](list) for _ in range(3))
         for position, name in enumerate(self.columns):
             exact[name].append(position)
             loose[name_key(name)].append(position)
         for position, aliases in enumerate(self.header.aliases):
             for key in set(map(name_key, aliases)) - {""}:
-                other[key].append(position)
-        return [exact, loose, other]
+                aliased[key].append(position)
+        return [exact, loose, aliased]
+
+
+def _dictionary(cells: pa.ChunkedArray) -> tuple[list[str], Ints]:
+    is_coded = cells.type == CODED_TEXT and not cells.null_count
+    if not is_coded and not pa.types.is_primitive(cells.type):
+        cells = as_text(cells)
+    encoded = pc.dictionary_encode(cells, null_encoding="encode").combine_chunks()
+    index = np.from_dlpack(encoded.indices)  # to_numpy would import pandas.
+    return as_text(encoded.dictionary).to_pylist(), index.astype(np.intp)
 
 
 def check_unpacked(path: Path, size: int) -> None:

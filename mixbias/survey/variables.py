@@ -84,7 +84,9 @@ def missing_codes(table: Table, book: Codebook, name: str) -> Sequence[Code]:
     for column, codes in book.analyses.missing.items():
         if table.find(column) == position:
             return codes
-    if doubtful := {value_key(code) for code in book.missing if not is_sentinel(code)}:
+    # A draft lists the missing codes under each scale, and not at the top.
+    everywhere = set.intersection(*(set(map(value_key, it.missing)) for it in book.groups))
+    if doubtful := {code for code in everywhere if not is_sentinel(code)}:
         cells = table.distinct(position)[0]
         keys = {value_key(cell) for cell in cells if not is_gap(cell, set(), Coding())}
         if (found := sorted(keys & doubtful)) and len(keys) > 2:

@@ -14,7 +14,7 @@ NO_ANSWER = re.compile(
     r"|nicht beantwortet|no sabe|ne sai[st] pas)|^na$"
 )
 # Options from lowest to highest. Those of one step, between bars, have no agreed order.
-LADDERS = [
+SEQUENCES = [
     "never < almost never|hardly ever|very rarely < rarely|seldom < occasionally|sometimes"
     " < about half the time < fairly often < often|frequently|usually|most of the time"
     " < very often|very frequently < almost always|nearly always < always",
@@ -39,6 +39,10 @@ LADDERS = [
     " < stimme voll zu|stimme voll und ganz zu",
     "totalmente en desacuerdo|muy en desacuerdo < en desacuerdo"
     " < ni de acuerdo ni en desacuerdo|neutral < de acuerdo < totalmente de acuerdo|muy de acuerdo",
+]
+PLACES = [
+    {label: at for at, step in enumerate(sequence.split(" < "), 1) for label in step.split("|")}
+    for sequence in SEQUENCES
 ]
 # How far an adverb takes a word such as "agree" from the middle.
 STRENGTHS = {
@@ -77,12 +81,9 @@ def places(labels: Sequence[str]) -> list[int] | None:
     (None, None)
     """
     texts = [NUMBERED.sub("", folded(it)) for it in labels]
-    readings = [list(map(_graded, texts))]
-    for ladder in LADDERS:
-        steps = {it: at for at, step in enumerate(ladder.split(" < "), 1) for it in step.split("|")}
-        readings.append(list(map(steps.get, texts)))
-    for reading in readings:
-        known = [place for place in reading if place is not None]
+    graded = {text: place for text in texts if (place := _graded(text)) is not None}
+    for reading in (graded, *PLACES):
+        known = [reading[text] for text in texts if text in reading]
         if len(set(known)) == len(labels):
             return known
     return None

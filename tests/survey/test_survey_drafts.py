@@ -180,6 +180,37 @@ def test_a_small_sample_shows_swapped_codes_and_an_unlabelled_dont_know(seed):
     assert drafted(frame.mask(np.random.default_rng(seed).random(frame.shape) < 0.06, 6))[1]
 
 
+@pytest.mark.parametrize("rows", [70, 300])
+@pytest.mark.parametrize("people", [1, 0.04], ids=["from anyone", "from a few people"])
+def test_a_rare_dont_know_is_asked_about(rows, people):
+    asked = []
+    for seed in range(10):
+        rng, frame = np.random.default_rng(seed), block(rows=rows, seed=seed, reverse=())
+        chances = np.where(np.arange(rows) < people * rows, 0.02 / people, 0)
+        unsure = rng.random(frame.shape) < chances[:, None]
+        asked.append(bool(drafted(frame.mask(unsure, 6))[1]))
+    assert sum(asked) >= 9
+
+
+def test_a_rare_highest_option_needs_no_question():
+    rng = np.random.default_rng(0)
+    latent = 0.75 * rng.normal(size=(400, 1)) + 0.66 * rng.normal(size=(400, 6))
+    frame = pd.DataFrame(np.digitize(latent, [-0.5, 0.4, 1.2, 2.2]) + 1, columns=NAMES)
+    assert 0 < (frame == 5).mean(axis=None) < 0.03
+    assert drafted(frame)[1] == ""
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_small_sample_shows_one_misordered_item(seed):
+    frame = block(rows=70, seed=seed)
+    assert drafted(frame.assign(calm_3=recoded(frame.calm_3, [1, 2, 5, 3, 4])))[1]
+
+
+@pytest.mark.parametrize("share", [0.15, 0.3])
+def test_random_responders_do_not_make_a_large_samples_items_look_misordered(share):
+    assert drafted(example_survey(5000, share).table)[1] == ""
+
+
 def test_an_item_that_uses_part_of_the_range_stays():
     draft, _ = drafted(block().assign(calm_3=lambda it: it.calm_3.clip(upper=2)))
     assert draft["scales"] == {"calm": CALM}

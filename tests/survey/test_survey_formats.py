@@ -59,6 +59,32 @@ def test_every_format_reads_and_writes_alike(file):
         read_table(out)
 
 
+@pytest.mark.parametrize("name", ["workbook.xls", "workbook.ods"])
+def test_other_workbooks_are_read_and_cleaned_as_xlsx(name, reference, tmp_path):
+    survey = read_survey(reference / name, BOOK)
+    np.testing.assert_array_equal(survey.answers, ANSWERS)
+    assert (survey.ids, survey.rows.tolist()) == (["007", "b", "c"], [1, 2, 4])
+    survey.table.write_rows([True, False, True], out := tmp_path / f"cleaned{survey.table.suffix}")
+    title, _, *kept = openpyxl.load_workbook(out)["Answers"].values
+    assert (title[0], kept) == ("Wave 2", [("id", "q1", "q2"), ("007", 0, 1), ("c", -9, 2)])
+
+
+@pytest.mark.parametrize("kind", ["int8", "int64", "uint8", "Int64"])
+def test_long_columns_of_whole_numbers_are_read_as_short_ones_are(kind):
+    frame = pd.DataFrame(np.random.default_rng(0).choice([1, 2, 3, 9], (20_000, 2)), dtype=kind)
+    frame = frame.add_prefix("q")
+    book = scale(list(frame), range=[1, 3], missing=[9])
+    expected = frame.astype(float).replace(9, np.nan)
+    survey = read_survey(frame, book)
+    np.testing.assert_array_equal(survey.answers, expected)
+    assert survey.notes == ()
+    frame.iloc[[12_345, 19_999], 1] = 7
+    with pytest.raises(
+        InputError, match=r'explain.\nColumn "q1": 7 in 2 rows, first in row 12,346'
+    ):
+        read_survey(frame, book)
+
+
 def test_a_misnamed_file_is_told_so(file):
     with pytest.raises(InputError, match="give it the ending of its format"):
         read_table(file.rename(file.with_suffix(".csv")))

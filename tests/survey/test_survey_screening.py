@@ -125,6 +125,9 @@ def test_the_items_missing_codes_in_other_columns():
     assert read.variable("town").tolist() == ["x", "y", ""]
     with pytest.raises(InputError, match=r'"kids" holds 0.*\[analyses.missing\]'):
         read.numbers("kids")
+    as_drafted = {"scales": {name: it | {"missing": [0]} for name, it in BOOK["scales"].items()}}
+    with pytest.raises(InputError, match='"kids" holds 0'):
+        survey(columns, as_drafted).numbers("kids")
     stated = {"missing": [0], "analyses": {"missing": {"kids": []}}}
     assert survey(columns, stated).numbers("kids").tolist() == [0, 1, 2]
     with pytest.raises(InputError, match='"age", row 3: "ten" is not a plain number'):

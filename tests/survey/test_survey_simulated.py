@@ -98,6 +98,13 @@ def test_codes_out_of_order_stop_until_they_are_listed(codes, message):
     np.testing.assert_array_equal(read_survey(frame, book(levels=codes)).answers, honest())
 
 
+@pytest.mark.parametrize("items", [["bold_1", "bold_2"], ["bold_1", "bold_2", "bold_3"]])
+def test_a_short_weak_scale_is_not_said_to_be_keyed_wrongly(items):
+    frame = (honest(5000, loading=0.4) + 1) // 2
+    assert frame[items].corr().min(axis=None) > 0
+    assert read_survey(frame, {"scales": {"s": {"items": items, "range": [1, 3]}}}).notes == ()
+
+
 def test_an_unused_end_is_noted():
     notes = read_survey(honest(), book(range=[0, 5])).notes
     assert [note.split(".")[0] for note in notes] == [f'Nobody chose 0 in "{it}"' for it in SCALES]

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from mixbias.arrays import Ints
 from mixbias.survey.codebook import Code
-from mixbias.survey.evidence import sampled_rows
+from mixbias.survey.sampling import sampled_rows
 from mixbias.survey.spelling import value_key
 from mixbias.survey.table import Table
 from mixbias.survey.variables import is_gap, is_sentinel
@@ -18,6 +19,13 @@ from mixbias.survey.vocabulary import is_no_answer
 MOST_VALUES, MOST_LABELS = 210, 15
 # With fewer answers beside the commonest, one column may follow from another by chance.
 FEWEST_VARIED = 10
+
+
+class Mode(NamedTuple):
+    """The commonest answer, as the file spells it, and its share."""
+
+    answer: Code
+    share: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +57,9 @@ class Column:
         return sum(self.answers[code] for code in self.codes) >= 0.98 * self.answers.total()
 
     @property
-    def mode(self) -> tuple[Code, float]:
-        """The commonest answer, as the file spells it, and its share."""
+    def mode(self) -> Mode:
         key, count = self.answers.most_common(1)[0]
-        return self.spellings[key], count / self.answers.total()
+        return Mode(self.spellings[key], count / self.answers.total())
 
     @cached_property
     def pattern(self) -> Ints:
@@ -88,7 +95,7 @@ def read_column(table: Table, position: int) -> Column | None:
 
 def find_copies(columns: list[Column]) -> Iterator[int]:
     """Yield the columns that follow from one whose name they hold, or repeat an earlier one."""
-    varied = [it for it in columns if it.answers.total() * (1 - it.mode[1]) >= FEWEST_VARIED]
+    varied = [it for it in columns if it.answers.total() * (1 - it.mode.share) >= FEWEST_VARIED]
     seen = set()
     for column in varied:
         sources = (it for it in varied if it is not column and it.name in column.name)

@@ -10,6 +10,7 @@ from mixbias.survey.table import Table
 
 # The patterns below take a time that grows with the square of a name's length.
 LONGEST_NAME = 2_000
+SHORT_NAME_WORDS = 3
 # Timers, free text, and REDCap's own columns and tick boxes.
 NEVER_ITEMS = re.compile(
     r"\b(click|page submit|duration|seconds|latency|timing|timer|elapsed?|rt|text|comments?"
@@ -51,7 +52,7 @@ def find_blocks(table: Table) -> dict[str, list[int]]:
 def is_named(pattern: re.Pattern[str], name: str) -> bool:
     """Whether a short name has one of the words. A whole question may mention anything."""
     words = name_key(re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)", " ", name))
-    return len(name.split()) <= 3 and bool(pattern.search(words))
+    return len(name.split()) <= SHORT_NAME_WORDS and bool(pattern.search(words))
 
 
 def _may_be_item(table: Table, position: int) -> bool:
@@ -66,7 +67,7 @@ def _may_be_item(table: Table, position: int) -> bool:
 
 def _templates(table: Table, names: dict[int, str]) -> dict[int, str]:
     """Return each name with # for its counter. Of two counters, neighbours differ in the item's."""
-    options = {position: list(_options(table, position)) for position in names}
+    options = {position: list(_candidates(table, position)) for position in names}
     sizes = Counter(it for templates in options.values() for it in templates)
     neighbours = Counter(
         it for at, templates in options.items() for it in templates if it in options.get(at + 1, ())
@@ -77,14 +78,15 @@ def _templates(table: Table, names: dict[int, str]) -> dict[int, str]:
     }
 
 
-def _options(table: Table, position: int) -> Iterator[str]:
+def _candidates(table: Table, position: int) -> Iterator[str]:
+    """Yield the templates that a column's name could follow."""
     name = table.columns[position]
     key = MARKED_REVERSED.sub("", name_key(name))
     if table.header.questions and table.header.questions[position]:
         yield table.header.questions[position]
     elif match := BRACKETED.fullmatch(name):
         yield match[1]
-    elif counters := list(COUNTER.finditer(key)) * (len(name.split()) <= 3):
+    elif len(name.split()) <= SHORT_NAME_WORDS and (counters := list(COUNTER.finditer(key))):
         others = [it for it in counters if not WAVE.search(key, 0, it.start())]
         for counter in reversed(others or counters):
             yield f"{key[: counter.start()]}#{key[counter.end() :]}"

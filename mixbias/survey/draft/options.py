@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mixbias.arrays import Floats
+from mixbias.survey.code_order import MOST_LIKERT_POINTS
 from mixbias.survey.draft.columns import Column
-from mixbias.survey.evidence import MOST_LIKERT_POINTS
 from mixbias.survey.spelling import counted, listed, shown
 from mixbias.survey.vocabulary import is_no_answer, is_out_of_order, own_numbers, places
 
@@ -19,8 +19,6 @@ USUAL_RANGES = {
     *((1, high) for high in (2, 3, 4, 5, 6, 7, 9, 10, 11, 100)),
     *((-high, high) for high in (1, 2, 3, 4, 5, 50, 100)),
 }
-# An end that is chosen this rarely, beside its neighbour, may be a slip or a missing code.
-RARE_TOP, RARE_ZERO = 0.02, 0.15
 
 
 @dataclass
@@ -123,10 +121,6 @@ def _codes(
         )
     elif not {low, high} <= set(labels) and (low, high) not in USUAL_RANGES:
         doubt = f"Did the options run from {low} to {high}, all of them answers?"
-    elif not is_slider and high not in labels and counts[high] < RARE_TOP * counts[high - 1]:
-        doubt = f"The code {high} is in only {counted(counts[high], 'cell')}. Is it an option?"
-    elif not is_slider and low == 0 and not labels and counts[0] < RARE_ZERO * counts[1]:
-        doubt = "Few cells hold 0. Is it an option, and not a missing code?"
     return ResponseOptions([*(span if is_slider else codes)], doubts=[doubt] if doubt else [])
 
 
@@ -139,7 +133,9 @@ def _lies_apart(
     top = max((it for it in codes if it <= 11 and (it != 9 or 8 in codes)), default=0)
     if code == 0:
         return top in (5, 7, 9) and counts[0] < counts[1] / 2 and -top // 2 not in codes
-    return code >= 55 or (code == 9 > top) or (code < 0 and top > 2 and -2 not in codes)
+    if code < 0:
+        return top > 2 and -2 not in codes
+    return code >= 55 or (code == 9 and top < 9)
 
 
 def _labels(answers: set[str | float], stated: dict[str | float, str]) -> ResponseOptions | None:
@@ -158,7 +154,8 @@ def _labels(answers: set[str | float], stated: dict[str | float, str]) -> Respon
         )
     options = ResponseOptions([keys[at] for at in np.argsort(order)], stated=bool(worded))
     below, above = (sum(sign * place > 0 for place in order) for sign in (-1, 1))
-    lopsided = (0 in order or below > 1) and below != above
-    if lopsided if worded else max(order) - min(order) >= len(order):
+    lopsided = below != above and (0 in order or below > 1)
+    has_hole = max(order) - min(order) >= len(order)
+    if (worded and lopsided) or (not worded and has_hole):
         options.doubts.append("Are these all the options that were offered, and in this order?")
     return options

@@ -2,37 +2,31 @@
 
 import re
 from collections.abc import Iterator
-from itertools import count, groupby
+from itertools import compress, count, groupby, islice
 from os.path import commonprefix
 
 import numpy as np
 
-from mixbias.arrays import Bools, Floats
+from mixbias.arrays import Floats
 from mixbias.limits import check_limit
+from mixbias.survey.codebook import Code
+from mixbias.survey.correlations import Correlations
 from mixbias.survey.display_order import DISPLAY_ORDER
 from mixbias.survey.draft.columns import Column, find_copies, read_column
 from mixbias.survey.draft.content import Draft, Keys
-from mixbias.survey.draft.names import MARKED_REVERSED, SELDOM_ITEMS, find_blocks
-from mixbias.survey.draft.options import ResponseOptions, by_options, read_options
-from mixbias.survey.evidence import (
-    MOST_LIKERT_POINTS,
-    Correlations,
-    is_cyclic,
-    is_straight,
-    out_of_step,
-    reordering,
+from mixbias.survey.draft.doubts import (
+    BELONGS_R,
+    CHECK_SHARE,
+    ENOUGH_ROWS,
+    keying,
+    option_doubts,
+    suspected_checks,
 )
+from mixbias.survey.draft.names import MARKED_REVERSED, find_blocks
+from mixbias.survey.draft.options import ResponseOptions, by_options, read_options
+from mixbias.survey.sampling import is_cyclic, is_straight
 from mixbias.survey.spelling import listed, name_key, shown
 from mixbias.survey.table import Table
-
-# An item belongs to its scale beyond doubt if it correlates this much with the rest, by this many
-# standard errors. Reversing it takes more.
-BELONGS, BELONGS_ERRORS = 0.15, 2.0
-REVERSED, REVERSED_ERRORS = 0.25, 4.0
-# With fewer rows, items may agree perfectly, or not at all, by chance.
-ENOUGH_ROWS = 30
-# Nearly everyone gives one answer to an attention check, and far fewer do to its neighbours.
-CHECK_SHARE, NEIGHBOURS_SHARE = 0.75, 0.6
 
 
 def draft_scales(draft: Draft, table: Table) -> None:
@@ -44,15 +38,15 @@ def draft_scales(draft: Draft, table: Table) -> None:
     groups = []
     for stem, positions in blocks.items():
         check_limit("items", len(positions))
-        usable = [it for at in positions if (it := columns[at]) and at not in copies]
-        for run in [usable] if stem else _neighbours(usable):
-            groups += [(stem, it) for it in by_options(run) if len(it) >= (2 if stem else 3)]
-    drafted = [
-        (stem, group, options, scale)
-        for stem, group in sorted(groups, key=lambda it: it[1][0].position)
-        if (options := read_options(group)) and (scale := _draft(draft, stem, group, options))
-    ]
-    placed = copies | {column.position for _, group, _, _ in drafted for column in group}
+        usable = [column for at in positions if (column := columns[at]) and at not in copies]
+        runs, fewest = ([usable], 2) if stem else (_neighbours(usable), 3)
+        groups += [(stem, it) for run in runs for it in by_options(run) if len(it) >= fewest]
+
+    drafted, placed = [], set(copies)
+    for stem, group in sorted(groups, key=lambda pair: pair[1][0].position):
+        if (options := read_options(group)) and (scale := _add_scale(draft, stem, group, options)):
+            drafted.append((stem, group, options, scale))
+            placed.update(column.position for column in group)
     for stem, group, options, scale in drafted:
         settled = copies | {column.position for column in group}
         # Value labels state that a column has other options.
@@ -65,16 +59,16 @@ def draft_scales(draft: Draft, table: Table) -> None:
                 draft.ask(f"{question} Is that right?", (*scale, "items"))
 
 
-def _draft(draft: Draft, stem: str, columns: list[Column], options: ResponseOptions) -> Keys:
+def _add_scale(draft: Draft, stem: str, block: list[Column], options: ResponseOptions) -> Keys:
     """Return the new scale's keys, or () if the columns turn out to form none."""
-    answers = _evidence(columns, options)
-    pairs = Correlations.of(answers)
-    unlike = len({frozenset(column.answers) for column in columns}) == len(columns)
+    answers = _unpatterned(block, options)
     if _is_ranking(answers):
         return ()
+    pairs = Correlations.of(answers)
+    unlike = len({frozenset(column.answers) for column in block}) == len(block)
     if unlike and pairs.n.mean() >= ENOUGH_ROWS and pairs.factors() == 0:
         if stem:
-            unrelated = listed((column.name for column in columns), 6)
+            unrelated = listed((column.name for column in block), 6)
             draft.ask(f"{unrelated} do not correlate, so they are left out. Is that right?")
         return ()
     scale = ("scales", _free_name(draft, stem))
@@ -85,97 +79,50 @@ def _draft(draft: Draft, stem: str, columns: list[Column], options: ResponseOpti
     def ask(text: str, *entries: Keys) -> None:
         draft.ask(f"Scale {shown(scale[1])}: {text}", *entries)
 
-    checks = _checks(columns, pairs)
+    checks = suspected_checks(block, pairs)
     for check in checks:
         entry = ("screening", "checks", check.name)
-        draft.values[entry] = [check.mode[0]]
-        role = f"no item but an attention check, passed by {shown(check.mode[0])}"
+        draft.values[entry] = [check.mode.answer]
+        role = f"no item but an attention check, passed by {shown(check.mode.answer)}"
         ask(f"Is {shown(check.name)} {role}?", entry, items)
-    kept = np.flatnonzero([column not in checks for column in columns])
-    columns, answers, pairs = [columns[at] for at in kept], answers[:, kept], pairs.among(kept)
-    names = np.array([column.name for column in columns], object)
-    turned, doubt = _keying(names, pairs, stem)
+    kept = np.flatnonzero([column not in checks for column in block])
+    columns, answers, pairs = [block[at] for at in kept], answers[:, kept], pairs.among(kept)
+
+    is_reversed, doubt = keying(columns, pairs, stem)
+    names = [column.name for column in columns]
+    reversed_names = list(compress(names, is_reversed))
     if doubt:
-        keying = f"only {listed(names[turned])}" if turned.any() else "none"
-        ask(f"{doubt} Are they one scale, with {keying} reversed?", items, reverse)
-    marked = np.array([bool(MARKED_REVERSED.search(name_key(name))) for name in names])
-    if not marked.all() and (marked & ~turned).any():
+        which = f"only {listed(reversed_names)}" if reversed_names else "none"
+        ask(f"{doubt} Are they one scale, with {which} reversed?", items, reverse)
+    marked = [name for name in names if MARKED_REVERSED.search(name_key(name))]
+    if marked != names and (unconfirmed := [it for it in marked if it not in reversed_names]):
         ask(
-            f"{listed(names[marked & ~turned], 6)}: named as reversed, but not drafted so. Is that "
-            "right? If they are stored reversed, list them under reverse and already_reversed.",
+            f"{listed(unconfirmed, 6)}: named as reversed, but not drafted so. Is that right? "
+            "If they are stored reversed, list them under reverse and already_reversed.",
             reverse,
             ("already_reversed",),
         )
-    for question in options.doubts or _doubts(columns, options, answers, turned, not doubt):
+    gravest = islice(option_doubts(columns, options, answers, is_reversed, not doubt), 1)
+    for question in options.doubts or gravest:
         ask(question, levels, missing)
-    spellings = {
-        key: text for it in columns + checks for key, text in (it.labels | it.spellings).items()
-    }
-    codes, gaps = (
-        [spellings.get(key, key) if isinstance(key, str) else int(key) for key in keys]
-        for keys in (options.levels, options.missing)
-    )
-    draft.values |= {items: list(names), levels: codes, reverse: list(names[turned]), missing: gaps}
+    draft.values[items], draft.values[levels] = names, _spelled(options.levels, block)
+    draft.values[reverse], draft.values[missing] = reversed_names, _spelled(options.missing, block)
     return scale
 
 
-def _evidence(columns: list[Column], options: ResponseOptions) -> Floats:
+def _spelled(keys: list[str | float], columns: list[Column]) -> list[Code]:
+    """Return `value_key`s as the file spells them."""
+    spellings: dict[str | float, Code] = {}
+    for column in columns:
+        spellings |= column.labels | column.spellings
+    return [spellings.get(key, key) if isinstance(key, str) else int(key) for key in keys]
+
+
+def _unpatterned(columns: list[Column], options: ResponseOptions) -> Floats:
     """Leave out patterned rows, unless they are so many that honest people must give them."""
     answers, points = options.answers(columns), np.full(len(columns), len(options.levels))
     patterned = is_cyclic(answers) | is_straight(answers, points)
-    return answers[~patterned] if len(columns) > 5 and patterned.mean() < 0.2 else answers
-
-
-def _keying(names: Floats, pairs: Correlations, stem: str) -> tuple[Bools, str]:
-    """Return the items that seem reversed, and the reason for doubt, if there is any."""
-    against = pairs.minority()
-    r, z = pairs.item_rest(against)
-    belongs = (r > BELONGS) & (z > BELONGS_ERRORS)
-    certain = np.where(against, (r > REVERSED) & (z > REVERSED_ERRORS), belongs)
-    if pairs.factors() > 1:
-        return against & certain.all(), "The items seem to measure several things."
-    if not certain.all():
-        return against & belongs, f"The answers leave {listed(names[~certain], 6)} in doubt."
-    if against.mean() == 0.5:
-        return against, "Half of the items run against the others."
-    if SELDOM_ITEMS.fullmatch(stem.strip(" #")):
-        return against, "The names suggest something other than ratings."
-    return against, "" if stem else "These columns are only neighbours."
-
-
-def _checks(columns: list[Column], pairs: Correlations) -> list[Column]:
-    shares = np.array([column.mode[1] for column in columns])
-    if np.median(shares) > NEIGHBOURS_SHARE or len(columns) < 3 or pairs.n.mean() < ENOUGH_ROWS:
-        return []
-    # Those who fail a check give any answer, but an item's answers thin out from the commonest.
-    others = [sorted(column.answers.values())[:-1] for column in columns]
-    flat = np.array([len(it) > 2 and max(it) < 0.4 * sum(it) for it in others])
-    unrelated = pairs.item_rest(pairs.minority())[0] < 0.3
-    return [columns[at] for at in np.flatnonzero((shares > CHECK_SHARE) & (flat | unrelated))]
-
-
-def _doubts(
-    columns: list[Column], options: ResponseOptions, answers: Floats, turned: Bools, is_keyed: bool
-) -> list[str]:
-    """Return what the answers say against options whose wording the file does not give."""
-    if options.stated or len(options.levels) > MOST_LIKERT_POINTS or not (answers > 0).any():
-        return []
-    if (best := reordering(answers, turned)) and best.is_doubtful:
-        order = listed(options.levels[at - 1] for at in best.order)
-        return [f"The items agree better as {order}. Are all the codes answers, in this order?"]
-    odd = [columns[at].name for at in np.flatnonzero(out_of_step(answers, turned))]
-    if odd and is_keyed:
-        return [f"Higher codes of {listed(odd, 6)} can go with lower scores. Are they in order?"]
-    # Answers pile up at a scale's true end, but thin out towards an end that was not reached.
-    short = [
-        it.name
-        for it in columns
-        if it.is_numeric
-        and (top := it.codes[-1]) in options.levels[:-1]
-        and it.counts[top] >= max(10, 0.1 * it.counts.total(), it.counts[top - 1] / 2)
-    ]
-    question = f"Nobody gave the highest code to {listed(short, 6)}. Was it offered there too?"
-    return [question] if short else []
+    return answers[~patterned] if patterned.mean() < 0.2 else answers
 
 
 def _near(table: Table, columns: list[Column], placed: set[int]) -> set[int]:
@@ -194,9 +141,11 @@ def _belongs(column: Column | None, columns: list[Column], options: ResponseOpti
     """Whether another column shares a scale's options and goes with its items."""
     if column is None or not set(column.answers) <= {*options.levels, *options.missing}:
         return False
+    if column.mode.share > CHECK_SHARE or DISPLAY_ORDER.match(column.name):
+        return False
     r = np.abs(Correlations.of(options.answers([column, *columns])).r)
-    related = r[0, 1:].mean() > max(BELONGS, r[1:, 1:][np.triu_indices(len(columns), 1)].mean() / 2)
-    return bool(related) and column.mode[1] <= CHECK_SHARE and not DISPLAY_ORDER.match(column.name)
+    among_items = r[1:, 1:][np.triu_indices(len(columns), 1)].mean()
+    return bool(r[0, 1:].mean() > max(BELONGS_R, among_items / 2))
 
 
 def _neighbours(columns: list[Column]) -> Iterator[list[Column]]:

@@ -74,6 +74,6 @@ def _draft_check(draft: Draft, table: Table, name: str) -> None:
     position, entry = table.find(name), ("screening", "checks", name)
     named = is_named(CHECK_NAME, name) or CHECK_WORDING.search(f"{name} {table.wording(position)}")
     column = read_column(table, position) if named and entry not in draft.values else None
-    if column and column.mode[1] > 0.5:
-        draft.values[entry] = passing = [column.mode[0]]
+    if column and column.mode.share > 0.5:
+        draft.values[entry] = passing = [column.mode.answer]
         draft.ask(f"Is {shown(name)} an attention check, passed only by {listed(passing)}?", entry)
