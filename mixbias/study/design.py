@@ -19,6 +19,8 @@ PUBLISHED = ("l1p1", "mcp", "fiaf", "sias", "pwp")
 
 
 class Cell(NamedTuple):
+    """One combination of the design's four factors."""
+
     items: str
     responders: str
     rows: int
@@ -30,6 +32,8 @@ class Cell(NamedTuple):
 
 
 class Score(NamedTuple):
+    """How one method did on one sample."""
+
     replicate: int
     method: str
     sensitivity: float
@@ -39,7 +43,22 @@ class Score(NamedTuple):
 
 @dataclass(frozen=True)
 class Design:
-    """Sample sizes, shares of random responders and replicates. The defaults are the paper's."""
+    """The samples that a study draws. The defaults are Ilagan and Falk's.
+
+    Each size and share is crossed with all or the even items, and with uniform or binomial
+    responders. Each such combination is a cell.
+
+    Parameters
+    ----------
+    sizes : sequence of int
+        Rows in a sample, real and random together.
+    shares : sequence of float
+        The share of a sample's rows that are random, between 0 and 1.
+    replicates : int
+        Samples in each cell for the five published tests.
+    posterior_replicates : int
+        Samples in each cell for `detect.posterior`, which is far slower.
+    """
 
     sizes: Sequence[int] = (100, 300, 900)
     shares: Sequence[float] = (0.05, 0.25, 0.5, 0.75, 0.95)
@@ -86,7 +105,7 @@ def run_task(task: Task, answers: Floats, points: Ints, seed: int) -> tuple[Cell
     for replicate in task.replicates:
         # The stream depends on the replicate alone, so the work can be split in any way.
         rng = np.random.default_rng([seed, *levels, cell.rows, cell.random_rows, replicate])
-        # Without replacement: a row drawn twice would vouch for itself.
+        # Without replacement: a row drawn twice would be part of its own reference.
         real = answers[rng.choice(len(answers), real_rows, replace=False)]
         sample = np.vstack([real, RESPONDERS[cell.responders](cell.random_rows, points, rng=rng)])
         if task.methods == PUBLISHED:

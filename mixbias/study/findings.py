@@ -24,20 +24,21 @@ class Means:
         """Keep some levels of each named factor; a single level drops the factor."""
         table = self.table
         for factor, wanted in levels.items():
-            many = isinstance(wanted, list)
             values = table.index.get_level_values(factor)
-            table = table[values.isin(wanted if isinstance(wanted, list) else [wanted])]
-            table = table if many else table.droplevel(factor)
+            if isinstance(wanted, list):
+                table = table[values.isin(wanted)]
+            else:
+                table = table[values == wanted].droplevel(factor)
         return Means(table)
 
     def above(self, other: "Means | float") -> pd.DataFrame:
         """Margins by which these means exceed the matching others, with their variances."""
-        if not isinstance(other, Means):
-            return self.table - [other, 0]
-        return self.table + other.table * [-1, 1]
+        if isinstance(other, Means):
+            return self.table + _negated(other.table)
+        return self.table.assign(mean=self.table["mean"] - other)
 
     def below(self, bound: float) -> pd.DataFrame:
-        return self.above(bound) * [-1, 1]
+        return _negated(self.above(bound))
 
     def rises(self, factor: str, order: Sequence[object] | None = None) -> list[pd.DataFrame]:
         """Margins between neighbouring levels of a factor."""
@@ -46,14 +47,18 @@ class Means:
         return [steps[place].above(steps[place - 1]) for place in range(1, len(steps))]
 
     def falls(self, factor: str, order: Sequence[object] | None = None) -> list[pd.DataFrame]:
-        return [step * [-1, 1] for step in self.rises(factor, order)]
+        return [_negated(step) for step in self.rises(factor, order)]
 
     def led_by(self, method: str) -> list[pd.DataFrame]:
         rivals = (self.where(method=rival) for rival in CALIBRATED if rival != method)
         return [self.where(method=method).above(rival) for rival in rivals]
 
 
-def judge_findings(summary: pd.DataFrame) -> pd.DataFrame:
+def _negated(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(mean=-table["mean"])
+
+
+def check_findings(summary: pd.DataFrame) -> pd.DataFrame:
     """One row per finding: how many comparisons hold, the worst margin, and the verdict.
 
     A finding is reproduced when most of its comparisons hold and none fails by more than three
@@ -65,7 +70,9 @@ def judge_findings(summary: pd.DataFrame) -> pd.DataFrame:
             continue  # the design has one level of the factor
         margins = pd.concat([part.reset_index(drop=True) for part in parts])
         holds = margins["mean"] > 0
-        contradicted = margins["mean"] < -STANDARD_ERRORS * np.sqrt(margins["variance"])
+        # One replicate gives no standard error, so nothing shows that a miss is only chance.
+        errors = np.sqrt(margins["variance"].fillna(0))
+        contradicted = margins["mean"] < -STANDARD_ERRORS * errors
         reproduced = holds.mean() > 0.5 and ("mostly" in finding or not contradicted.any())
         rows.append(
             {

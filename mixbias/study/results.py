@@ -9,14 +9,26 @@ import pandas as pd
 
 from mixbias.atomic import atomic_folder
 from mixbias.detect.permutation.formulas import fiaf_threshold, sias_threshold
-from mixbias.study.findings import KEYS, NOMINAL, judge_findings
+from mixbias.study.findings import KEYS, NOMINAL, check_findings
 
 MEASURES = ["sensitivity", "specificity", "accuracy"]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class StudyResult:
-    """`scores` has one row for each cell, replicate and method."""
+    """Each detector's sensitivity, specificity and accuracy in a study.
+
+    Attributes
+    ----------
+    scores : DataFrame
+        One row for each cell, replicate and method.
+    summary : DataFrame
+        Means and standard errors by cell and method.
+    overview : DataFrame
+        Means by item set and method.
+    findings : DataFrame
+        The paper's findings, each marked as reproduced or not.
+    """
 
     scores: pd.DataFrame
 
@@ -35,7 +47,7 @@ class StudyResult:
     @cached_property
     def findings(self) -> pd.DataFrame:
         """Each of the paper's findings, marked as reproduced or not."""
-        return judge_findings(self.summary)
+        return check_findings(self.summary)
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write the three tables as CSV, and the paper's Figures 2 to 5."""

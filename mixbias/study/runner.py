@@ -34,10 +34,35 @@ def run_study(
 ) -> StudyResult:
     """Add random responders to samples of real `answers`, and score each detector.
 
-    Replicates are stored in `folder` as they finish, and a later call resumes or extends them.
-    The numbers depend only on the answers and `seed`: not on `jobs` (default: every core), nor on
-    `scheduler`, the address of a Dask scheduler, nor on interruptions.
-    Replicates of the first release's detector are kept apart, as the method "posterior 0.1.0".
+    The numbers depend only on the answers and `seed`, however the work is split or interrupted.
+
+    Parameters
+    ----------
+    answers : (rows, items)
+        Real answers, all taken as honest. Coded 1..points and not reversed; NaN is a gap.
+    points : int or (items,)
+        The number of response options.
+    folder : path
+        Replicates are stored here as they finish, and a later call resumes or extends them.
+    design : Design, optional
+        By default the paper's, which needs 855 rows.
+    seed : int, default 0
+    jobs : int, optional
+        Processes to run at once; by default, one for each core.
+    scheduler : str, optional
+        The address of a Dask scheduler, whose workers then receive the answers and do the work.
+    progress : callable, optional
+        Called with the batches of replicates done and their total.
+
+    Returns
+    -------
+    StudyResult
+        Replicates that release 0.1.0 stored for its own detector are the method "posterior 0.1.0".
+
+    References
+    ----------
+    Ilagan, M. J., & Falk, C. F. Unsupervised detection of random responding for Likert-type
+    inventories with varying numbers of response categories.
     """
     design = design or Design()
     seed = checked_count(seed, "seed", least=0)
@@ -64,10 +89,11 @@ def run_study(
                 progress(done, len(tasks))
         stored = store.scores()
 
-    limits = {method: count for methods, count in wanted.items() for method in methods}
-    limits[FIRST_POSTERIOR] = len(stored)
+    # The folder may hold more cells and replicates than this design asks for.
+    counts = {method: count for methods, count in wanted.items() for method in methods}
+    asked_for = stored["replicate"] < stored["method"].map(counts)
     in_design = stored.set_index(list(Cell._fields)).index.isin(design.cells)
-    return StudyResult(stored[in_design & (stored["replicate"] < stored["method"].map(limits))])
+    return StudyResult(stored[in_design & (asked_for | (stored["method"] == FIRST_POSTERIOR))])
 
 
 def _missing_tasks(

@@ -12,7 +12,7 @@ import pytest
 from mixbias import detect
 from mixbias.study import Design, run_study
 from mixbias.study.design import PUBLISHED, _published_flags
-from mixbias.study.findings import judge_findings
+from mixbias.study.findings import check_findings
 
 POINTS = np.repeat([4, 7], [16, 8])
 SMALL = {"sizes": [40], "shares": [0.25, 0.5]}
@@ -120,11 +120,14 @@ def test_a_finding_is_judged_by_the_numbers(whole):
     finding = "All items: PWP is the most specific of the four"
 
     def verdict():
-        return judge_findings(summary).set_index("finding")["verdict"][finding]
+        return check_findings(summary).set_index("finding")["verdict"][finding]
 
     summary.loc[pwp, "specificity"] = 0.6
     assert verdict() == "reproduced"
     summary.loc[pwp.idxmax(), "specificity"] = 0.49
     assert verdict() == "reproduced"
+    summary["specificity_se"] = np.nan
+    assert verdict() == "not reproduced"
+    summary["specificity_se"] = 0.01
     summary.loc[pwp.idxmax(), "specificity"] = 0.4
     assert verdict() == "not reproduced"
