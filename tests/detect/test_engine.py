@@ -165,6 +165,14 @@ def test_the_cloud_is_the_one_behind_the_pvalue(synthetic):
         np.testing.assert_allclose(cloud.features[cloud.own], result.features[row])
 
 
+@pytest.mark.parametrize("row", [0, 150])
+def test_an_empty_or_absent_row_has_no_cloud(synthetic, row):
+    answers = synthetic.copy()
+    answers[0] = np.nan
+    with pytest.raises(ValueError, match=f"no row {row} "):
+        detect.permutation_cloud(answers, POINTS, row)
+
+
 @given(st.lists(st.booleans(), min_size=5, max_size=5))
 def test_skipping_gaps_keeps_permutations_uniform(gaps):
     gaps = np.array([gaps])

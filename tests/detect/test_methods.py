@@ -169,6 +169,16 @@ def test_bad_options_are_refused(options, words):
         detect.pwp(answers, **{"points": 4, **options})
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_progress_rises_to_its_total_despite_an_empty_row(method):
+    answers, calls = honest(60, POINTS, np.random.default_rng(7)), []
+    answers[0] = np.nan
+    method(answers, POINTS, batch_size=20, progress=lambda *call: calls.append(call))
+    done, totals = np.transpose(calls)
+    assert (np.diff(done) > 0).all()
+    assert (totals == done[-1]).all()
+
+
 def test_generators_draw_from_their_distributions():
     points = [2, 5]
     for rows, chances in [

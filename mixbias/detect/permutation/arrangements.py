@@ -16,7 +16,7 @@ from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.shuffling import draw_permutations, skip_gaps
 from mixbias.threads import batches
 
-BAND = 24
+BAND = 24  # rows of a whitening matrix that are applied at once
 Entry = TypeVar("Entry", bound=np.generic)
 
 
@@ -32,7 +32,7 @@ class Listed:
         return weights @ self.values
 
     def squared_norms(self, whitening: Floats, mean: Floats) -> Floats:
-        """(r, k) squared lengths of whitening @ (arrangement - mean)."""
+        """(r, k) squared lengths of whitening @ (arrangement - mean), which may differ by row."""
         count, items, size = self.values.shape
         norms, centre = np.zeros((count, size)), whitening @ mean[..., None]
         # The matrix is lower triangular, so each band of it needs only the items up to its end.
@@ -117,6 +117,7 @@ def permuted_forms(grid: Grid, whitening: Floats, mean: Floats) -> Floats:
     form = affine.T @ affine
     size = len(form)
     form *= 2 - np.eye(size)
+    # As in `Implied.dot`, the form is permuted the opposite way, by one factor and then the other.
     first, second = (
         np.column_stack([np.argsort(sources, axis=1), np.full(len(sources), size - 1)])
         for sources in (grid.first, grid.second)

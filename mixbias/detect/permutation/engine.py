@@ -1,13 +1,12 @@
 """One permutation test for every row: arrange, measure, compare."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 
-from mixbias.arrays import Floats, Ints, Progress
+from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.answers import point_scales
 from mixbias.detect.permutation.arrangements import Grid, Implied, Listed, permuted_forms
 from mixbias.detect.permutation.enumeration import enumerate_rows, log_arrangements
@@ -18,9 +17,9 @@ from mixbias.detect.permutation.features import (
     distance_from_ideal,
     named_features,
 )
-from mixbias.detect.permutation.reference import Reference, blocks, fill_gaps
+from mixbias.detect.permutation.reference import Reference, fill_gaps
 from mixbias.detect.submatrices import Submatrices
-from mixbias.threads import in_threads
+from mixbias.threads import batches, in_threads
 
 TIE = 1e-10  # equal arrangements are summed in different orders, so their last digits differ
 CELLS_PER_BATCH = 2**19
@@ -32,6 +31,8 @@ MOST_FORM_CELLS = 2**23  # the table of permuted forms grows with the square of 
 
 @dataclass(frozen=True)
 class Outcome:
+    """One test's result for every row."""
+
     pvalues: Floats  # (rows,), NaN where there is no test
     features: Floats  # (rows, features), as observed
     arrangements: Ints  # (rows,) compared, the row's own included; 0 with under two answers
@@ -43,10 +44,12 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Batch:
+    """Rows that take the same route."""
+
     rows: Ints
     reference: Reference
-    exhaustive: bool
-    forms: Floats | None  # given when the arrangements need not be written out
+    exhaustive: bool = False  # whether every distinct arrangement is listed
+    forms: Floats | None = None  # given when the arrangements need not be written out
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,8 @@ class Engine:
         self.group_of = np.unique(labels, return_inverse=True)[1]
         self.grid = Grid.draw(point_scales(labels), permutations, rng)
 
-    def run(self, workers: int, batch_size: int | None, progress: Progress | None) -> Outcome:
+    def run(self, workers: int, batch_size: int | None, on_batch: Callable[[int], None]) -> Outcome:
+        """Test every row; `on_batch` is told the size of each finished batch."""
         outcome = Outcome.untested(len(self.answers), len(self.measures.features))
 
         def test(batch: Batch) -> int:
@@ -105,40 +109,41 @@ class Engine:
         # A user's feature may not be safe to call from two threads.
         if self.measures.custom or self.answers.size * self.grid.size < FEWEST_THREADED_CELLS:
             workers = 1
-        for done in accumulate(in_threads(test, self.batches(batch_size), workers)):
-            if progress:
-                progress(done, len(self.answers))
+        for count in in_threads(test, self.batches(batch_size), workers):
+            on_batch(count)
         return outcome
 
-    def batches(self, batch_size: int | None) -> Iterator[Batch]:
+    def batches(self, batch_size: int | None, among: slice = slice(None)) -> Iterator[Batch]:
         """Sort the rows that can be tested into batches that take the same route."""
         items, size = len(self.points), self.grid.size
-        gaps, logs = np.hstack([self._census(block) for block in blocks(self.answers)])
-        few = logs < np.log(size + 0.5)
-        plain = Reference.of(self.answers, self.points)
-        singular = plain.singular_without(self.answers)
-        listed_rows = batch_size or max(1, CELLS_PER_BATCH // (items * size))
+        answers, numbers = self.answers[among], np.arange(len(self.answers))[among]
+        gaps, log_count = self._counts(answers)
+        testable, exhaustive = gaps <= items - 2, log_count < np.log(size + 0.5)
         may_imply = not self.measures.custom and items**2 * size // 2 <= MOST_FORM_CELLS
+        implied = ~exhaustive & (gaps == 0) & may_imply
+        listed = ~exhaustive & ~implied
+        listed_rows = batch_size or max(1, CELLS_PER_BATCH // (items * size))
+        plain = Reference.of(self.answers, self.points)
+        singular = plain.singular_without(answers)
 
         for reference, uses in ((plain, ~singular), (plain.with_ridge(), singular)):
-            uses &= gaps <= items - 2
-            implied = uses & ~few & (gaps == 0) & may_imply
-            for chosen, exhaustive in ((uses & few, True), (uses & ~few & ~implied, False)):
-                rows = np.flatnonzero(chosen)
-                # Neighbours in this order have like numbers of arrangements, or of gaps.
-                rows = rows[np.argsort((logs if exhaustive else gaps)[rows], kind="stable")]
-                for part in _split(rows, listed_rows):
-                    yield Batch(part, reference, exhaustive, None)
-            if implied.any():
+            # Sorting brings together rows with like numbers of arrangements, or of gaps.
+            for part in _split(_sorted(uses & testable & exhaustive, log_count), listed_rows):
+                yield Batch(numbers[part], reference, exhaustive=True)
+            for part in _split(_sorted(uses & testable & listed, gaps), listed_rows):
+                yield Batch(numbers[part], reference)
+            complete = np.flatnonzero(uses & implied)
+            if len(complete):
                 forms = permuted_forms(self.grid, reference.whitening, reference.mean)
-                for part in _split(np.flatnonzero(implied), batch_size or IMPLIED_ROWS_PER_BATCH):
-                    yield Batch(part, reference, False, forms)
+                for part in _split(complete, batch_size or IMPLIED_ROWS_PER_BATCH):
+                    yield Batch(numbers[part], reference, forms=forms)
 
-    def _census(self, block: Floats) -> Floats:
-        rows = np.fmax(block, 0)
-        return np.stack(
-            [np.count_nonzero(rows == 0, axis=1), log_arrangements(rows, self.group_of)]
-        )
+    def _counts(self, answers: Floats) -> tuple[Ints, Floats]:
+        """Each row's number of gaps, and the log of its number of distinct arrangements."""
+        cells = len(self.points) + (self.group_of.max() + 1) * self.points.max()
+        blocks = (np.fmax(answers[rows], 0) for rows in batches(len(answers), int(cells)))
+        logs = [log_arrangements(block, self.group_of) for block in blocks]
+        return np.isnan(answers).sum(axis=1), np.concatenate(logs)
 
     def clouds(self, batch: Batch) -> Iterator[Cloud]:
         rows = np.fmax(self.answers[batch.rows], 0)  # a gap becomes 0
@@ -184,6 +189,11 @@ class Engine:
             others = np.delete(self._filled[:, answered], row, axis=0)
             values.append(custom_feature(feature, arrangements[answered].T, others))
         return np.array(values)
+
+
+def _sorted(chosen: Bools, key: Ints | Floats) -> Ints:
+    rows = np.flatnonzero(chosen)
+    return rows[np.argsort(key[rows], kind="stable")]
 
 
 def _split(rows: Ints, most: int) -> list[Ints]:

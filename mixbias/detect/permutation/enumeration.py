@@ -10,8 +10,11 @@ from numpy.typing import NDArray
 from mixbias.arrays import Floats, Ints
 from mixbias.detect.permutation.arrangements import Listed
 
+# A sorted row's pattern of ties marks where each group, and each run of equal answers, starts.
+NEW_GROUP, NEW_VALUE = 2, 1
 
-def tally(rows: Floats, group_of: Ints) -> tuple[Ints, Ints]:
+
+def count_answers(rows: Floats, group_of: Ints) -> tuple[Ints, Ints]:
     """Count each row's answers (0 for a gap) by group and value: (rows, groups, values).
 
     Also returns each answer's flat place in those counts, (rows, items).
@@ -24,7 +27,7 @@ def tally(rows: Floats, group_of: Ints) -> tuple[Ints, Ints]:
 
 def log_arrangements(rows: Floats, group_of: Ints) -> Floats:
     """Log of the number of distinct arrangements of each row."""
-    counts = tally(rows, group_of)[0][..., 1:]
+    counts = count_answers(rows, group_of)[0][..., 1:]
     log_factorial = np.append(0.0, np.log(np.arange(1, rows.shape[1] + 1)).cumsum())
     logs: Floats = log_factorial[counts.sum(2)].sum(1) - log_factorial[counts].sum((1, 2))
     return logs
@@ -32,13 +35,14 @@ def log_arrangements(rows: Floats, group_of: Ints) -> Floats:
 
 def enumerate_rows(rows: Floats, group_of: Ints) -> Iterator[tuple[Ints, Listed]]:
     """Yield the rows that have one pattern of ties, with their arrangements, own first."""
-    counts, places = tally(rows, group_of)
+    counts, places = count_answers(rows, group_of)
     # Each gap is a group of its own, so it stays put.
     groups = np.where(rows == 0, -1, group_of)
     order = np.lexsort((rows, counts.take(places), groups))
     values, groups = (np.take_along_axis(part, order, axis=1) for part in (rows, groups))
     new_group = (np.diff(groups, prepend=-2) != 0) | (groups < 0)
-    patterns = np.where(new_group, 2, np.diff(values, prepend=0) != 0).astype(np.uint8)
+    new_value = np.diff(values, prepend=0) != 0
+    patterns = np.select([new_group, new_value], [NEW_GROUP, NEW_VALUE]).astype(np.uint8)
     distinct, kind_of = np.unique(patterns.view(f"V{rows.shape[1]}").ravel(), return_inverse=True)
     for kind, pattern in enumerate(distinct):
         members = np.flatnonzero(kind_of == kind)
@@ -48,10 +52,10 @@ def enumerate_rows(rows: Floats, group_of: Ints) -> Iterator[tuple[Ints, Listed]
 
 @lru_cache(maxsize=64)
 def _arrangements(pattern: bytes) -> NDArray[np.int16]:
-    """(items, k) source positions. In `pattern`, 2 opens a group and 1 a run of equal answers."""
+    """(items, k) source positions of each distinct arrangement of a pattern of ties."""
     marks = np.frombuffer(pattern, dtype=np.uint8)
     run_start = np.maximum.accumulate(np.where(marks > 0, np.arange(len(marks)), 0))
-    groups = np.split(run_start, np.flatnonzero(marks == 2)[1:])
+    groups = np.split(run_start, np.flatnonzero(marks == NEW_GROUP)[1:])
     choices = product(*(_distinct_orders(group.tolist()) for group in groups))
     sources = [[source for part in choice for source in part] for choice in choices]
     return np.array(sources, dtype=np.int16).T

@@ -17,6 +17,7 @@ from mixbias.errors import InputError
 CustomFeature: TypeAlias = Callable[[Floats, Floats], ArrayLike]
 Feature: TypeAlias = str | CustomFeature
 
+SIMILARITIES = ("correlation", "cosine")
 IDEALS = {"mahalanobis": 0.0, "correlation": 1.0, "cosine": 1.0}
 NOISE = 1e-9  # spread below this share of a quantity's size is rounding noise
 
@@ -30,16 +31,14 @@ class FeatureSet:
 
     @classmethod
     def checked(cls, features: str | Sequence[Feature], ideal: Sequence[float] | None) -> Self:
-        if isinstance(features, str) and IDEALS.get(features):
+        if isinstance(features, str) and features in SIMILARITIES:
             features = ("mahalanobis", features)
         chosen = (features,) if isinstance(features, str) or callable(features) else tuple(features)
         unknown = [f for f in chosen if not callable(f) and f not in list(IDEALS)]
         if unknown or not chosen:
             raise InputError(f"Features must be functions or among {list(IDEALS)}, not {features}.")
         if ideal is None:
-            if len(chosen) != 2 and any(map(callable, chosen)):
-                raise InputError("Give `ideal`: each feature's value for the most typical row.")
-            ideal = [IDEALS[f] if isinstance(f, str) else place for place, f in enumerate(chosen)]
+            ideal = _default_ideal(chosen)
         if np.shape(ideal) != (len(chosen),) or not np.isfinite(ideal).all():
             raise InputError(f"`ideal` needs one finite number per feature, not {ideal!r}.")
         return cls(chosen, tuple(map(float, ideal)))
@@ -53,6 +52,13 @@ class FeatureSet:
         return any(map(callable, self.features))
 
 
+def _default_ideal(features: Sequence[Feature]) -> list[float]:
+    """As in detranli, a pair of features is a distance (best at 0) and a similarity (best at 1)."""
+    if len(features) != 2 and any(map(callable, features)):
+        raise InputError("Give `ideal`: each feature's value for the most typical row.")
+    return [IDEALS[f] if isinstance(f, str) else (0.0, 1.0)[at] for at, f in enumerate(features)]
+
+
 def named_features(
     names: Sequence[str], rows: Floats, arranged: Listed | Implied, reference: Marginal
 ) -> dict[str, Floats]:
@@ -62,17 +68,17 @@ def named_features(
     arrangement, so it takes one call of `arranged.dot`.
     """
     answered = rows > 0
-    similarities = [name for name in names if name != "mahalanobis"]
+    similarities = [name for name in names if name in SIMILARITIES]
     others = left_out_mean(reference.mean, rows, reference.rows) * answered
-    axes = [_similarity_weights(name, rows, others, answered) for name in similarities]
+    similar = [_similarity_weights(name, rows, others, answered) for name in similarities]
 
     weights = np.concatenate(
-        [np.stack([*axes, reference.gradient], axis=1), reference.gap_directions], axis=1
+        [np.stack([*similar, reference.gradient], axis=1), reference.gap_directions], axis=1
     )
     linear = arranged.dot(weights)
 
-    centred = linear[:, len(axes) :]
-    centred -= weights[:, len(axes) :] @ reference.mean[..., None]
+    centred = linear[:, len(similar) :]
+    centred -= weights[:, len(similar) :] @ reference.mean[..., None]
     cross, along_gaps = centred[:, 0], centred[:, 1:]
     square = arranged.squared_norms(reference.whitening, reference.mean)
     if along_gaps.size:
@@ -83,7 +89,7 @@ def named_features(
     values = {"mahalanobis": np.sqrt(distance, out=distance)}
     for place, name in enumerate(similarities):
         # As in detranli, a correlation with a constant counts as the worst.
-        linear[~axes[place].any(axis=1), place] = -1
+        linear[~similar[place].any(axis=1), place] = -1
         values[name] = linear[:, place]
     return values
 
@@ -113,23 +119,31 @@ def custom_feature(feature: CustomFeature, arrangements: Floats, others: Floats)
 def distance_from_ideal(features: Sequence[Floats], ideal: Sequence[float]) -> Floats:
     """Squared Mahalanobis distance (r, k) from the ideal, under each row's feature covariance.
 
-    Features are made uncorrelated one by one; one that adds no variation is left out.
+    Features are made uncorrelated one by one (Gram-Schmidt). One that adds no variation gets an
+    infinite length, which leaves it out.
     """
-    done: list[tuple[Floats, Floats]] = []
+    size = features[0].shape[1]
+    average = np.full((size, 1), 1 / size)
+    done: list[tuple[Floats, Floats, Floats]] = []
     total = np.zeros_like(features[0])
     for values, best in zip(features, ideal, strict=True):
-        mean = values.mean(axis=1, keepdims=True)
-        spread, offset = values - mean, mean - best
-        size = np.abs(mean) + np.abs(offset) + np.sqrt(np.vecdot(spread, spread))[:, None]
-        for earlier_spread, earlier_offset in done:
-            slope = np.vecdot(spread, earlier_spread)[:, None]
-            spread -= slope * earlier_spread
+        mean = values @ average
+        deviations, offset = values - mean, mean - best
+        length = _length(deviations)
+        noise = NOISE * (np.abs(mean) + np.abs(offset) + length)
+        for earlier, earlier_offset, earlier_length in done:
+            slope = np.vecdot(deviations, earlier)[:, None] / earlier_length**2
+            deviations -= slope * earlier
             offset -= slope * earlier_offset
-        length = np.sqrt(np.vecdot(spread, spread))[:, None]
-        scale = 1 / np.where(length > NOISE * size, length, np.inf)
-        spread *= scale
-        offset *= scale
-        done.append((spread, offset))
-        total += np.square(spread + offset)
-    total *= total.shape[1] - 1
+            length = _length(deviations)
+        length = np.where(length > noise, length, np.inf)
+        done.append((deviations, offset, length))
+        standardized = deviations + offset
+        standardized *= np.sqrt(size - 1) / length
+        total += np.square(standardized, out=standardized)
     return total
+
+
+def _length(rows: Floats) -> Floats:
+    lengths: Floats = np.sqrt(np.vecdot(rows, rows))[:, None]
+    return lengths

@@ -20,7 +20,7 @@ def fill_gaps(answers: Floats, points: Ints) -> Floats:
     return np.where(np.isnan(answers), (1 + points) / 2, answers)
 
 
-def blocks(answers: Floats) -> Iterator[Floats]:
+def _blocks(answers: Floats) -> Iterator[Floats]:
     """Slices of rows small enough to copy freely."""
     return (answers[rows] for rows in batches(len(answers), answers.shape[1], CELLS_PER_BLOCK))
 
@@ -54,7 +54,7 @@ class Reference:
         # Answers and midpoints are multiples of one half, so these sums are exact.
         origin = fill_gaps(answers[0], points)
         total, squares = np.zeros(len(points)), np.zeros((len(points), len(points)))
-        for block in blocks(answers):
+        for block in _blocks(answers):
             shifted = fill_gaps(block, points) - origin
             total += shifted.sum(axis=0)
             squares += shifted.T @ shifted
@@ -79,7 +79,7 @@ class Reference:
         if unexplained.min() < SINGULAR:
             return np.ones(len(answers), dtype=bool)
         white = (
-            (fill_gaps(b, self.points) - self.mean) @ self.whitening.T for b in blocks(answers)
+            (fill_gaps(b, self.points) - self.mean) @ self.whitening.T for b in _blocks(answers)
         )
         leverage = np.concatenate([np.vecdot(block, block) for block in white])
         singular: Bools = leverage > (1 - SINGULAR) * (self.rows - 1) / self.rows

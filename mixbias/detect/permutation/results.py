@@ -12,9 +12,23 @@ from mixbias.arrays import Bools, Floats
 class PermutationResult:
     """Who a permutation test flags. A large p-value is the suspicious kind.
 
-    `pvalues` is (rows,), or (rows, point-scales) for FIAF and SIAS, and NaN where a test could not
-    be run. `features` adds an axis, for each row's observed features. `reasons` says why a row is
-    flagged, and is empty for the others. `scales` lists the point-scales, fewest points first.
+    Attributes
+    ----------
+    method : str
+        The test's name, such as "PWP".
+    pvalues : (rows,), or (rows, point-scales) for FIAF and SIAS
+        NaN where a test could not be run.
+    flagged : (rows,) bool
+    reasons : (rows,) str
+        Why a row is flagged; empty for the others.
+    features : the shape of `pvalues`, and then (features,)
+        Each row's features as it was answered.
+    threshold : float
+        A test flags from this p-value up.
+    sensitivity : float
+        The share of random responders that the threshold is set to catch.
+    scales : tuple of int
+        The numbers of points of the point-scales that the method uses, fewest first.
     """
 
     method: str
@@ -36,9 +50,20 @@ class PermutationResult:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class PermutationCloud:
-    """One row's features (arrangements, features) and their distances from the ideal point.
+    """The permutation distribution behind one row's p-value.
 
-    Entry `own` is the row as it was answered.
+    Attributes
+    ----------
+    features : (arrangements, features)
+        Of the row and of each shuffle of it.
+    distances : (arrangements,)
+        The Mahalanobis distance of each from the ideal.
+    own : int
+        Which arrangement is the row as it was answered.
+    names, ideal : tuple
+        Each feature's name, and its value for the most typical respondent.
+    pvalue : float
+        The share of the distances that are at most the row's own.
     """
 
     features: Floats

@@ -9,17 +9,19 @@ from mixbias.arrays import Bools, Floats
 from mixbias.detect.permutation.engine import Outcome
 from mixbias.detect.permutation.formulas import fiaf_threshold, sias_threshold
 
+# From the most telling to the least.
 REASONS = np.array(
     [
-        "",
         "The answers fit the other rows no better than when shuffled.",
         "Too few arrangements of the answers were compared to show that they are not random.",
         "Shuffling changes nothing: the answers that it would swap are all the same.",
         "Not tested: a feature is not finite.",
         "Not tested: fewer than two answers to compare.",
+        "",
     ],
     dtype=object,
 )
+NO_BETTER, TOO_FEW, ALL_SAME, NOT_FINITE, NO_ANSWERS, SPARED = range(len(REASONS))
 
 
 def decide(pvalues: Floats, sensitivity: float, *, any_flags: bool) -> tuple[Bools, float]:
@@ -31,22 +33,23 @@ def decide(pvalues: Floats, sensitivity: float, *, any_flags: bool) -> tuple[Boo
     tests = pvalues[:, taken] if taken.any() else pvalues[:, :1]
     threshold = (sias_threshold if any_flags else fiaf_threshold)(sensitivity, tests.shape[1])
     flags = ~_below(tests, threshold)
-    return (np.logical_or if any_flags else np.logical_and).reduce(flags, axis=1), threshold
+    return np.asarray(flags.any(axis=1) if any_flags else flags.all(axis=1)), threshold
 
 
 def explain(outcomes: Sequence[Outcome], flagged: Bools, threshold: float) -> NDArray[np.object_]:
     """Each flagged row's reason, from the most telling of the tests that flag it."""
-    codes = np.full(len(flagged), len(REASONS) - 1)
+    codes = np.full(len(flagged), SPARED)
     for outcome in outcomes:
         compared = outcome.arrangements
-        causes = [
-            _below(outcome.pvalues, threshold) | (compared == 0),
-            np.isnan(outcome.pvalues),
-            compared == 1,
-            ~_below(1 / np.maximum(compared, 1), threshold),
-        ]
-        codes = np.minimum(codes, np.select(causes, [5, 4, 3, 2], default=1))
-    return REASONS.take(np.where(flagged, codes, 0))
+        causes = {
+            SPARED: _below(outcome.pvalues, threshold),
+            NO_ANSWERS: compared == 0,
+            NOT_FINITE: np.isnan(outcome.pvalues),
+            ALL_SAME: compared == 1,
+            TOO_FEW: ~_below(1 / np.maximum(compared, 1), threshold),
+        }
+        codes = np.minimum(codes, np.select(list(causes.values()), list(causes), NO_BETTER))
+    return REASONS.take(np.where(flagged, codes, SPARED))
 
 
 def _below(pvalues: Floats, threshold: float) -> Bools:

@@ -32,6 +32,8 @@ class Options(TypedDict, total=False):
 
 
 class Tester:
+    """`labels` give each item's group: answers are permuted within groups, and 0 is left out."""
+
     def __init__(
         self,
         answers: ArrayLike,
@@ -64,7 +66,7 @@ class Tester:
         self.entropy = int(np.random.default_rng(rng).integers(2**63))
 
     def engine(self, labels: Ints) -> Engine | None:
-        """The engine that permutes among items with equal labels, and leaves out label 0."""
+        """None if fewer than two of the labelled items vary."""
         columns = self.varying[labels[self.varying] > 0]
         if len(columns) < 2:
             return None
@@ -74,29 +76,41 @@ class Tester:
         points = self.points[columns]
         return Engine(answers, points, labels[columns], self.permutations, self.measures, rng)
 
-    def run(self, labels: Ints) -> Outcome:
-        engine = self.engine(labels)
-        if engine is None:
-            return Outcome.untested(len(self.answers), len(self.measures.features))
+    def run(self, tests: Sequence[Ints]) -> list[Outcome]:
+        """One test of every row for each array of labels."""
+        rows, outcomes, done = len(self.answers), [], 0
+
+        def advance(count: int) -> None:
+            nonlocal done
+            done += count
+            if self.progress and count:
+                self.progress(done, rows * len(tests))
+
         with one_blas_thread() as threads:
-            return engine.run(self.workers or threads, self.batch_size, self.progress)
+            for engine in map(self.engine, tests):
+                if engine is None:
+                    outcomes.append(Outcome.untested(rows, len(self.measures.features)))
+                else:
+                    outcomes.append(engine.run(self.workers or threads, self.batch_size, advance))
+                advance(rows * len(outcomes) - done)  # the rows that could not be tested
+        return outcomes
 
     def single(self, method: str, labels: Ints) -> PermutationResult:
         """One test for each row."""
-        result = self._combine(method, [self.run(labels)], self.points[labels > 0], False)
+        result = self._combine(method, self.run([labels]), self.points[labels > 0], any_flags=False)
         return replace(result, pvalues=result.pvalues[:, 0], features=result.features[:, 0])
 
     def by_scale(self, method: str, *, any_flags: bool) -> PermutationResult:
         """One test for each row and point-scale."""
-        outcomes = [self.run(self.only(scale)) for scale in np.unique(self.points)]
-        return self._combine(method, outcomes, self.points, any_flags)
+        outcomes = self.run([self.only(scale) for scale in np.unique(self.points)])
+        return self._combine(method, outcomes, self.points, any_flags=any_flags)
 
     def only(self, scale: int) -> Ints:
         """Labels that keep one point-scale."""
         return np.where(self.points == scale, scale, 0)
 
     def _combine(
-        self, method: str, outcomes: Sequence[Outcome], points: Ints, any_flags: bool
+        self, method: str, outcomes: Sequence[Outcome], points: Ints, *, any_flags: bool
     ) -> PermutationResult:
         pvalues = np.stack([outcome.pvalues for outcome in outcomes], axis=1)
         flagged, threshold = decide(pvalues, self.sensitivity, any_flags=any_flags)
