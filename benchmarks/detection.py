@@ -1,8 +1,8 @@
 """PWP, the posterior and the audit beside plain NumPy and R's detranli, in one run.
 
-    python benchmarks/detection.py FOLDER    # FOLDER holds dass.csv and dass.toml
+    python benchmarks/detection.py FOLDER [--without-r]    # FOLDER holds dass.csv and dass.toml
 
-detranli is timed if R has it installed.
+detranli is timed if R has it installed, which takes minutes.
 """
 
 import shutil
@@ -26,19 +26,19 @@ cat(time[["elapsed"]], mean(is.na(p) | p >= 0.05))
 """
 
 
-def plain_pwp(answers, points, rng):
-    """`rng.permuted` and a rank-one leave-one-out for each row; no other tricks."""
-    n = len(answers)
+def plain_pwp(answers, points, rng, groups=None, tested=None):
+    """`rng.permuted` and a rank-one leave-one-out for each of the first `tested` rows."""
+    n, groups = len(answers), points if groups is None else groups
     filled = np.where(np.isnan(answers), (1 + points) / 2, answers)
     mean, scatter = filled.mean(axis=0), np.cov(filled.T) * (n - 1)
     full_inverse = np.linalg.inv(scatter)
-    pvalues = np.empty(n)
-    for i, row in enumerate(answers):
+    pvalues = np.empty(tested or n)
+    for i, row in enumerate(answers[:tested]):
         seen = ~np.isnan(row)
         inverse = full_inverse if seen.all() else np.linalg.inv(scatter[np.ix_(seen, seen)])
         rows = np.tile(row[seen], (PERMUTATIONS + 1, 1))
-        for scale in np.unique(points[seen]):
-            same = points[seen] == scale
+        for scale in np.unique(groups[seen]):
+            same = groups[seen] == scale
             rows[1:, same] = rng.permuted(rows[1:, same], axis=1)
         own = row[seen] - mean[seen]
         pull = inverse @ own
@@ -58,7 +58,7 @@ def plain_pwp(answers, points, rng):
 
 def detranli(answers, points):
     """Seconds inside cnrdetect and the share flagged, or NaN when it is not installed."""
-    if shutil.which("Rscript"):
+    if shutil.which("Rscript") and "--without-r" not in sys.argv:
         with tempfile.NamedTemporaryFile(suffix=".csv") as file:
             np.savetxt(file.name, np.vstack([points, answers]), fmt="%g", delimiter=",")
             done = subprocess.run(["Rscript", "-e", R_PROGRAM, file.name], capture_output=True)

@@ -3,11 +3,12 @@
 python benchmarks/scaling.py
 """
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from timing import peak_mib, print_table, seconds
+from timing import figure, once, peak_mib, print_table, seconds_within
 
 import mixbias as mb
 from mixbias import detect
@@ -43,24 +44,26 @@ def generate(rows, items, points, missing):
     return answers
 
 
+def codebook(items, points):
+    """For the columns q0, q1, ... of `generate`."""
+    names = [f"q{item}" for item in range(items)]
+    scales = {
+        f"s{start}": {"items": names[start : start + SCALE_LENGTH], "range": [1, points]}
+        for start in range(0, items, SCALE_LENGTH)
+    }
+    return {"scales": scales}
+
+
 def audit(answers, points):
     table = pd.DataFrame(answers).add_prefix("q")
-    starts = range(0, table.shape[1], SCALE_LENGTH)
-    items = {f"s{start}": list(table.columns[start : start + SCALE_LENGTH]) for start in starts}
-    scales = {name: {"items": names, "range": [1, points]} for name, names in items.items()}
-    return mb.audit(table, {"scales": scales}).summary
+    return mb.audit(table, codebook(table.shape[1], points)).summary
 
 
 def times(shape):
     answers, points = generate(*shape), shape[2]
-    repeats = 1 if answers.size > 10**5 else 3
-    return [
-        *(f"{size:,}" for size in shape[:3]),
-        f"{shape[3]:.0%}",
-        f"{seconds(lambda: detect.pwp(answers, points, rng=0), 5 * repeats):.4f}",
-        f"{seconds(lambda: detect.posterior(answers, points, rng=0), repeats):.2f}",
-        f"{seconds(lambda: audit(answers, points), 1):.2f}",
-    ]
+    calls = (partial(it, answers, points, rng=0) for it in (detect.pwp, detect.posterior))
+    measured = [*map(seconds_within, calls), once(partial(audit, answers, points))]
+    return [*(f"{size:,}" for size in shape[:3]), f"{shape[3]:.0%}", *map(figure, measured)]
 
 
 def memory(method, rows, permutations):
@@ -71,6 +74,7 @@ def memory(method, rows, permutations):
 
 
 if __name__ == "__main__":
+    audit(generate(*SHAPES[0]), 5)  # so that no row pays for the imports
     header = ["Rows", "Items", "Points", "Missing", "PWP, s", "Posterior, s", "Audit, s"]
     print_table(header, map(times, SHAPES))
     sizes = [("pwp", 40_000, 1_000), ("pwp", 10**6, 200), ("posterior", 40_000, 200)]

@@ -3,18 +3,38 @@
 import subprocess
 import sys
 import time
+from math import isnan
 from statistics import median
 
 
 def seconds(work, repeats=5):
     """Median wall time, after one run to warm up."""
     work()
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
+    return median(once(work) for _ in range(repeats))
+
+
+def once(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def seconds_within(work, budget=0.25):
+    """Median of the runs that fit in `budget` seconds after a first; that one if it is long."""
+    first = once(work)
+    if first > 8 * budget:
+        return first
+    times = [once(work)]
+    while sum(times) < budget and len(times) < 101:
+        times.append(once(work))
     return median(times)
+
+
+def figure(number):
+    """Three digits, or the whole number."""
+    if isnan(number):
+        return "-"
+    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
 
 
 def peak_mib(setup, work):
