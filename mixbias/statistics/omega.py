@@ -8,7 +8,7 @@ import numpy as np
 from mixbias.arrays import Floats
 from mixbias.errors import InputError
 from mixbias.populations.checks import checked_positions
-from mixbias.statistics.factors import FactorSolution, bifactor, one_factor
+from mixbias.statistics.factors import bifactor, one_factor
 from mixbias.statistics.moments import correlations
 from mixbias.statistics.reliability import Reliability
 from mixbias.statistics.statistic import positions
@@ -32,8 +32,8 @@ class Omega(Reliability):
         "or the best fit leaves an item no unique variance (a Heywood case)"
     )
 
-    def fit(self, matrices: Floats) -> FactorSolution:
-        """The standardized solution for correlations (samples, items, items)."""
+    def fit(self, matrices: Floats) -> tuple[Floats, Floats]:
+        """Standardized loadings and unique variances, for correlations (samples, items, items)."""
         return one_factor(matrices)
 
     def formula(self, mean: Floats, cov: Floats) -> Floats:
@@ -59,7 +59,7 @@ class OmegaHierarchical(Omega):
     def check_items(self, items: int) -> None:
         checked_positions(positions(*self.groups), items)
 
-    def fit(self, matrices: Floats) -> FactorSolution:
+    def fit(self, matrices: Floats) -> tuple[Floats, Floats]:
         return bifactor(matrices, self.groups)
 
 
