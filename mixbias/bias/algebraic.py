@@ -13,21 +13,17 @@ import numpy as np
 from mixbias.arrays import Floats
 from mixbias.bias import formulas
 from mixbias.bias.cases import INSIDE, Classification
-from mixbias.bias.polynomial import (
-    Polynomial,
-    Runs,
-    aligned,
-    bounded_runs,
-    evaluated,
-    merged,
-    term_ball,
-    term_balls,
-)
-from mixbias.populations.numbers import Ball, sign
+from mixbias.bias.polynomial import Polynomial, Runs, evaluated, merged
+from mixbias.bias.polynomial_balls import aligned, bounded_runs, term_ball, term_balls
+from mixbias.populations.ball import Ball
+from mixbias.populations.numbers import sign
 from mixbias.statistics.formulas import Ratio
 
 WIDEST_RATIO = 1e300
 NEAR_A_POLE, BESIDE_A_POLE = 0.01, 1e-13
+# A pole is marked among the signs -1, 0 and 1 by a fourth.
+POLE = 2
+SYMBOLS = {-1: "-", 0: "0", 1: "+", POLE: "?"}
 
 
 @dataclass(frozen=True)
@@ -128,38 +124,40 @@ class AlgebraicShape:
     def classification(self) -> tuple[Classification, bool]:
         """The signs of the bias, and whether the error bounds leave no doubt of them."""
         start = self.start
-        by_squares = self.rooted and bool(start.top.settled)
-        if by_squares:
+        if self.rooted and start.top.settled:
             gap = formulas.level_gap(formulas.squared(self.ratio), formulas.squared(start))
+            runs, sure = bounded_runs(gap)
+            runs = self._from_sizes(runs)
         else:
-            gap = self.ratio.top if self.rooted else self.sign_polynomial()
-        runs, sure = bounded_runs(gap)
-        if by_squares:
-            # A correlation that has grown in size may have done so with either sign.
-            ends = [at for at, _ in runs[1:]] + [Fraction(1)]
-            signs = [
-                sign(self._settled.top((at + end) / 2))
-                if grown > 0
-                else grown * sign(start.top.middle)
-                for (at, grown), end in zip(runs, ends, strict=True)
-            ]
-            runs = merged([[(at, each)] for (at, _), each in zip(runs, signs, strict=True)])
+            runs, sure = bounded_runs(self.ratio.top if self.rooted else self.sign_polynomial())
         if self.poles:
             runs = self._around_poles(runs)
-        pattern = "".join("0+?-"[each] for _, each in runs)
+        pattern = "".join(SYMBOLS[each] for _, each in runs)
         roots = np.clip([float(at) for at, _ in runs[1:]], *INSIDE)
         found = Classification(None, pattern, tuple(roots.tolist()))
         return found, sure and not (self.rooted and start.top.straddles)
 
+    def _from_sizes(self, runs: Runs) -> Runs:
+        """The signs of a correlation's bias, from those of the change in its square."""
+        ends = [at for at, _ in runs[1:]] + [Fraction(1)]
+        found: Runs = []
+        for (at, change), end in zip(runs, ends, strict=True):
+            if change > 0:  # It has grown in size, and may have done so with either sign.
+                found.append((at, sign(self._settled.top((at + end) / 2))))
+            else:
+                found.append((at, change * sign(self.start.top.middle)))
+        return merged([found])
+
     def _around_poles(self, runs: Runs) -> Runs:
-        """The signs of the bias from those of the sign polynomial, with sign 2 at each pole."""
+        """The signs of the bias from those of the sign polynomial, with each pole marked."""
         poles = list(map(Fraction, self.poles))
         cuts = [at for at, _ in runs if all(abs(at - pole) > BESIDE_A_POLE for pole in poles)]
         found: Runs = []
         for start, end in pairwise(sorted({Fraction(0), *cuts, *poles, Fraction(1)})):
             middle = (start + end) / 2
             gap = next(each for at, each in reversed(runs) if at <= middle)
-            found += [(start, 2)] * (start in poles)
+            if start in poles:
+                found.append((start, POLE))
             found.append((start, gap * sign(self._settled.bottom(middle))))
         return merged([found])
 

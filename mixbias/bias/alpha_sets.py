@@ -19,8 +19,9 @@ from mixbias.bias.batch import (
 from mixbias.bias.cases import QUADRATIC
 from mixbias.bias.formulas import Summaries
 from mixbias.limits import LIMITS
+from mixbias.populations.ball import Ball
 from mixbias.populations.checks import CORRELATION_SLACK
-from mixbias.populations.numbers import Array, Ball, Number, fractions
+from mixbias.populations.numbers import Array, Number, fractions
 from mixbias.statistics.moments import NOISE
 
 
@@ -31,14 +32,18 @@ class MeanLists(NamedTuple):
     starts: Ints
     lengths: Ints
 
-    @classmethod
-    def of(cls, values: Parameter, lengths: Ints) -> "MeanLists":
-        return cls(values, np.cumsum(lengths) - lengths, lengths)
+    @property
+    def finite(self) -> Bools:
+        """Which sets' lists hold only finite numbers."""
+        wrong = np.append(0, np.cumsum(~np.isfinite(self.values.floats)))
+        return np.asarray(wrong[self.starts + self.lengths] == wrong[self.starts])
 
     def at(self, item: int, rows: Ints) -> Parameter:
         """One item's mean in some of the sets."""
         places, given = self.starts[rows] + item % self.lengths[rows], self.values.given
-        return Parameter(self.values.floats[places], given and (lambda some: given(places[some])))
+        if given is None:
+            return Parameter(self.values.floats[places])
+        return Parameter(self.values.floats[places], lambda some: given(places[some]))
 
 
 class AlphaColumns(NamedTuple):
@@ -73,14 +78,15 @@ def faults(sets: AlphaColumns) -> Iterator[BadRows]:
         if side == "v":
             undefined = "Alpha is undefined, because the valid total score has zero variance."
             yield BadRows(var == 0, "var_v", undefined)
-            yield BadRows(cov - 1e-3 * slack / np.maximum(items, 1) <= lowest, "cov_v", undefined)
+            rounding = 1e-15 * var / np.maximum(items, 1)
+            yield BadRows(cov - rounding <= lowest, "cov_v", undefined)
 
 
 @np.errstate(all="ignore")
 def results(sets: AlphaColumns, share: Parameter | None) -> dict[str, Array]:
     """The result columns of sets that have no `faults`."""
     spreads = [sets.var_v, sets.cov_v, sets.var_c, sets.cov_c]
-    everyone = np.arange(len(sets.items.floats))
+    every_set = np.arange(len(sets.items.floats))
 
     def summaries(rows: Ints, read: Callable[[Parameter, Ints], Number], kind: type) -> Summaries:
         items: Array = sets.items.floats[rows].astype(int).astype(kind)
@@ -95,7 +101,7 @@ def results(sets: AlphaColumns, share: Parameter | None) -> dict[str, Array]:
     def alpha_gap(rows: Ints) -> Array:
         # The gaps in mean have no part in the bias at p = 1.
         return np.asarray(
-            formulas.alpha_coefficients(Summaries(*on_one_scale(spreads, rows), *[0, 0]))[1]
+            formulas.alpha_coefficients(Summaries._make([*on_one_scale(spreads, rows), 0, 0]))[1]
         )
 
     def exact_set(row: int) -> tuple[Fraction, ...]:
@@ -103,11 +109,11 @@ def results(sets: AlphaColumns, share: Parameter | None) -> dict[str, Array]:
         a, b = formulas.alpha_coefficients(exact)
         return a[0], b[0]
 
-    same_means = np.ones(len(everyone), dtype=bool)
-    for repeats, valid, contaminant in _items(sets, everyone):
+    same_means = np.ones(len(every_set), dtype=bool)
+    for repeats, valid, contaminant in _items(sets, every_set):
         same_means &= valid.equals(contaminant) | (repeats == 0)
     same_spread = sets.var_v.equals(sets.var_c) & sets.cov_v.equals(sets.cov_c)
-    bounded = summaries(everyone, _bounded, float)
+    bounded = summaries(every_set, _bounded, float)
     classified = decide(
         QUADRATIC,
         list(formulas.alpha_coefficients(bounded)),
@@ -139,7 +145,8 @@ def _sizes(
     a, b = formulas.alpha_coefficients(s)
     linear = last.bottom - first.bottom + gaps.bottom
     turns = turning_points(a * linear + b * gaps.bottom, 2 * a * first.bottom, b * first.bottom)
-    found = {"baseline": baseline} | largest(bias, [turn * (s.var_c > 0) for turn in turns], end)
+    turns = [np.where(s.var_c > 0, turn, 0) for turn in turns]
+    found = {"baseline": baseline} | largest(bias, turns, end)
     return found | ({} if share is None else {"bias": bias(share.floats)})
 
 

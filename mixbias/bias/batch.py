@@ -15,7 +15,8 @@ import numpy as np
 
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.bias.cases import IN_DOUBT, NO_RULE, CaseTable, crossings, cubic_polynomials
-from mixbias.populations.numbers import Array, Ball, fractions, integers, nearest_float
+from mixbias.populations.ball import Ball
+from mixbias.populations.numbers import Array, fractions, integers, nearest_float
 
 ROWS_PER_BATCH = 40_000  # With fewer, threads wait on each other; more overflow the cache.
 UNDERFLOW = 1e-290

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbias.arrays import Floats, Ints
-from mixbias.populations.numbers import Ball, Number, fraction, sign
+from mixbias.populations.ball import Ball
+from mixbias.populations.numbers import Number, fraction, sign
 
 NEGATIVE, ZERO, POSITIVE = (-1,), (0,), (1,)
 AT_LEAST_ZERO = (0, 1)
@@ -155,8 +156,24 @@ def crossings(a: Floats, b: Floats, c: Floats, discriminant: Floats, *, first: I
 
 
 def classify_quadratic(a: Number, b: Number) -> Classification:
-    """The case of alpha's a p^2 + b p (Theorem 2.1), decided in exact arithmetic.
+    """The case of alpha's sign polynomial a p^2 + b p (Theorem 2.1), in exact arithmetic.
 
+    Parameters
+    ----------
+    a, b : float, Fraction or str
+        A float such as 0.1 means that decimal.
+
+    Returns
+    -------
+    Classification
+        The `case`, the `pattern` of signs from p = 0 to 1, and the `roots` where they change.
+
+    References
+    ----------
+    Camper, T. R. (2019). Essays on mixture models. Master's thesis, Georgia Southern University.
+
+    Examples
+    --------
     >>> classify_quadratic(-4, 1)
     Classification(case='4', pattern='+-', roots=(0.25,))
     """
@@ -164,8 +181,25 @@ def classify_quadratic(a: Number, b: Number) -> Classification:
 
 
 def classify_cubic(a: Number, b: Number, c: Number) -> Classification:
-    """The case of Spearman's a p^3 + b p^2 + c p (section 3.3), decided in exact arithmetic.
+    """The case of Spearman's bias a p^3 + b p^2 + c p (section 3.3), in exact arithmetic.
 
+    Parameters
+    ----------
+    a, b, c : float, Fraction or str
+        A float such as 0.1 means that decimal.
+
+    Returns
+    -------
+    Classification
+        The `case`, the `pattern` of signs from p = 0 to 1, and the `roots` where they change.
+        The case is None if a = 0, if c = 0 or for a double root, which the thesis does not name.
+
+    References
+    ----------
+    Camper, T. R. (2019). Essays on mixture models. Master's thesis, Georgia Southern University.
+
+    Examples
+    --------
     >>> classify_cubic(1, "-3/4", "1/8")
     Classification(case='5', pattern='+-+', roots=(0.25, 0.5))
     >>> classify_cubic(0.1, 0.2, -0.3)

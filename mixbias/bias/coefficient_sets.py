@@ -8,7 +8,8 @@ import numpy as np
 from mixbias.arrays import Floats, Ints
 from mixbias.bias.batch import Parameter, decide, largest, on_one_scale, turning_points
 from mixbias.bias.cases import CUBIC, QUADRATIC
-from mixbias.populations.numbers import Array, Ball, fraction
+from mixbias.populations.ball import Ball
+from mixbias.populations.numbers import Array, fraction
 
 
 @np.errstate(all="ignore")

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # A statistic this near to a threshold has reached it: the rest is rounding.
-TOUCHING = 2e-15
+ROUNDING_GAP = 2e-15
 # Sentences speak of shares up to this one. Few real samples are more contaminated.
 REALISTIC = 0.3
 
@@ -54,6 +54,8 @@ class BiasCurve:
     coefficients : tuple of float or None
         Of the polynomial that has the sign of the bias, from its highest power of p down to p.
 
+    Examples
+    --------
     >>> from mixbias.bias import alpha_bias, thesis
     >>> curve = alpha_bias(*thesis.TABLE_2_1["4"].normals())
     >>> curve.case, curve.pattern, curve.roots, curve.coefficients
@@ -101,7 +103,18 @@ class BiasCurve:
     @overload
     def value(self, p: ArrayLike) -> Floats: ...
     def value(self, p: ArrayLike) -> float | Floats:
-        """The statistic of the mixture. Where undefined, an array gets NaN and a number raises."""
+        """The statistic of the mixture.
+
+        Parameters
+        ----------
+        p : float or array
+            The contaminant's share, from 0 to 1.
+
+        Returns
+        -------
+        float or array
+            Where it is undefined, an array gets NaN and a single share raises `UndefinedError`.
+        """
         values = self._shape(checked_shares(p, "The share p"))
         if self.pattern == "0":
             values = np.where(np.isnan(values), np.nan, self.baseline)
@@ -125,7 +138,7 @@ class BiasCurve:
     def error(self) -> float:
         """The numerical error of the bias: a bound if the curve is exact, or else an estimate."""
         errors = self._shape.error(np.linspace(0, 1 if self.defined_at_one else 0.99, 101))
-        return float(np.nanmax(errors) + errors[0] + TOUCHING)
+        return float(np.nanmax(errors) + errors[0] + ROUNDING_GAP)
 
     @cached_property
     def largest(self) -> Extreme:
@@ -134,7 +147,18 @@ class BiasCurve:
         return max(found, key=lambda each: abs(each.bias), default=Extreme(0.0, 0.0))
 
     def extremes(self, *, up_to: float = REALISTIC) -> tuple[Extreme | None, Extreme | None]:
-        """The largest rise and the largest fall at shares `up_to`, or None for either."""
+        """The largest rise and the largest fall.
+
+        Parameters
+        ----------
+        up_to : float
+            The highest share to consider.
+
+        Returns
+        -------
+        rise, fall : Extreme or None
+            Each has the share `p` and the `bias`, or is None if the statistic never goes that way.
+        """
         last = float(checked_share(up_to, "up_to"))
         shares, values = (each[self._knots[0] < last] for each in self._knots)
         end = self._shape(np.array(last)) if last < 1 else self._shape.limit_at_one()
@@ -156,19 +180,27 @@ class BiasCurve:
         return extreme("+", 1), extreme("-", -1)
 
     def share_reaching(self, threshold: float) -> float | None:
-        """The smallest share at which the statistic reaches `threshold`, or None if none does.
+        """The smallest share at which the statistic reaches a value.
 
-        A threshold of 0 finds where a correlation changes sign.
+        Parameters
+        ----------
+        threshold : float
+            Such as 0.70 for alpha, or 0 to find where a correlation changes sign.
+
+        Returns
+        -------
+        float or None
+            None if no share reaches it.
         """
         level = float(fraction(threshold))
-        shares, values = self._knots
-        gaps = (values if self.pattern != "0" else 0 * values + self.baseline) - level
+        shares = self._knots[0]
+        gaps = self.value(shares) - level
         for at, gap in enumerate(gaps):
-            if at and np.sign(gap) * gaps[at - 1] < 0 and abs(gap) > TOUCHING:
+            if at and np.sign(gap) * gaps[at - 1] < 0 and abs(gap) > ROUNDING_GAP:
                 low, high = shares[at - 1 : at + 1]
                 if not any(low <= start <= high for start, _ in self.undefined):
                     return self._crossing(level, low, high)
-            if abs(gap) <= TOUCHING:
+            if abs(gap) <= ROUNDING_GAP:
                 return float(shares[at])
         return None
 
@@ -176,14 +208,27 @@ class BiasCurve:
         for _ in range(10):
             shares = np.linspace(low, high, 65)
             sides = np.sign(self._shape(shares) - level)
-            after = int((sides != sides[0]).argmax()) or len(shares) - 1
+            sides[-1] = 0  # The last share is past the crossing, whatever rounding says.
+            after = max(int((sides != sides[0]).argmax()), 1)
             low, high = shares[after - 1 : after + 1]
         return float(high)
 
     def smallest_share(
         self, change: float, *, direction: Literal["either", "up", "down"] = "either"
     ) -> float | None:
-        """The smallest share that moves the statistic by `change`, or None if none does."""
+        """The smallest share that moves the statistic by a given amount.
+
+        Parameters
+        ----------
+        change : float
+            At least 0.
+        direction : "either", "up" or "down"
+
+        Returns
+        -------
+        float or None
+            None if no share moves it so far.
+        """
         ways = {"either": (1, -1), "up": (1,), "down": (-1,)}
         size = float(fraction(change))
         if size < 0 or direction not in ways:
@@ -214,7 +259,16 @@ class BiasCurve:
         return " ".join(filter(None, [*sentences, self.statistic.caveat(self.valid.items)]))
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the curve with its inflating and deflating regions."""
+        """Draw the curve, with the regions in which the statistic is raised and lowered.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         axes: Axes = import_module("mixbias.plots").bias_curve(self, ax=ax)
         return axes
 

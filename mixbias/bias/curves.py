@@ -12,6 +12,7 @@ from mixbias.bias.pooled import pooled_solution, pools_rows
 from mixbias.bias.rank_curves import rank_solution, spearman_by_cubature
 from mixbias.bias.shape import Solution
 from mixbias.errors import InputError
+from mixbias.populations.empirical import Empirical
 from mixbias.populations.numbers import Number
 from mixbias.populations.population import Population, check_population
 from mixbias.statistics import MomentStatistic, RankCorrelation, Statistic, as_statistic
@@ -41,6 +42,8 @@ def bias_of(
     ----------
     Camper, T. R. (2019). Essays on mixture models. Master's thesis, Georgia Southern University.
 
+    Examples
+    --------
     >>> from mixbias.populations import Normal
     >>> valid, contaminant = Normal([0, 0], [[1, 0.5], [0.5, 1]]), Normal([2, 2], np.eye(2))
     >>> bias_of(lambda mean, cov: cov[0, 1] / cov[1, 1], valid, contaminant)
@@ -61,8 +64,28 @@ def bias_of(
 
 
 def alpha_bias(valid: Population, contaminant: Population) -> BiasCurve:
-    """`bias_of` Cronbach's alpha, which has one of the five cases of the thesis's Theorem 2.1.
+    """The bias of Cronbach's alpha at every share p.
 
+    It has the sign of a p^2 + b p, where a = c_V G - v_V H and b = v_V c_C - c_V v_C - a. Here v
+    and c are a population's average variance and covariance. G is the average square of the items'
+    gaps in mean, and H the average product of two different items' gaps.
+
+    Parameters
+    ----------
+    valid, contaminant : Population
+        With the same items. Reverse-keyed items must be reversed already.
+
+    Returns
+    -------
+    BiasCurve
+        Its `case` is one of the five of Theorem 2.1.
+
+    References
+    ----------
+    Camper, T. R. (2019). Essays on mixture models. Master's thesis, Georgia Southern University.
+
+    Examples
+    --------
     >>> from mixbias.populations import Normal, Uniform
     >>> print(alpha_bias(Normal.from_summaries(10, mean=2, var=1, cov=0.3), Uniform(5, items=10)))
     Cronbach's alpha is 0.811 in the valid population. The contaminant raises it at shares below
@@ -75,8 +98,24 @@ def alpha_bias(valid: Population, contaminant: Population) -> BiasCurve:
 def pearson_bias(
     valid: Population, contaminant: Population, *, items: tuple[int, int] | None = None
 ) -> BiasCurve:
-    """`bias_of` Pearson's r. With more than two items, `items` gives the positions of two.
+    """The bias of Pearson's r at every share p.
 
+    The mixture's r is that of the covariances (1 - p) S_V + p S_C + p (1 - p) d d', where d is the
+    gap in means.
+
+    Parameters
+    ----------
+    valid, contaminant : Population
+        With the same items.
+    items : (int, int), optional
+        The positions of the two items, if there are more than two.
+
+    Returns
+    -------
+    BiasCurve
+
+    Examples
+    --------
     >>> from mixbias.populations import Normal
     >>> independent = [[1, 0], [0, 1]]
     >>> pearson_bias(Normal([0, 0], independent), Normal([2, 2], independent)).largest
@@ -88,8 +127,24 @@ def pearson_bias(
 def kendall_bias(
     valid: Population, contaminant: Population, *, items: tuple[int, int] | None = None
 ) -> BiasCurve:
-    """`bias_of` Kendall's tau-b. With more than two items, `items` gives the positions of two.
+    """The bias of Kendall's tau-b at every share p.
 
+    Without ties, the mixture's tau is (1 - p)^2 t_V + 2 p (1 - p) t_VC + p^2 t_C. Here t_VC is
+    P(concordant) - P(discordant) for one respondent from each population.
+
+    Parameters
+    ----------
+    valid, contaminant : Population
+        With the same items.
+    items : (int, int), optional
+        The positions of the two items, if there are more than two.
+
+    Returns
+    -------
+    BiasCurve
+
+    Examples
+    --------
     >>> from mixbias.populations import StraightLining, Uniform
     >>> kendall_bias(StraightLining(5, items=2), Uniform(5, items=2)).pattern
     '-'
@@ -104,12 +159,31 @@ def spearman_bias(
     items: tuple[int, int] | None = None,
     method: Literal["auto", "cubature"] = "auto",
 ) -> BiasCurve:
-    """`bias_of` Spearman's rho: the thesis's cubic (Theorem 3.2) without ties, else by midranks.
+    """The bias of Spearman's rho at every share p.
 
-    "auto" takes a closed form where there is one. "cubature" integrates the thesis's formulas,
-    and raises `ConvergenceError` rather than return an unconverged number. With more than two
-    items, `items` gives the positions of two.
+    Without ties it is a p^3 + b p^2 + c p (Theorem 3.2). With ties, rho is that of the midranks.
 
+    Parameters
+    ----------
+    valid, contaminant : Population
+        With the same items.
+    items : (int, int), optional
+        The positions of the two items, if there are more than two.
+    method : "auto" or "cubature"
+        "auto" takes a closed form where there is one. "cubature" integrates the thesis's formulas,
+        and raises `ConvergenceError` rather than return an unconverged number.
+
+    Returns
+    -------
+    BiasCurve
+        Without ties, its `coefficients` are (a, b, c).
+
+    References
+    ----------
+    Camper, T. R. (2019). Essays on mixture models. Master's thesis, Georgia Southern University.
+
+    Examples
+    --------
     >>> from mixbias.bias import thesis
     >>> spearman_bias(*thesis.SPEARMAN_SETS["6"].normals())
     BiasCurve("Spearman's rho", case='6', pattern='-+-', roots=(0.420597, 0.794232))
@@ -133,6 +207,13 @@ def _check(statistic: Statistic, valid: Population, contaminant: Population) -> 
             f"contaminant {contaminant.items}."
         )
     statistic.check_items(valid.items)
+    if isinstance(valid, Empirical) and isinstance(contaminant, Empirical):
+        first, second = valid.names, contaminant.names
+        if first != second and set(first) == set(second):
+            raise InputError(
+                "The two tables have the same columns in different orders, and items are matched "
+                "by position. Reorder one, as in contaminant[valid.columns]."
+            )
 
 
 def _read_by(statistic: Statistic, population: Population) -> Population:

@@ -14,7 +14,8 @@ from mixbias.bias.algebraic import AlgebraicShape
 from mixbias.bias.cases import CaseTable, Classification, settled
 from mixbias.bias.shape import Solution
 from mixbias.errors import InputError
-from mixbias.populations.numbers import LOOSEST_BOUND, Ball, nearest_float
+from mixbias.populations.ball import LOOSEST_BOUND, Ball
+from mixbias.populations.numbers import nearest_float
 from mixbias.populations.population import UndefinedError
 from mixbias.statistics import Statistic
 

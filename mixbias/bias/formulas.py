@@ -146,7 +146,8 @@ def level_gap(statistic: Ratio, level: Ratio) -> Number:
 
 def slope_sign(statistic: Ratio, derivative: Ratio, rooted: bool) -> Number:
     """Has the sign of the statistic's slope, given the derivatives of its top and its bottom."""
-    return (1 + rooted) * derivative.top * statistic.bottom - statistic.top * derivative.bottom
+    power = 2 if rooted else 1
+    return power * derivative.top * statistic.bottom - statistic.top * derivative.bottom
 
 
 def squared(correlation: Ratio) -> Ratio:

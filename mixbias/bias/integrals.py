@@ -4,8 +4,8 @@ import numpy as np
 
 from mixbias.arrays import Floats
 from mixbias.bias import formulas
+from mixbias.populations.ball import Ball
 from mixbias.populations.cubature import ConvergenceError, check_mass, integrate
-from mixbias.populations.numbers import Ball
 from mixbias.populations.pieces import NormalPair, Pieces, continuous_mixture
 
 

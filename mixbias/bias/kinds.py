@@ -18,8 +18,8 @@ from mixbias.populations.numbers import Array, Number
 
 SHARE = "p"
 LISTS = ("mean_v", "mean_c")
-# What may stand in for a variance, and for a covariance.
-STAND_INS = {"var": ("sd",), "cov": ("cor", "corr", "r")}
+# What may replace a variance, and for a covariance.
+SUBSTITUTES = {"var": ("sd",), "cov": ("cor", "corr", "r")}
 
 
 class SetBatch(NamedTuple):
@@ -65,14 +65,13 @@ QUADRATIC = SetKind(("a", "b"), lambda batch: (), _coefficient_results)
 
 
 def spellings(field: str) -> list[str]:
-    """A parameter's name, and then those of its stand-ins."""
+    """A parameter's name, and then those of its substitutes."""
     stem, _, side = field.partition("_")
-    return [field, *(f"{other}_{side}" for other in STAND_INS.get(stem, ()))]
+    return [field, *(f"{other}_{side}" for other in SUBSTITUTES.get(stem, ()))]
 
 
-HEADERS = (*dict.fromkeys(
-    name for kind in (SPEARMAN, ALPHA, CUBIC) for field in kind.fields for name in spellings(field)
-), SHARE)  # fmt: skip
+_FIELDS = dict.fromkeys(SPEARMAN.fields + ALPHA.fields + CUBIC.fields)
+HEADERS = (*(name for field in _FIELDS for name in spellings(field)), SHARE)
 
 
 def plain(header: object) -> str:
@@ -100,7 +99,8 @@ def find_columns(headers: Sequence[object]) -> tuple[SetKind, dict[str, int]]:
             "replace var, and cor may replace cov. Coefficients need a, b and perhaps c."
         )
     chosen = [next(name for name in spellings(field) if name in names) for field in kind.fields]
-    chosen += [SHARE] * (SHARE in names and kind is not QUADRATIC)
+    if SHARE in names and kind is not QUADRATIC:
+        chosen.append(SHARE)
     if twice := [name for name in chosen if names.count(name) > 1]:
         raise InputError(f"More than one column is named {twice[0]}. Keep one.")
     return kind, {name: names.index(name) for name in chosen}
@@ -124,31 +124,31 @@ def read_batch(
             column = product(column, column)
         elif name != field:
             batch.correlations[field] = column
-            first, *second = (it for key, it in batch.columns.items() if f"var{field[3:]}" in key)
-            if second:
-                column = Parameter(
-                    column.floats * np.sqrt(first.floats) * np.sqrt(second[0].floats)
-                )
-            else:
-                column = product(column, first)
+            column = _covariance(column, batch, side=field.removeprefix("cov_"))
         batch.columns[field] = column
     for rows, field, advice in kind.faults(batch):
         faults.append(BadRows(rows & ~unread, source[field], advice))
     return batch, read.get(SHARE), faults
 
 
+def _covariance(correlation: Parameter, batch: SetBatch, side: str) -> Parameter:
+    """The covariance that a correlation stands for, from that population's variances."""
+    if f"var_{side}" in batch.columns:
+        return product(correlation, batch.columns[f"var_{side}"])
+    first, second = (np.sqrt(batch.columns[f"var_{side}{item}"].floats) for item in (1, 2))
+    return Parameter(correlation.floats * first * second)
+
+
 def _cell_faults(name: str, column: Parameter | MeanLists) -> Iterator[BadRows]:
     if isinstance(column, MeanLists):
-        wrong = np.logical_or.reduceat(~np.isfinite(column.values.floats), column.starts)
-        yield BadRows(
-            wrong, name, "Give a finite number, or several with only spaces between them."
-        )
+        advice = "Give a finite number, or several with only spaces between them."
+        yield BadRows(~column.finite, name, advice)
         return
     values, stem = column.floats, name.partition("_")[0]
     yield BadRows(~np.isfinite(values), name, "Give a finite number.")
-    if stem in STAND_INS["var"]:
+    if stem in SUBSTITUTES["var"]:
         yield BadRows((values < 0) | (values > 1e150), name, "An SD must be from 0 to 1e150.")
-    if stem in STAND_INS["cov"]:
+    if stem in SUBSTITUTES["cov"]:
         yield BadRows(np.abs(values) > 1, name, "A correlation must be from -1 to 1.")
     if name == SHARE:
         yield BadRows((values < 0) | (values > 1), name, "A share must be from 0 to 1.")

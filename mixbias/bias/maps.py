@@ -41,8 +41,22 @@ def case_map(
     x: tuple[str, ArrayLike],
     y: tuple[str, ArrayLike],
 ) -> CaseMap:
-    """Classify `base` with two of its parameters, each given as (name, values), varied.
+    """Classify a parameter set over a grid of two of its parameters.
 
+    Parameters
+    ----------
+    base : AlphaSet, SpearmanSet or dict
+        One of the `thesis`'s sets, or parameters under the names that `classify` reads.
+    x, y : (str, array)
+        A parameter's name, and the values to give it.
+
+    Returns
+    -------
+    CaseMap
+        Its `cases` and `patterns` have the shape (len(y), len(x)). `plots.case_map` draws it.
+
+    Examples
+    --------
     >>> from mixbias.bias import thesis
     >>> case_map(thesis.TABLE_2_1["4"], x=("mean_c", [2, 4]), y=("cov_c", [0, 0.5, 2])).cases
     array([['3', '4'],
@@ -50,7 +64,9 @@ def case_map(
            ['', '']], dtype='<U2')
     """
     fields = base._asdict() if isinstance(base, AlphaSet | SpearmanSet) else dict(base)
-    (x_name, x_values), (y_name, y_values) = x, y
+    if not all(isinstance(axis, tuple | list) and len(axis) == 2 for axis in (x, y)):
+        raise InputError('Give x and y as (name, values), as in x=("mean_c", [2, 3, 4]).')
+    (x_name, x_values), (y_name, y_values) = (plain(x[0]), x[1]), (plain(y[0]), y[1])
     fields = {plain(name): value for name, value in fields.items()}
     _, names = find_columns(list(fields | {x_name: 0, y_name: 0}))
     if x_name == y_name or not {x_name, y_name} <= set(names):

@@ -11,11 +11,12 @@ from mixbias.bias.algebraic import AlgebraicShape
 from mixbias.bias.cases import QUADRATIC
 from mixbias.bias.exact import Attempt, by_signs, by_table, decided
 from mixbias.bias.numerical import NumericalShape
-from mixbias.bias.polynomial import Polynomial, mixed, power_balls, term_ball
-from mixbias.bias.rational import ONE, RationalArray, RationalFunction
+from mixbias.bias.polynomial_balls import ONE, mixed, power_balls, term_ball
+from mixbias.bias.rational import RationalFunction, moment_array
 from mixbias.bias.shape import Solution
+from mixbias.populations.ball import Ball
 from mixbias.populations.formulas import mixed_covariance, mixed_mean
-from mixbias.populations.numbers import Array, Ball, Number
+from mixbias.populations.numbers import Array
 from mixbias.populations.population import Population
 from mixbias.statistics import MomentFunction, MomentStatistic, RatioStatistic
 from mixbias.statistics.formulas import Ratio
@@ -25,7 +26,7 @@ from mixbias.threads import batches
 
 # Outside these, the products in a covariance may have overflowed or underflowed.
 SAFE_SIZES = 1e-140, 1e140
-# Each covariance of the user's function becomes a polynomial, which takes a second for this many.
+# The user's function may make a polynomial of each covariance, which takes a second for this many.
 MOST_EXACT_ITEMS = 120
 PROBES = np.array([0, 0.137, 0.618])
 
@@ -44,16 +45,18 @@ def moment_solution(
             if solution.shape(PROBES[0]) > statistic.highest + 1e-9:
                 raise statistic.undefined("in the valid population", " Few rows share items.")
             return solution
-        if isinstance(statistic, MomentFunction) and np.isfinite(values(PROBES[:1])):
+        if isinstance(statistic, MomentFunction) and np.isfinite((probed := values(PROBES))[0]):
             solution = decided(statistic, partial(_of_function, statistic, sides))
             # A function that catches errors or tests types may have treated polynomials otherwise.
-            if np.allclose(solution.shape(PROBES), values(PROBES), rtol=1e-6, atol=1e-12):
+            if np.allclose(solution.shape(PROBES), probed, rtol=1e-6, atol=1e-12):
                 return solution
     except NotAlgebraicError:
         pass
-    if np.isnan(values(PROBES[:1])):
+    baseline, *moved = _perturbed(statistic, *sides)
+    if np.isnan(baseline):
         raise statistic.undefined("in the valid population")
-    return NumericalShape(values, statistic.tolerance, _noise(statistic, *sides)).solution()
+    noise = float(np.nanmax(np.abs(np.array([baseline, *moved]) - baseline)))
+    return NumericalShape(values, statistic.tolerance, noise).solution()
 
 
 def _values(
@@ -68,55 +71,54 @@ def _values(
     return values
 
 
-def _noise(statistic: MomentStatistic, valid: Population, contaminant: Population) -> float:
-    """How far the statistic moves when the valid moments move by both populations' error bounds."""
+def _perturbed(statistic: MomentStatistic, valid: Population, contaminant: Population) -> Floats:
+    """The valid statistic, and then with its moments moved by both populations' error bounds."""
     mean, cov = (
         Ball(own.middle, own.radius + other.radius)[..., None]
         for own, other in zip(valid.float_moments, contaminant.float_moments, strict=True)
     )
-    diagonal = np.eye(valid.items)
-    ways = np.stack([0 * diagonal, 0 * diagonal + 1, 1 - 2 * diagonal], axis=-1)
-    values = statistic.of_moments(
-        mean.middle + mean.radius * ways[0], cov.middle + cov.radius * ways
-    )
-    return float(np.nanmax(np.abs(values - values[0])))
+    # Nothing moves; everything rises; the variances fall while the covariances rise.
+    ones = np.ones((valid.items, valid.items))
+    ways = np.stack([0 * ones, ones, ones - 2 * np.eye(valid.items)], axis=-1)
+    return statistic.of_moments(mean.middle + mean.radius * ways[0], cov.middle + cov.radius * ways)
 
 
-def _moments(sides: tuple[Population, ...], exact: bool) -> list[tuple[Ball, Ball]]:
-    both = [side.moments(exact=exact) for side in sides]
-    for mean, cov in [] if exact else both:
-        sizes = np.abs(np.append(mean.middle, np.diag(cov.middle)))
+def _mixed_parts(sides: tuple[Population, ...], exact: bool) -> tuple[list[Ball], list[Ball]]:
+    """The two populations' means; and their covariances, with the products of the gaps in mean."""
+    (mean_v, cov_v), (mean_c, cov_c) = (side.moments(exact=exact) for side in sides)
+    if not exact:
+        entries = [mean_v.middle, mean_c.middle, cov_v.middle.diagonal(), cov_c.middle.diagonal()]
+        sizes = np.abs(entries)
         if not ((sizes == 0) | ((sizes > SAFE_SIZES[0]) & (sizes < SAFE_SIZES[1]))).all():
             raise FloatingPointError
-    return both
+    gap = mean_v - mean_c
+    return [mean_v, mean_c], [cov_v, cov_c, gap[:, None] * gap]
 
 
-def _polynomials(sides: tuple[Population, ...], exact: bool) -> tuple[Array, Array]:
+def _total(parts: list[Ball], positions: list[int]) -> Ball:
+    """The mixture's means or covariances at some flat positions, summed, as a polynomial in p."""
+    at = np.array(positions)
+    return mixed(*(Ball(it.middle.take(at).sum(), it.radius.take(at).sum()) for it in parts))
+
+
+def _polynomials(means: list[Ball], covs: list[Ball]) -> tuple[Array, Array]:
     """The mixture's means and covariances, as arrays of polynomials in p with error bounds."""
-    (mean_v, cov_v), (mean_c, cov_c) = _moments(sides, exact)
-    items, gap = len(mean_v), mean_v - mean_c
-    # Exact products keep the gaps' matrix of rank one, and so a determinant's degree low.
-    gaps = [gap[i].rational() for i in range(items)]
+    items = len(means[0])
     mean, cov = np.empty(items, dtype=object), np.empty((items, items), dtype=object)
-    for i, j in combinations_with_replacement(range(items), 2):
-        cov[i, j] = cov[j, i] = mixed(cov_v[i, j], cov_c[i, j], gaps[i] * gaps[j])
     for i in range(items):
-        means = mean_v[i], mean_c[i]
-        mean[i] = Ball(
-            Polynomial.of(it.middle for it in means), Polynomial.of(it.radius for it in means)
-        )
+        mean[i] = mixed(*(part[i] for part in means))
+    for i, j in combinations_with_replacement(range(items), 2):
+        cov[i, j] = cov[j, i] = mixed(*(part[i, j] for part in covs))
     return mean, cov
 
 
 def _of_ratio(statistic: RatioStatistic, sides: tuple[Population, ...], exact: bool) -> Attempt:
+    means, covs = _mixed_parts(sides, exact)
     if statistic.linear:
         # A linear form of the mixture's covariances is the same mixture of three numbers.
-        (mean_v, cov_v), (mean_c, cov_c) = _moments(sides, exact)
-        gap = mean_v - mean_c
-        forms = [statistic.ratio(None, cov) for cov in (cov_v, cov_c, gap[:, None] * gap)]
-        ratio = Ratio._make(map(mixed, *forms))
+        ratio = Ratio._make(map(mixed, *(statistic.ratio(None, cov) for cov in covs)))
     else:
-        ratio = Ratio(*(ONE * part for part in statistic.ratio(*_polynomials(sides, exact))))
+        ratio = Ratio(*(ONE * part for part in statistic.ratio(*_polynomials(means, covs))))
     shape = AlgebraicShape(ratio, statistic.rooted)
     if statistic.rooted:
         return by_signs(shape)
@@ -126,8 +128,8 @@ def _of_ratio(statistic: RatioStatistic, sides: tuple[Population, ...], exact: b
 def _of_function(statistic: MomentFunction, sides: tuple[Population, ...], exact: bool) -> Attempt:
     if sides[0].items > MOST_EXACT_ITEMS:
         raise NotAlgebraicError
-    convert: Number = np.frompyfunc(RationalFunction.of, 1, 1)
-    moments = [convert(each).view(RationalArray) for each in _polynomials(sides, exact)]
+    both = _mixed_parts(sides, exact)
+    moments = [moment_array(partial(_total, parts), parts[0].middle.shape) for parts in both]
     try:
         value = RationalFunction.of(statistic.function(*moments))
     except Exception as error:  # It works on floats, so what fails is the kind of number.

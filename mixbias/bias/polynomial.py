@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby, pairwise
 from math import comb, lcm
-from operator import add, mul, neg
+from operator import add, neg
 
 import numpy as np
 
 from mixbias.arrays import Floats
-from mixbias.populations.formulas import mixed_covariance
-from mixbias.populations.numbers import Ball, Number, sign
+from mixbias.populations.numbers import Number, sign
 
 # Stretches of one sign, in order: (where it starts, the sign).
 Runs = list[tuple[Fraction, int]]
@@ -59,7 +58,7 @@ class Polynomial:
         return Polynomial(numerators or (0,), self.denominator)
 
     def __add__(self, other: Number) -> Polynomial:
-        other = _polynomial(other)
+        other = as_polynomial(other)
         common = lcm(self.denominator, other.denominator)
         extra = len(other.numerators) - len(self.numerators)
         short, long = (self, other) if extra > 0 else (other, self)
@@ -70,7 +69,7 @@ class Polynomial:
         return Polynomial(tuple([a * one + b * two for a, b in pairs]), common)
 
     def __mul__(self, other: Number) -> Polynomial:
-        other = _polynomial(other)
+        other = as_polynomial(other)
         numerators = [0] * (len(self.numerators) + len(other.numerators) - 1)
         for i, a in enumerate(self.numerators):
             if a:
@@ -103,38 +102,22 @@ class Polynomial:
         return merged(list(_runs(control, 0, 0, located)))
 
 
-def _polynomial(value: Number) -> Polynomial:
+def as_polynomial(value: Number) -> Polynomial:
+    """A polynomial as it is, or an exact number as a constant one."""
     if type(value) is Polynomial:
         return value
     above, below = value.as_integer_ratio()
     return Polynomial((above,), below)
 
 
-SHARE = Ball(Polynomial((0, 1)), Polynomial((0,)))
-
-
-# What each of its three parts adds to the terms of a mixture's covariance.
-_MIXING = [
-    mixed_covariance(SHARE, *unit).middle.numerators for unit in np.eye(3, dtype=int).tolist()
-]
-
-
-def mixed(valid: Ball, contaminant: Ball, gaps: Ball) -> Ball:
-    """`mixed_covariance(SHARE, ...)`, in a fraction of the time."""
-
-    def polynomial(*parts: Fraction) -> Polynomial:
-        whole = Polynomial.of(parts)
-        terms = [sum(map(mul, whole.numerators, each)) for each in zip(*_MIXING, strict=True)]
-        return Polynomial(tuple(terms), whole.denominator)
-
-    middle = polynomial(valid.middle, contaminant.middle, gaps.middle)
-    return Ball(middle, polynomial(valid.radius, contaminant.radius, gaps.radius))
-
-
 def evaluated(terms: Sequence[float], p: Floats) -> Floats:
     """The polynomial with these terms, in floats."""
-    powers = np.arange(len(terms))
-    return np.asarray((p[..., None] ** powers * (1 - p)[..., None] ** powers[::-1] * terms).sum(-1))
+    total, power, rest = np.full(np.shape(p), terms[0]), np.ones(np.shape(p)), 1 - p
+    for term in terms[1:]:
+        power *= p
+        total *= rest
+        total += term * power
+    return total
 
 
 def _runs(control: list[int], start: int, depth: int, located: bool) -> Iterator[Runs]:
@@ -182,62 +165,3 @@ def merged(parts: list[Runs]) -> Runs:
     """Join lists of runs, and neighbours of the same sign."""
     runs = (run for part in parts for run in part)
     return [next(same) for _, same in groupby(runs, key=lambda run: run[1])]
-
-
-def aligned(ball: Ball) -> tuple[Polynomial, Polynomial]:
-    """The middle and the radius of a Ball of polynomials, with as many terms each."""
-    middle, radius = _polynomial(ball.middle), _polynomial(ball.radius)
-    if middle.degree == radius.degree:
-        return middle, radius
-    zero = Polynomial((0,) * (max(middle.degree, radius.degree) + 1))
-    return zero + middle, zero + radius
-
-
-def term_ball(ball: Ball, index: int) -> Ball:
-    """One term of a Ball of polynomials, with its radius. The first and last are its two ends."""
-    return Ball(*(Fraction(it.numerators[index], it.denominator) for it in aligned(ball)))
-
-
-def term_balls(ball: Ball) -> list[Ball]:
-    """Each term of a Ball of polynomials, with its own radius."""
-    middle, radius = aligned(ball)
-    return list(map(Ball, middle.terms, radius.terms))
-
-
-def power_balls(ball: Ball) -> list[Ball]:
-    """The coefficients of 1, p, p^2, ... in a Ball of polynomials that is zero at p = 0."""
-
-    def powers(polynomial: Polynomial, way: int) -> list[Fraction]:
-        coefficients = [0]
-        for numerator in polynomial.numerators[1:]:
-            coefficients = [
-                a + way * b for a, b in zip([*coefficients, 0], [0, *coefficients], strict=True)
-            ]
-            coefficients[-1] += numerator
-        return [Fraction(each, polynomial.denominator) for each in coefficients]
-
-    middle, radius = aligned(ball + Polynomial((0, 0)))
-    return list(map(Ball, powers(middle, -1), powers(radius, 1)))
-
-
-def bounded_runs(ball: Ball) -> tuple[Runs, bool]:
-    """The signs of a Ball of polynomials that is zero at p = 0, and whether they are beyond doubt.
-
-    In doubt, what cannot be told from a boundary is put on it: a term is zero, two roots are one.
-    """
-
-    def extremes(middle: Polynomial, radius: Polynomial) -> tuple[Polynomial, bool]:
-        """The bound that has fewer changes of sign, and whether the two have the same signs."""
-        bounds = middle - radius, middle + radius
-        low, high = ([each for _, each in bound.runs(located=False)] for bound in bounds)
-        return bounds[len(low) > len(high)], low == high
-
-    middle, radius = (Polynomial((0, *it.numerators[1:]), it.denominator) for it in aligned(ball))
-    _, sure = extremes(middle, radius)
-    if not sure:
-        terms = [Ball(0) if it.straddles else it for it in term_balls(Ball(middle, radius))]
-        middle = Polynomial.of(term.middle for term in terms)
-        plainest, agree = extremes(middle, Polynomial.of(term.radius for term in terms))
-        if not agree:
-            return plainest.runs(), False
-    return middle.runs(), sure

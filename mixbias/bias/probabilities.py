@@ -1,6 +1,6 @@
-"""The chances that draws from two or three pieces of a population lie in a given order.
+"""The probabilities that draws from two or three pieces of a population lie in a given order.
 
-A tie counts half. Each chance is a Ball of Fractions.
+A tie counts half. Each probability is a Ball of Fractions.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,9 +12,17 @@ from mixbias.arrays import Floats
 from mixbias.bias import formulas
 from mixbias.bias.ties import concordance
 from mixbias.errors import InputError
+from mixbias.populations.ball import Ball
 from mixbias.populations.cubature import check_mass, converged, gauss_rule, integrate, panels
-from mixbias.populations.gaussian import SignedSquare, cdf_error, normal_cdf, precise_cdf
-from mixbias.populations.numbers import Ball, Number
+from mixbias.populations.gaussian import (
+    FAR,
+    SERIES_REACH,
+    cdf_error,
+    mehler_terms,
+    ndtr,
+    normal_cdf,
+)
+from mixbias.populations.numbers import Number
 from mixbias.populations.pieces import (
     Atoms,
     ContinuousPair,
@@ -24,6 +32,7 @@ from mixbias.populations.pieces import (
     as_continuous,
     margin_of,
 )
+from mixbias.populations.precise import SignedSquare, precise_cdf
 from mixbias.statistics.tallies import doubled_midranks
 from mixbias.threads import batches
 
@@ -62,7 +71,7 @@ def both_below(own: Piece, first: Piece, second: Piece) -> Ball:
 
 
 def half_concordant(one: Piece, other: Piece) -> Ball:
-    """Half the chance that a draw from each is concordant."""
+    """Half the probability that a draw from each is concordant."""
     if isinstance(one, IndependentPair):
         sides = _below(margin_of(other, 0), one.first, 0) + _below(
             margin_of(other, 1), one.second, 1
@@ -131,7 +140,7 @@ def _below(
 
 
 def _from_atoms(own: Atoms, others: dict[int, Atoms | NormalPair | ContinuousPair]) -> Ball:
-    """The chance of lying below each of `others` on its item."""
+    """The probability of lying below each of `others` on its item."""
     tied = all(isinstance(other, Atoms) for other in others.values())
     product, total = (own.weights, own.total) if tied else (_shares(own.weights), Fraction(1))
     for axis, other in others.items():
@@ -160,7 +169,13 @@ def _from_normal(own: NormalPair, first: Atoms | NormalPair, second: Atoms | Nor
     h, k, r = formulas.spearman_arguments(
         list(map(float, own)), (means1, None, var1), (None, means2, None, var2)
     )
-    total = _over_grid(lambda some: normal_cdf(h[some, None], k, r), shares1, shares2)
+    if abs(r) <= SERIES_REACH:
+        total = float((shares1 @ ndtr(h)) * (shares2 @ ndtr(k)))
+        scores = np.append(h, k).clip(-FAR, FAR)
+        for n, terms in enumerate(mehler_terms(scores, abs(r)), start=1):
+            total += float(r**n * (shares1 @ terms[: len(h)]) * (shares2 @ terms[len(h) :]))
+    else:
+        total = _over_grid(lambda some: normal_cdf(h[some, None], k, r), shares1, shares2)
     return bounded(total, (first, second), 1e-14 + float(cdf_error(r)))
 
 

@@ -7,11 +7,11 @@ from mixbias.bias.algebraic import AlgebraicShape
 from mixbias.bias.cases import CUBIC
 from mixbias.bias.exact import Attempt, by_signs, by_table, decided
 from mixbias.bias.integrals import thesis_integrals
-from mixbias.bias.polynomial import SHARE
+from mixbias.bias.polynomial_balls import SHARE
 from mixbias.bias.shape import Solution
 from mixbias.bias.spearman_sets import classify_normal_pair
 from mixbias.errors import InputError
-from mixbias.populations.numbers import Ball
+from mixbias.populations.ball import Ball
 from mixbias.populations.pieces import ContinuousPair, NormalPair
 from mixbias.populations.population import Population
 from mixbias.statistics import RankCorrelation
@@ -40,11 +40,8 @@ def _kendall(statistic: Kendall, *populations: Population) -> Solution:
 def _spearman(statistic: Spearman, *populations: Population) -> Solution:
     sides = [population.pieces() for population in populations]
     pieces = [piece for side in sides for _, piece in side]
-    if (
-        len(normals := [piece for piece in pieces if isinstance(piece, NormalPair)])
-        == len(pieces)
-        == 2
-    ):
+    normals = [piece for piece in pieces if isinstance(piece, NormalPair)]
+    if len(normals) == len(pieces) == 2:
         (rho, *coefficients), signs = classify_normal_pair(*normals)
         middles = tuple(ball.middle for ball in coefficients)
         found = Attempt(_cubic(rho, *coefficients), signs, middles, sure=True)

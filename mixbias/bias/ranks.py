@@ -13,13 +13,14 @@ import numpy as np
 
 from mixbias.bias import formulas
 from mixbias.bias.probabilities import both_below, bounded, half_concordant
-from mixbias.bias.ties import tie_chance
+from mixbias.bias.ties import tie_probability
+from mixbias.populations.ball import Ball
 from mixbias.populations.gaussian import cdf_error, normal_cdf
-from mixbias.populations.numbers import Ball, Number
-from mixbias.populations.pieces import Atoms, IndependentPair, NormalPair, Pieces, margin_of
+from mixbias.populations.numbers import Number
+from mixbias.populations.pieces import Atoms, IndependentPair, NormalPair, Piece, Pieces, margin_of
 from mixbias.threads import batches
 
-Chance = Callable[..., Ball]
+Probability = Callable[..., Ball]
 CELLS_PER_STEP = 2**13
 
 
@@ -37,15 +38,12 @@ def kendall_tables(sides: Sequence[Pieces], exact: bool) -> tuple[Number, list[N
 
 
 def _tables(
-    sides: Sequence[Pieces], exact: bool, chance: Chance, arguments: Number, draws: int
+    sides: Sequence[Pieces], exact: bool, probability: Probability, arguments: Number, draws: int
 ) -> tuple[Number, list[Number]]:
-    ready = [
-        [
-            (w, it.counted(exact=exact) if isinstance(it, Atoms | IndependentPair) else it)
-            for w, it in side
-        ]
-        for side in sides
-    ]
+    def counted(piece: Piece) -> Piece:
+        return piece.counted(exact=exact) if isinstance(piece, Atoms | IndependentPair) else piece
+
+    ready = [[(share, counted(piece)) for share, piece in side] for side in sides]
 
     def table(entry: Callable[[list[Pieces]], Ball], drawn: list[Pieces]) -> Number:
         if len(drawn) < draws:
@@ -55,10 +53,12 @@ def _tables(
     def in_floats(drawn: list[Pieces]) -> Ball:
         """With the draws that are all from normal pieces as one array."""
         normal, *others = product(*map(_normal_and_not, drawn))
-        return sum((_expected(chance, each) for each in others), _of_normals(arguments, normal))
+        return sum(
+            (_expected(probability, each) for each in others), _of_normals(arguments, normal)
+        )
 
     ties = [table(partial(_tied, axis=axis), []) for axis in (0, 1)]
-    return table(partial(_expected, chance) if exact else in_floats, []), ties
+    return table(partial(_expected, probability) if exact else in_floats, []), ties
 
 
 def _normal_and_not(side: Pieces) -> list[Pieces]:
@@ -67,15 +67,15 @@ def _normal_and_not(side: Pieces) -> list[Pieces]:
     ]
 
 
-def _expected(chance: Chance, drawn: Sequence[Pieces]) -> Ball:
+def _expected(probability: Probability, drawn: Sequence[Pieces]) -> Ball:
     each = (zip(*pieces, strict=True) for pieces in product(*drawn))
-    return sum((chance(*pieces) * prod(shares) for shares, pieces in each), Ball(0))
+    return sum((probability(*pieces) * prod(shares) for shares, pieces in each), Ball(0))
 
 
 def _tied(drawn: list[Pieces], axis: int) -> Ball:
     margins = ([(w, margin_of(piece, axis)) for w, piece in side] for side in drawn)
     tied: list[Pieces] = [[(w, it) for w, it in side if isinstance(it, Atoms)] for side in margins]
-    return _expected(lambda *atoms: bounded(tie_chance(atoms, axis), atoms), tied)
+    return _expected(lambda *atoms: bounded(tie_probability(atoms, axis), atoms), tied)
 
 
 @np.errstate(all="ignore")

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from math import prod
 from numbers import Real
 from typing import Any, NoReturn
 
 import numpy as np
 
-from mixbias.bias.polynomial import Polynomial
-from mixbias.populations.numbers import Array, Ball, Number, fraction
+from mixbias.bias.polynomial_balls import ONE
+from mixbias.populations.ball import Ball
+from mixbias.populations.numbers import Array, Number, fraction
 from mixbias.statistics.formulas import Ratio
 from mixbias.statistics.linear import NotAlgebraicError, cramer
 
 HIGHEST_DEGREE = 60
-ONE = Ball(Polynomial((1,)), Polynomial((0,)))
 
 
 class RationalFunction:
@@ -29,22 +30,21 @@ class RationalFunction:
         if sum(abs(n) * it.middle.degree for it, n in self.powers.items()) > 2 * HIGHEST_DEGREE:
             raise NotAlgebraicError
 
-    @classmethod
-    def of(cls, value: Number) -> RationalFunction:
+    @staticmethod
+    def of(value: Number) -> RationalFunction:
         if isinstance(value, np.ndarray) and value.size == 1:
             value = value.item()
         if isinstance(value, RationalFunction):
             return value
         if not isinstance(value, Ball | Real):
             raise NotAlgebraicError
-        return cls({value if isinstance(value, Ball) else ONE * fraction(value): 1})
+        return RationalFunction({value if isinstance(value, Ball) else ONE * fraction(value): 1})
 
     def ratio(self) -> Ratio:
         """The numerator and the denominator, multiplied out."""
-        return Ratio(*(
-            prod((it for it, n in self.powers.items() for _ in range(way * n)), start=ONE)
-            for way in (1, -1)
-        ))  # fmt: skip
+        above = (factor for factor, power in self.powers.items() for _ in range(power))
+        below = (factor for factor, power in self.powers.items() for _ in range(-power))
+        return Ratio(prod(above, start=ONE), prod(below, start=ONE))
 
     def _sum(self, other: RationalFunction) -> RationalFunction:
         if list(self.powers.values()) == list(other.powers.values()) == [1]:
@@ -103,6 +103,39 @@ class RationalFunction:
 
     __radd__ = __add__
     __rmul__ = __mul__
+
+
+class MomentSum(RationalFunction):
+    """A sum of the entries of one array of moments, which becomes a polynomial only when needed.
+
+    Most statistics begin by adding up many covariances, and NumPy adds those far sooner than
+    polynomials can be added. `terms` is one flat position, or a pair of such terms.
+    """
+
+    def __init__(self, total: Callable[[list[int]], Ball], terms: Any) -> None:
+        self.total, self.terms = total, terms
+
+    @cached_property
+    def powers(self) -> dict[Ball, int]:  # type: ignore[override]
+        positions, pending = [], [self.terms]
+        while pending:
+            term = pending.pop()
+            if type(term) is tuple:
+                pending += term
+            else:
+                positions.append(term)
+        return {self.total(positions): 1}
+
+    def __add__(self, other: Number) -> Number:
+        if type(other) is MomentSum and other.total is self.total:
+            return MomentSum(self.total, (self.terms, other.terms))
+        return super().__add__(other)
+
+
+def moment_array(total: Callable[[list[int]], Ball], shape: tuple[int, ...]) -> RationalArray:
+    """An array of moments, given the `total` of its entries at any flat positions."""
+    entries = np.fromiter((MomentSum(total, at) for at in range(prod(shape))), object)
+    return entries.reshape(shape).view(RationalArray)
 
 
 class RationalArray(np.ndarray[Any, Any]):

@@ -66,13 +66,12 @@ class Summary(NamedTuple):
 
     def _impossible(self) -> str:
         low, high = self.possible
-        reason = (
-            "the items would correlate beyond 1"
-            if self.cov > 0
-            else "the items would correlate below -1"
-            if self.items == 2
-            else f"the sum of the {self.items} items would have a negative variance"
-        )
+        if self.cov > 0:
+            reason = "the items would correlate beyond 1"
+        elif self.items == 2:
+            reason = "the items would correlate below -1"
+        else:
+            reason = f"the sum of the {self.items} items would have a negative variance"
         return (
             f"The {self.role}'s covariance of {self.cov:g} is impossible: {reason}. Keep it "
             f"between about {low:.3g} and {high:.3g}, or raise the variance."
@@ -81,16 +80,35 @@ class Summary(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario:
-    """A valid population (`_v`), a contaminant (`_c`) and a statistic.
+    """A valid population (`_v`), a contaminant (`_c`) and a statistic, as the explorer sets them.
 
-    Each population is normal, and is `rounded` to 1..`points` unless that is None. Its means repeat
-    along the items. A correlation is between items 1 and 2, and the slope is of item 1 on item 2.
-    These may give each item its own variance. `responders` other than "normal" take the place of
-    the contaminant's numbers. The contaminant answers the first `after` items as the valid do.
+    Valid respondents read the items, so their numbers describe scored answers. The contaminant's
+    describe raw ones, which scoring reverses.
 
-    `reverse` numbers the reverse-keyed items from 1. Valid respondents read the items, so their
-    numbers describe scored answers. The contaminant's describe raw ones, which scoring reverses.
+    Parameters
+    ----------
+    statistic : "alpha", "omega", "slope", "spearman", "pearson" or "kendall"
+        A correlation is between items 1 and 2, and the slope is of item 1 on item 2.
+    items : int
+    points : int, optional
+        The response scale is 1 to `points`. Without it, answers are continuous.
+    reverse : tuple of int
+        The reverse-keyed items, counting from 1.
+    mean_v, mean_c : float or tuple
+        The normal populations' means. A short tuple repeats along the items.
+    var_v, var_c : float or tuple
+        One variance, or one for each item if the statistic reads two.
+    cov_v, cov_c : float
+        The covariance between any two items.
+    responders : "normal", "uniform", "binomial", "straight-lining", "alternating" or "mixed"
+        Any but "normal" takes the place of the contaminant's numbers.
+    after : int
+        The contaminant answers so many items validly at first.
+    rounded : bool
+        Whether normal answers are rounded to the scale.
 
+    Examples
+    --------
     >>> Scenario(mean_v=(2,), cov_v=0.3, responders="uniform", points=5).curve().pattern
     '+-'
     """
@@ -176,9 +194,10 @@ class Scenario:
         scale = "continuous" if self.points is None else f"scored 1 to {self.points}"
         scale += "" if self.rounded or self.points is None else ", not rounded"
         start = f"valid up to item {self.after}, then " if self.after else ""
-        keyed = ", ".join(str(position + 1) for position in self.reversed_positions)
+        if self.reversed_positions:
+            scale += "; reverse-keyed: " + ", ".join(str(at + 1) for at in self.reversed_positions)
         return (
-            f"Items:       {self.items_used}, {scale}{keyed and f'; reverse-keyed: {keyed}'}\n"
+            f"Items:       {self.items_used}, {scale}\n"
             f"Valid:       {valid}\n"
             f"Contaminant: {start}{contaminant if self.responders == 'normal' else self.responders}"
         )
@@ -198,14 +217,16 @@ class Scenario:
             return populations.Rounded(normal, self._scale()) if self.rounds else normal
 
         valid = answers(self.summaries[0])
-        contaminant = answers(self.summaries[1]) if self.responders == "normal" else self._typed()
+        contaminant = (
+            answers(self.summaries[1]) if self.responders == "normal" else self._responders()
+        )
         if positions := self.reversed_positions:
             contaminant = populations.Reversed(contaminant, positions, points=self._scale())
         if self.after:
             contaminant = populations.Switching(valid, contaminant, after=self.attentive)
         return bias_of(BY_NAME[self.statistic], valid, contaminant)
 
-    def _typed(self) -> Population:
+    def _responders(self) -> Population:
         def build(name: str) -> Population:
             return TYPES[name](self._scale(), items=self.items_used)
 

@@ -33,8 +33,30 @@ def random_sets(n: int, rng: np.random.Generator) -> Floats:
 
 
 def find_case(case: str, *, max_draws: int = 10_000_000, rng: Seed = None) -> SearchResult:
-    """Draw sets at random until one is in `case`, from "1a" to "6".
+    """Draw pairs of normal populations at random until their Spearman bias is in a given case.
 
+    As in section 3.4, the means are whole numbers from -5 to 5 and the variances lie from 1 to 3.
+
+    Parameters
+    ----------
+    case : str
+        From "1a" to "6".
+    max_draws : int
+        After so many draws it raises `InputError`.
+    rng : int or numpy.random.Generator, optional
+        The seed or source of the random numbers.
+
+    Returns
+    -------
+    SearchResult
+        The `parameters`, whose `.normals()` are the two populations, and the number of `draws`.
+
+    References
+    ----------
+    Camper, T. R. (2019). Essays on mixture models. Master's thesis, Georgia Southern University.
+
+    Examples
+    --------
     >>> from mixbias.bias import spearman_bias
     >>> spearman_bias(*find_case("5", rng=0).parameters.normals()).pattern
     '+-+'

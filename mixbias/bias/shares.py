@@ -70,7 +70,9 @@ def share_map(
     Parameters
     ----------
     statistic : Statistic or function
+        As for `bias_of`.
     valid, first, second : Population
+        The valid population and the two contaminants, with the same items.
     blends : int or array
         How many evenly spaced values of q / (p + q) to solve, or the values themselves.
 
@@ -79,6 +81,8 @@ def share_map(
     ShareMap
         `plots.share_map` draws it.
 
+    Examples
+    --------
     >>> from mixbias import statistics
     >>> from mixbias.populations import Normal, StraightLining, Uniform
     >>> valid = Normal.from_summaries(10, mean=2.5, var=1, cov=0.3)

@@ -81,11 +81,34 @@ def simulate(
     rng: Seed = None,
     progress: Progress | None = None,
 ) -> Simulation:
-    """Draw `repeats` samples of `n` respondents at each share, by default 0, 0.05, ..., 1.
+    """Draw samples from the mixture, to see how far their statistic scatters around a bias curve.
 
-    Each respondent is a contaminant with chance p, independently. Within a repeat the shares use
-    the same respondents, which leaves each share's distribution as it is and smooths the curve.
+    Each respondent is a contaminant with probability p, independently. Within a repeat the shares
+    use the same respondents, which leaves each share's distribution as it is and smooths the curve.
 
+    Parameters
+    ----------
+    curve : BiasCurve
+    n : int
+        The respondents in a sample.
+    shares : array, optional
+        By default 0, 0.05, ..., 1.
+    repeats : int
+        The samples at each share.
+    level : float
+        The share of single samples that lie between the result's `low` and `high`.
+    rng : int or numpy.random.Generator, optional
+        The seed or source of the random numbers.
+    progress : function of (done, total), optional
+        Called as the work goes on.
+
+    Returns
+    -------
+    Simulation
+        For each share, the `exact` bias, the samples' `mean` bias and its `standard_error`.
+
+    Examples
+    --------
     >>> from mixbias.bias import pearson_bias, thesis
     >>> result = simulate(pearson_bias(*thesis.SPEARMAN_SETS["3a"].normals()), repeats=40, rng=0)
     >>> bool(((result.low < result.exact) & (result.exact < result.high)).all())

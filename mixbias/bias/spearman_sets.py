@@ -16,10 +16,12 @@ from mixbias.bias.cases import CUBIC, Classification, settled
 from mixbias.bias.coefficient_sets import cubic_sizes
 from mixbias.bias.thesis import SpearmanSet
 from mixbias.errors import InputError
+from mixbias.populations.ball import LOOSEST_BOUND, Ball
 from mixbias.populations.checks import CORRELATION_SLACK
-from mixbias.populations.gaussian import SignedSquare, cdf_error, excess, ndtr, precise_cdf
-from mixbias.populations.numbers import LOOSEST_BOUND, Array, Ball, Number, fraction, integers
+from mixbias.populations.gaussian import cdf_error, excess, ndtr
+from mixbias.populations.numbers import Array, Number, fraction, integers
 from mixbias.populations.pieces import NormalPair
+from mixbias.populations.precise import SignedSquare, precise_cdf
 from mixbias.statistics.formulas import Ratio
 
 # The valid and the contaminant's correlations, where they were given in place of covariances.

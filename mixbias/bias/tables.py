@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sized
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
@@ -32,6 +32,8 @@ def classify(table: DataFrame, *, progress: Progress | None = None) -> DataFrame
         Alpha sets have items, mean_v, var_v, cov_v, mean_c, var_c, cov_c, where a mean may be a
         list that repeats, such as "1 5". sd may replace var, and cor may replace cov. A table of
         coefficients has a, b and perhaps c. A column p gives a share. Text and Fractions are exact.
+    progress : function of (done, total), optional
+        Called as the work goes on.
 
     Returns
     -------
@@ -42,8 +44,10 @@ def classify(table: DataFrame, *, progress: Progress | None = None) -> DataFrame
 
     References
     ----------
-    Camper, T. R. (2019). Essays on mixture models, Theorems 2.1 and 3.2.
+    Camper, T. R. (2019). Essays on mixture models. Master's thesis, Georgia Southern University.
 
+    Examples
+    --------
     >>> import pandas as pd
     >>> from mixbias.bias import thesis
     >>> classify(pd.DataFrame(thesis.TABLE_2_1.values())).loc[:, "a":"baseline"]
@@ -66,7 +70,20 @@ def classify(table: DataFrame, *, progress: Progress | None = None) -> DataFrame
 def classify_columns(
     columns: Mapping[str, Number], *, progress: Progress | None = None
 ) -> dict[str, Array]:
-    """The columns that `classify` adds, for a table given as lists or arrays. Needs only NumPy."""
+    """The same as `classify`, without pandas.
+
+    Parameters
+    ----------
+    columns : dict of lists or arrays
+        The table, under the names that `classify` reads.
+    progress : function of (done, total), optional
+        Called as the work goes on.
+
+    Returns
+    -------
+    dict of arrays
+        Only the columns that `classify` adds.
+    """
     kind, table, count = _chosen(columns)
     parts = list(batches(count, 1, ROWS_PER_BATCH)) or [slice(0, 0)]
     found: dict[str, Array] = {}
@@ -78,7 +95,7 @@ def classify_columns(
             faults[some.start] = wrong
         results = {} if faults else kind.results(batch, share)
         for name, values in results.items():
-            if name not in found:
+            if name not in found:  # Another thread may add it first, hence setdefault.
                 found.setdefault(name, np.empty(count, dtype=values.dtype))
             found[name][some] = values
         return int(some.stop)
@@ -88,7 +105,7 @@ def classify_columns(
             if progress:
                 progress(done, count)
     if faults:
-        raise InputError("\n".join(_complaints(table, faults)))
+        raise InputError("\n".join(_messages(table, faults)))
     return found
 
 
@@ -125,6 +142,8 @@ def _chosen(columns: Mapping[str, Number]) -> tuple[SetKind, dict[str, Number], 
     kind, places = find_columns(list(columns))
     given: list[Number] = [getattr(column, "array", column) for column in columns.values()]
     table = {name: given[at] for name, at in places.items()}
+    if not all(isinstance(column, Sized) for column in table.values()):
+        raise InputError("Give each column as a list, with one entry for each set.")
     count, *others = set(map(len, table.values()))
     if others:
         raise InputError("The columns differ in length.")
@@ -132,15 +151,18 @@ def _chosen(columns: Mapping[str, Number]) -> tuple[SetKind, dict[str, Number], 
     return kind, table, count
 
 
-def _cells(table: Mapping[str, Number], some: slice) -> dict[str, Array]:
-    parts = {name: column[some] for name, column in table.items()}
-    return {
-        name: np.asarray(part) if hasattr(part, "dtype") else np.fromiter(part, object)
-        for name, part in parts.items()
-    }
+def _cells(table: Mapping[str, Number], some: slice) -> dict[str, Number]:
+    """Some rows as NumPy arrays, except that pandas' arrays of text stay as they are."""
+
+    def array(part: Number) -> Number:
+        if not hasattr(part, "dtype"):
+            return np.fromiter(part, object)
+        return np.asarray(part) if part.dtype.kind in "iuf" else part
+
+    return {name: array(column[some]) for name, column in table.items()}
 
 
-def _complaints(table: Mapping[str, Number], faults: Mapping[int, list[BadRows]]) -> Iterator[str]:
+def _messages(table: Mapping[str, Number], faults: Mapping[int, list[BadRows]]) -> Iterator[str]:
     """A line for each of the first bad cells, and then the numbers of the other bad rows."""
     cells: dict[tuple[int, str], str] = {}
     bad = []

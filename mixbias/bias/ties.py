@@ -1,4 +1,4 @@
-"""The chances of ties and of concordance among draws from lists of points."""
+"""The probabilities of ties and of concordance among draws from lists of points."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -11,8 +11,8 @@ from mixbias.populations.pieces import Atoms, Margin
 from mixbias.statistics.tallies import discordant_weight
 
 
-def tie_chance(draws: Sequence[Atoms], axis: int) -> Fraction:
-    """The chance that one draw from each has the same answer to an item."""
+def tie_probability(draws: Sequence[Atoms], axis: int) -> Fraction:
+    """The probability that one draw from each has the same answer to an item."""
     values, product, _ = draws[0].margins[axis]
     for draw in draws[1:]:
         others, weights, _ = draw.margins[axis]
@@ -22,7 +22,7 @@ def tie_chance(draws: Sequence[Atoms], axis: int) -> Fraction:
 
 
 def concordance(one: Atoms, other: Atoms) -> Fraction:
-    """The chance that a draw from each is concordant, less the chance that it is discordant."""
+    """P(concordant) - P(discordant), for a draw from each."""
     first, second = (_joint_ranks(one.margins[axis], other.margins[axis]) for axis in (0, 1))
     size = second.max() + 1
     cells, places = np.unique(first * size + second, return_inverse=True)
@@ -30,7 +30,7 @@ def concordance(one: Atoms, other: Atoms) -> Fraction:
     np.add.at(weights[0], places[: len(one.weights)], one.weights)
     np.add.at(weights[1], places[len(one.weights) :], other.weights)
     pairs = one.total * other.total
-    untied = 1 - tie_chance([one, other], 0) - tie_chance([one, other], 1)
+    untied = 1 - tie_probability([one, other], 0) - tie_probability([one, other], 1)
     untied += Fraction(weights[0] @ weights[1]) / pairs
     return untied - 2 * Fraction(discordant_weight(cells % size, *weights)) / pairs
 

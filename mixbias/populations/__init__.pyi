@@ -5,7 +5,6 @@ from .cubature import ConvergenceError as ConvergenceError
 from .empirical import Empirical as Empirical
 from .empirical import ProbabilityTable as ProbabilityTable
 from .mixture import Mixture as Mixture
-from .mixture import Reversed as Reversed
 from .normal import Moments as Moments
 from .normal import Normal as Normal
 from .population import Population as Population
@@ -15,5 +14,6 @@ from .responders import Binomial as Binomial
 from .responders import Favourite as Favourite
 from .responders import StraightLining as StraightLining
 from .responders import Uniform as Uniform
+from .reversed import Reversed as Reversed
 from .rounded import Rounded as Rounded
 from .switching import Switching as Switching

@@ -45,13 +45,17 @@ def checked_weights(weights: Number, count: int, of: str) -> Array:
 
 def checked_rows(rows: Number) -> Floats:
     """A table (rows, items) of floats, with NaN for every kind of gap. A view where it can be."""
+    if hasattr(rows, "columns") and hasattr(rows, "iloc"):
+        _check_no_times(rows)
     try:
         values = rows.to_numpy(dtype=float, na_value=np.nan) if hasattr(rows, "iloc") else rows
         if isinstance(values, np.ma.MaskedArray):
             values = np.ma.filled(values.astype(float), np.nan)
         table: Floats = np.asarray(values, dtype=float).view()
     except (TypeError, ValueError) as error:
-        raise InputError(f"Rows must be a table of numbers ({error}).") from None
+        raise InputError(
+            f"Rows must be a table of numbers ({error}). Give only the items' columns."
+        ) from None
     if table.ndim != 2 or 0 in table.shape:
         raise InputError(f"Give a table of rows by items, not one of shape {table.shape}.")
     check_limit("rows", len(table))
@@ -62,6 +66,13 @@ def checked_rows(rows: Number) -> Floats:
         raise InputError(f"{place} is {table[row, column]} and so no answer. Use NaN for a gap.")
     table.flags.writeable = False
     return table
+
+
+def _check_no_times(frame: Number) -> None:
+    """pandas would turn dates and durations into huge numbers without a word."""
+    for name, dtype in frame.dtypes.items():
+        if dtype.kind in "mM":
+            raise InputError(f"Column {name!r} holds times, not answers. Give only the items.")
 
 
 def cell_name(rows: object, row: int, column: int) -> str:

@@ -10,24 +10,44 @@ import numpy as np
 
 from mixbias.arrays import Floats
 from mixbias.errors import InputError
+from mixbias.populations.ball import Ball
 from mixbias.populations.cubature import TOLERANCE, ConvergenceError, check_mass, integrate
-from mixbias.populations.numbers import Ball
 from mixbias.populations.pieces import ContinuousPair, Curve, Pieces, Surface, bisect, quantiles
 from mixbias.populations.population import Population
 
 TAILS = np.array([1e-13, 1e-9, 1e-5, 1e-2])
 KNOT_LEVELS = np.concatenate([TAILS, [0.5], 1 - TAILS[::-1]])
 GRID_LEVELS = np.linspace(0, 1, 41).clip(1e-6, 1 - 1e-6)
-# The share of a variance that may lie in the outermost cells before it is taken as infinite.
-HEAVIEST_TAIL = 1e-3
+CHECKED_LEVELS = np.array([0.05, 0.3, 0.5, 0.7, 0.95])
+END_LEVELS = np.array([1e-5, 1 - 1e-5])
+# How far past its last knot an infinite tail is followed, in steps that each multiply x by e.
+TAIL_STEPS = np.array([0.0, 1, 10, 100, 150])
 
 
 class Continuous(Population):
-    """Two continuous items, given by their joint `cdf(x, y)` and their two marginal densities.
+    """Two continuous items, given by functions that take and return arrays.
 
-    The functions take and return arrays, and `cdf` must accept the upper ends of the `support`,
-    infinite or not. Kendall's tau also needs the joint density `pdf(x, y)`.
+    The covariance is Hoeffding's integral of H(x, y) - F(x) G(y), for the joint CDF H and its
+    margins F and G. If both items have tails as heavy as t(3), it has only about four good digits,
+    as a curve's `error` shows. `Copula` is quicker and more precise, where it applies.
 
+    Parameters
+    ----------
+    cdf : function of (x, y)
+        The joint CDF. It must accept the upper ends of the `support`, infinite or not.
+    pdfs : list of two functions
+        The marginal densities, which are checked against the `cdf`.
+    support : two pairs (low, high)
+        Each item's range.
+    pdf : function of (x, y), optional
+        The joint density, which only Kendall's tau needs.
+
+    References
+    ----------
+    Nelsen, R. B. (2006). An introduction to copulas (2nd ed.). Springer.
+
+    Examples
+    --------
     >>> def farlie(x, y):
     ...     return x * y * (1 + (1 - x) * (1 - y))
     >>> flat = np.ones_like
@@ -72,16 +92,22 @@ class Continuous(Population):
         return [(Fraction(1), self._pair)]
 
     def _check_density(self, axis: int) -> None:
-        """The density must put the same mass between knots as the CDF does."""
-        knots = self._pair.knots[axis]
-        for end in range(len(knots), 1, -2):
-            beyond = 1 - self._pair.margin_cdfs[axis](knots[end - 1])
-            check_mass(integrate(self._pair.margin_pdfs[axis], [knots[:end]]) + beyond)
+        """Away from the ends, where it may be unbounded, the density must agree with the CDF."""
+        ends = self._pair.quantile(axis, END_LEVELS)
+        if np.abs(self._pair.margin_cdfs[axis](ends) - END_LEVELS).max() > END_LEVELS[0]:
+            raise InputError(
+                f"Item {axis + 1} has a jump in its cdf, or too much probability within rounding "
+                "of an end of its support. Transform the item, or use a ProbabilityTable."
+            )
+        edges = self._pair.quantile(axis, CHECKED_LEVELS)
+        for end in range(2, len(edges) + 1):
+            inside = integrate(self._pair.margin_pdfs[axis], [edges[:end]])
+            check_mass(inside + 1 - (CHECKED_LEVELS[end - 1] - CHECKED_LEVELS[0]))
 
     def _check_rectangles(self) -> None:
         """With a parameter out of its range, a copula's formula keeps its margins but is no CDF."""
         whole = self._pair
-        x, y = (quantiles(whole.margin_cdfs[at], GRID_LEVELS, whole.knots[at]) for at in (0, 1))
+        x, y = (whole.quantile(at, GRID_LEVELS) for at in (0, 1))
         masses = np.diff(np.diff(whole.cdf(x[:, None], y), axis=0), axis=1)
         if masses.min() < -10 * TOLERANCE:
             across, up = np.unravel_index(masses.argmin(), masses.shape)
@@ -92,50 +118,70 @@ class Continuous(Population):
 
     def _float_moments(self) -> tuple[Ball, Ball]:
         whole = self._pair
-        levels = np.array([0.01, 0.5, 0.99])
         lows, centres, highs = np.transpose(
-            [quantiles(whole.margin_cdfs[axis], levels, whole.knots[axis]) for axis in (0, 1)]
+            [whole.quantile(axis, np.array([0.01, 0.5, 0.99])) for axis in (0, 1)]
         )
         units = highs - lows
-
-        def margin(axis: int) -> tuple[Ball, Ball]:
-            def powers(x: Floats) -> Floats:
-                z = (x - centres[axis]) / units[axis]
-                return np.asarray(np.array([z, z * z]) * whole.margin_pdfs[axis](x))
-
-            knots = whole.knots[axis]
-            # The outermost cells of an unbounded item stand in for what lies beyond them.
-            cut = knots[[0, -1]] != self._box[axis]
-            inside = knots[int(cut[0]) : len(knots) - int(cut[1])]
-            found, inner = integrate(powers, [knots]), integrate(powers, [inside])
-            tails = found.middle[1] - inner.middle[1]
-            if tails > HEAVIEST_TAIL * found.middle[1]:
-                raise ConvergenceError(
-                    f"Item {axis + 1} has tails too heavy for a variance to be found. "
-                    "Use a rank correlation, or a Copula, which follows the tails further."
-                )
-            found += Ball(0, abs(tails))
-            variance = (found[1] - found[0] * found[0]) * units[axis] ** 2
-            return found[0] * units[axis] + centres[axis], variance
+        means, variances, beyond = [], [], []
+        for axis in (0, 1):
+            first, second, rest = self._powers(axis, centres[axis], units[axis])
+            means.append(first * units[axis] + centres[axis])
+            variances.append((second - first * first) * units[axis] ** 2)
+            beyond.append(rest)
+        # By Cauchy and Schwarz, this bounds what the covariance has outside the knots.
+        missed = 2 * np.sqrt(np.prod(beyond))
 
         def hoeffding(x: Floats, y: Floats) -> Floats:
             independent = whole.margin_cdfs[0](x) * whole.margin_cdfs[1](y)
             return np.asarray((whole.cdf(x, y) - independent) / units.prod())
 
-        (mean1, var1), (mean2, var2) = margin(0), margin(1)
-        cov = integrate(hoeffding, whole.knots) * units.prod()
-        cov += Ball(0, np.sqrt(var1.radius * var2.radius))
-        return _stacked([mean1, mean2], (2,)), _stacked([var1, cov, cov, var2], (2, 2))
+        inside = integrate(hoeffding, whole.knots, tolerance=max(TOLERANCE, missed))
+        cov = (inside + Ball(0, missed)) * units.prod()
+        return _stacked(means, (2,)), _stacked([variances[0], cov, cov, variances[1]], (2, 2))
+
+    def _powers(self, axis: int, centre: float, unit: float) -> tuple[Ball, Ball, float]:
+        """E z and E z^2 for z = (x - centre) / unit, and the part of E z^2 beyond the knots.
+
+        Towards a finite end the density may be unbounded, so that side is integrated by parts,
+        with the CDF. An infinite tail takes the density, which keeps its digits further out.
+        """
+        cdf, pdf = self._pair.margin_cdfs[axis], self._pair.margin_pdfs[axis]
+        knots = (self._pair.knots[axis] - centre) / unit
+
+        def by_parts(z: Floats) -> Floats:
+            tail = (z > 0) - cdf(centre + unit * z)
+            return np.array([tail, 2 * z * tail])
+
+        @np.errstate(all="ignore")
+        def in_tail(steps: Floats) -> Floats:
+            """With z = sinh(steps), a tail that falls as a power falls exponentially."""
+            z = np.sinh(steps)
+            mass = np.nan_to_num(pdf(centre + unit * z)) * unit * np.cosh(steps)
+            return np.array([z * mass, z * z * mass])
+
+        total, beyond = Ball(np.zeros(2), np.zeros(2)), 0.0
+        for way, end in zip((-1, 1), self._box[axis], strict=True):
+            side = np.append(0, knots[way * knots > 0])
+            if np.isfinite(end):
+                total += integrate(by_parts, [side])
+                continue
+            if in_tail(way * TAIL_STEPS[-1:])[1] > TOLERANCE:
+                raise ConvergenceError(
+                    f"Item {axis + 1} has tails too heavy for a variance to be found. "
+                    "Use a rank correlation."
+                )
+            steps = np.arcsinh(side)
+            outer = integrate(in_tail, [way * (np.abs(steps).max() + TAIL_STEPS)])
+            total += integrate(in_tail, [steps]) + outer
+            beyond += outer.middle[1]
+        return total[0], total[1], max(beyond, 2 * TAILS[0] * np.abs(knots).max() ** 2)
 
     def _draw(self, n: int, rng: np.random.Generator) -> Floats:
         whole = self._pair
         # Draw the second item given that the first lies in a sliver of its distribution.
         u, v = rng.random((2, n))
         sliver = 1e-6
-        left, x, right = (
-            quantiles(whole.margin_cdfs[0], u * (1 - sliver) + share * sliver, whole.knots[0])
-            for share in (0, u, 1)
-        )
+        left, x, right = (whole.quantile(0, u * (1 - sliver) + at * sliver) for at in (0, u, 1))
 
         def conditional(y: Floats) -> Floats:
             return (whole.cdf(right, y) - whole.cdf(left, y)) / sliver

@@ -13,10 +13,11 @@ from scipy.special import ndtr, ndtri
 from mixbias.arrays import Floats
 from mixbias.errors import InputError
 from mixbias.limits import check_limit
+from mixbias.populations.ball import Ball
 from mixbias.populations.continuous import KNOT_LEVELS
 from mixbias.populations.cubature import LOOSEST, ConvergenceError, converged, gauss_rule, panels
 from mixbias.populations.families import FAMILIES
-from mixbias.populations.numbers import Ball, fraction
+from mixbias.populations.numbers import fraction
 from mixbias.populations.pieces import ContinuousPair, Curve, Pieces
 from mixbias.populations.population import Population, UndefinedError
 from mixbias.threads import batches
@@ -83,6 +84,8 @@ class Copula(Population):
     ----------
     Nelsen, R. B. (2006). An introduction to copulas (2nd ed.). Springer.
 
+    Examples
+    --------
     >>> Copula("gaussian", 0.5, margins=[stats.norm(0, 2), stats.norm()]).cov.round(9)
     array([[4., 1.],
            [1., 1.]])
@@ -135,7 +138,7 @@ class Copula(Population):
         def squares(z: Floats) -> Floats:
             return standardized(z) ** 2 * stats.norm.pdf(z)
 
-        edges = panels(squares, _span(squares(SCORES)))
+        edges = panels(squares, _integration_range(squares(SCORES)))
         z, weights = gauss_rule(edges, 2)
         # What the rule misses of a variance shows what it may miss of a covariance.
         missed = np.abs(squares(z) @ weights - 1)
@@ -170,12 +173,13 @@ class Copula(Population):
         return f"{self.family!r}, {self.parameter:g}, items={self.items}"
 
 
-def _span(squares: Floats) -> Floats:
+def _integration_range(squares: Floats) -> Floats:
     """The `SCORES` out to where nothing is left of any variance, or a quantile cannot be found."""
     middle = len(SCORES) // 2
     ends = []
     for tail in (squares[:, middle::-1], squares[:, middle:]):
         known = np.logical_and.accumulate(np.isfinite(tail).all(axis=0))
-        spent = (tail.max(axis=0) < 1e-14) & (SCORES[middle:] >= 8)
-        ends.append(min(int(known.sum()) - 1, int(spent.argmax()) or middle))
+        negligible = (tail.max(axis=0) < 1e-14) & (SCORES[middle:] >= 8)
+        needed = int(negligible.argmax()) if negligible.any() else middle
+        ends.append(min(int(known.sum()) - 1, needed))
     return SCORES[middle - ends[0] : middle + ends[1] + 1]

@@ -76,7 +76,6 @@ def _products(first: Array, second: Array, weights: Array) -> Array:
     return sums
 
 
-@np.errstate(all="ignore")
 def weighted_moments(rows: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Means (items, weightings) and covariances (items, items, weightings), NaN where undefined.
 
@@ -88,19 +87,48 @@ def weighted_moments(rows: Floats, weights: Floats) -> tuple[Floats, Floats]:
     array([[1., 2.],
            [2., 4.]])
     """
-    gaps, overall = np.isnan(rows), weights @ np.ones(weights.shape[1])
-    if gaps.any():
-        values = np.where(gaps, 0, rows)
-        centre = np.nan_to_num(overall @ values / (overall @ ~gaps))
-        values = np.where(gaps, 0, values - centre)
-    else:
-        centre = overall @ rows / overall.sum()
-        values = rows - centre
-    sums = PairSums.of(values, gaps, weights)
-    mean, cov = sums.moments(1 - np.einsum("rw,rw->w", weights, weights) / weights.sum(axis=0) ** 2)
-    varies = NOISE * mean * mean < cov.diagonal().T
-    if not varies.all():
-        cov *= varies & varies[:, None]
-    if sums.squared_weight is not None:
-        cov[np.broadcast_to(~(sums.unbiased_share > NOISE), cov.shape)] = np.nan
-    return mean + centre[:, None], cov
+    return WeightedSums.of(rows, weights).moments()
+
+
+class WeightedSums(NamedTuple):
+    """The `PairSums` of rows less a `centre`, and the sums of w and of w^2 over all the rows."""
+
+    pairs: PairSums
+    centre: Floats
+    weight: Floats
+    squared_weight: Floats
+
+    @classmethod
+    @np.errstate(all="ignore")
+    def of(cls, rows: Floats, weights: Floats) -> WeightedSums:
+        gaps, overall = np.isnan(rows), weights @ np.ones(weights.shape[1])
+        if gaps.any():
+            values = np.where(gaps, 0, rows)
+            centre = np.nan_to_num(overall @ values / (overall @ ~gaps))
+            values = np.where(gaps, 0, values - centre)
+        else:
+            centre = overall @ rows / overall.sum()
+            values = rows - centre
+        squares = np.einsum("rw,rw->w", weights, weights)
+        return cls(PairSums.of(values, gaps, weights), centre, weights.sum(axis=0), squares)
+
+    def combined(self, linear: Floats, squared: Floats) -> WeightedSums:
+        """The sums under new weightings, with no pass over the rows.
+
+        The new weights must be `weights @ linear`, and their squares `weights**2 @ squared`.
+        """
+        weight, squared_weight, values, products = self.pairs
+        if squared_weight is not None:
+            squared_weight = squared_weight @ squared
+        pairs = PairSums(weight @ linear, squared_weight, values @ linear, products @ linear)
+        return WeightedSums(pairs, self.centre, self.weight @ linear, self.squared_weight @ squared)
+
+    @np.errstate(all="ignore")
+    def moments(self) -> tuple[Floats, Floats]:
+        mean, cov = self.pairs.moments(1 - self.squared_weight / self.weight**2)
+        varies = NOISE * mean * mean < cov.diagonal().T
+        if not varies.all():
+            cov *= varies & varies[:, None]
+        if self.pairs.squared_weight is not None:
+            cov[np.broadcast_to(~(self.pairs.unbiased_share > NOISE), cov.shape)] = np.nan
+        return mean + self.centre[:, None], cov

@@ -7,7 +7,8 @@ import numpy as np
 
 from mixbias.arrays import Floats
 from mixbias.errors import InputError
-from mixbias.populations.numbers import Ball, Number
+from mixbias.populations.ball import Ball
+from mixbias.populations.numbers import Number
 
 TOLERANCE = 1e-10
 MOST_SUBDIVISIONS = 3_000
@@ -21,7 +22,9 @@ class ConvergenceError(InputError):
     """Numerical integration did not reach its tolerance, so there is no number to give."""
 
 
-def integrate(integrand: Callable[..., Floats], knots: Sequence[Floats]) -> Ball:
+def integrate(
+    integrand: Callable[..., Floats], knots: Sequence[Floats], *, tolerance: float = TOLERANCE
+) -> Ball:
     """Integrate over a box with `scipy.integrate.cubature`; the radius is its error estimate.
 
     `integrand` takes one array (n,) per axis and returns (..., n). Each cell between the `knots`
@@ -44,7 +47,7 @@ def integrate(integrand: Callable[..., Floats], knots: Sequence[Floats]) -> Ball
     for cell in cells:
         low, high = np.transpose(cell)
         result = cubature(
-            at, low, high, rtol=0, atol=TOLERANCE / len(cells), max_subdivisions=max(allowed, 1)
+            at, low, high, rtol=0, atol=tolerance / len(cells), max_subdivisions=max(allowed, 1)
         )
         if result.status != "converged":
             raise ConvergenceError(

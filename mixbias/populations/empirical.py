@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property
 
@@ -9,19 +10,26 @@ import numpy as np
 
 from mixbias.arrays import Bools, Floats
 from mixbias.errors import InputError
+from mixbias.populations.ball import ROUNDING, Ball
 from mixbias.populations.checks import checked_numbers, checked_rows, checked_weights
 from mixbias.populations.covariance import PairSums, weighted_moments
-from mixbias.populations.numbers import ROUNDING, Ball, Number, integers
+from mixbias.populations.numbers import Number, integers
 from mixbias.populations.pieces import Atoms, Pieces
 from mixbias.populations.population import RationalPopulation, UndefinedError
 
 
 class Empirical(RationalPopulation):
-    """Observed rows, optionally weighted, taken as the whole population.
+    """Observed rows, taken as the whole population, so that covariances have the divisor n.
 
-    NaN marks a missing answer. Covariances are then pairwise, as in `weighted_moments`, and a
-    correlation uses the rows that answer both of its items.
+    Parameters
+    ----------
+    rows : array or DataFrame (rows, items)
+        NaN marks a gap. Each covariance then comes from the rows that answer both of its items.
+    weights : array (rows,), optional
+        How much each row counts. Only their ratios matter.
 
+    Examples
+    --------
     >>> Empirical([[1, 2], [3, 6], [5, float("nan")]], weights=[1, 1, 2]).mean
     array([3.5, 4. ])
     """
@@ -36,6 +44,7 @@ class Empirical(RationalPopulation):
         counted = slice(None) if self._given.all() else self._given > 0
         self._rows, self._weights = self.rows[counted], self._given[counted]
         self.items = self.rows.shape[1]
+        self.names = list(getattr(rows, "columns", ()))
 
     @cached_property
     def shares(self) -> Floats:
@@ -48,6 +57,11 @@ class Empirical(RationalPopulation):
         if not whole.any():
             raise UndefinedError("The statistic is undefined: no row answers all of its items.")
         return self if whole.all() else Empirical(self._rows[whole], self._weights[whole])
+
+    def answer_range(self) -> tuple[Floats, Floats] | None:
+        if (self._rows % 1 > 0).any():  # Continuous scores have no scale to keep within.
+            return None
+        return np.fmin.reduce(self._rows), np.fmax.reduce(self._rows)
 
     def pieces(self) -> Pieces:
         whole = self.complete()
@@ -111,10 +125,17 @@ class Empirical(RationalPopulation):
 
 
 class ProbabilityTable(Empirical):
-    """A joint distribution with one axis per item. Counts will do: the table is normalized.
+    """A joint distribution of answers, given as a table.
 
-    `levels` gives each item's values, by default 1, 2, ...
+    Parameters
+    ----------
+    table : array
+        Probabilities or counts, with one axis for each item. It is divided by its sum.
+    levels : list of lists, optional
+        The answers that each axis stands for. By default they are 1, 2, ...
 
+    Examples
+    --------
     >>> ProbabilityTable([[0.4, 0.1], [0.1, 0.4]]).cov.round(2)
     array([[0.25, 0.15],
            [0.15, 0.25]])
@@ -128,6 +149,8 @@ class ProbabilityTable(Empirical):
             raise InputError("The table needs one axis per item and probabilities or counts >= 0.")
         if levels is None:
             levels = [range(1, size + 1) for size in cells.shape]
+        if not isinstance(levels, Iterable):
+            levels = [levels]
         axes = [checked_numbers(each, "levels").astype(float) for each in levels]
         if [axis.shape for axis in axes] != [(size,) for size in cells.shape]:
             raise InputError(f"Give one list of levels per item, of lengths {cells.shape}.")

@@ -29,7 +29,7 @@ class Family(ABC):
 
     @abstractmethod
     def violated_range(self, items: int) -> str:
-        """What `theta` must be, if it is not that."""
+        """What `theta` must be, or "" if it is valid."""
 
     @abstractmethod
     def cdf(self, u: Floats, v: Floats) -> Number: ...

@@ -1,39 +1,40 @@
-"""The bivariate normal distribution function, quickly in floats and slowly to any precision.
+"""The bivariate normal distribution function, in floats.
 
-Both rest on Plackett's identity: the CDF is Phi(h) Phi(k) plus an `excess`, the integral of the
-density at (h, k) over correlations from 0 to r.
+By Plackett's identity the CDF is Phi(h) Phi(k) plus an `excess`, the integral of the density at
+(h, k) over correlations from 0 to r.
 """
 
 import math
-from dataclasses import dataclass
-from fractions import Fraction
-from functools import lru_cache
-from threading import Lock
+from collections.abc import Callable, Iterator
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mixbias.arrays import Floats
-from mixbias.populations.numbers import Number, sign
-
-try:
-    from scipy.special import ndtr as _ndtr
-except ImportError:  # A browser's Python has no SciPy.
-    _ndtr = np.vectorize(lambda z: math.erfc(-z / math.sqrt(2)) / 2, otypes=[float])  # type: ignore[assignment]
 
 FAR = 40.0  # Standard deviations past which a tail is zero in floats.
-VERY_FAR = 150  # Tails this far out count as zero at any precision: their Fractions are too long.
 GAUSS_RULE = np.polynomial.legendre.leggauss(9)
 # For even integrands: Owen's T up to a slope of 3/4, and up to 1.
 EVEN_RULE, LONG_RULE = (np.array(np.polynomial.legendre.leggauss(2 * n))[:, n:] for n in (8, 12))
 GAUSS_RULE_REACH = 0.6  # Up to this |r| the rules are as exact as floats are.
 PERFECT = 1 - 2.0**-51  # A computed correlation this close to 1 is 1.
-MPMATH = Lock()  # Its working precision is global, and batches run in threads.
+# The strongest correlation for which Mehler's series is used, and what may be left out of it.
+SERIES_REACH, SERIES_REST = 0.95, 1e-17
 
 
 def ndtr(z: ArrayLike) -> Floats:
     """The standard normal distribution function."""
-    return np.asarray(_ndtr(np.asarray(z, dtype=float)))
+    return np.asarray(_ndtr()(np.asarray(z, dtype=float)))
+
+
+@cache
+def _ndtr() -> Callable[[Floats], ArrayLike]:
+    try:
+        from scipy.special import ndtr
+    except ImportError:  # A browser's Python has no SciPy.
+        return np.vectorize(lambda z: math.erfc(-z / math.sqrt(2)) / 2, otypes=[float])
+    return ndtr
 
 
 def normal_cdf(h: ArrayLike, k: ArrayLike, r: ArrayLike) -> Floats:
@@ -67,6 +68,19 @@ def cdf_error(r: ArrayLike) -> Floats:
     return np.asarray(2e-15 / np.sqrt(np.maximum(1 - np.square(r), 1e-16)))
 
 
+def mehler_terms(z: Floats, strongest: float) -> Iterator[Floats]:
+    """t_1(z), t_2(z), ... of Mehler's series, in which `excess` is the sum of r^n t_n(h) t_n(k).
+
+    There are enough of them for correlations up to `strongest` in size. Since h and k are apart,
+    a sum over every pair of them costs only a sum over each.
+    """
+    # The density times a normalized Hermite polynomial, by their recurrence.
+    before, hermite = np.zeros_like(z), np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
+    for n in range(1, int(math.log(SERIES_REST) / math.log(max(strongest, 0.01))) + 1):
+        yield hermite / math.sqrt(n)
+        before, hermite = hermite, (z * hermite - math.sqrt(n - 1) * before) / math.sqrt(n)
+
+
 def _by_gauss_rule(h: Floats, k: Floats, r: Floats) -> Floats:
     # In t, where the correlation is 2t / (1 + t^2), the integrand needs no root and no sine.
     end = r / (1 + np.sqrt(1 - r * r))
@@ -92,10 +106,10 @@ def _by_gauss_rule(h: Floats, k: Floats, r: Floats) -> Floats:
 def _on_an_axis(k: Floats, r: Floats) -> Floats:
     # With h = 0 the excess is Owen's T(k, slope), whose integrand takes half the arithmetic.
     slope = r / np.sqrt(np.maximum(1 - r * r, 1 - GAUSS_RULE_REACH**2))
-    return _gentle_owens_t(k, slope, EVEN_RULE)
+    return _owens_t_up_to_one(k, slope, EVEN_RULE)
 
 
-def _gentle_owens_t(k: Floats, slope: Floats, rule: Floats) -> Floats:
+def _owens_t_up_to_one(k: Floats, slope: Floats, rule: Floats) -> Floats:
     square, decay = slope * slope, k * k / -2
     total, steeper = np.zeros_like(slope), decay * square
     for node, weight in rule.T:
@@ -110,10 +124,10 @@ def _gentle_owens_t(k: Floats, slope: Floats, rule: Floats) -> Floats:
 def _owens_t(h: Floats, slope: Floats) -> Floats:
     # A slope above 1 follows from its reciprocal, by Owen's identity.
     steep = np.flatnonzero(np.abs(slope) > 1)
-    near, gentle = np.abs(h), slope.copy()
+    near, reduced = np.abs(h), slope.copy()
     tail = ndtr(-near[steep])
-    near[steep], gentle[steep] = np.minimum(np.abs(h * slope)[steep], FAR), 1 / slope[steep]
-    result, far_tail = _gentle_owens_t(near, gentle, LONG_RULE), ndtr(-near[steep])
+    near[steep], reduced[steep] = np.minimum(np.abs(h * slope)[steep], FAR), 1 / slope[steep]
+    result, far_tail = _owens_t_up_to_one(near, reduced, LONG_RULE), ndtr(-near[steep])
     result[steep] = (
         np.sign(slope[steep]) * ((tail + far_tail) / 2 - tail * far_tail) - result[steep]
     )
@@ -129,74 +143,3 @@ def _by_owens_t(h: Floats, k: Floats, r: Floats) -> Floats:
     wedges = _owens_t(h, (k - r * h) / (h * spread)) + _owens_t(k, (h - r * k) / (k * spread))
     below_h, below_k = ndtr(h), ndtr(k)
     return np.asarray((below_h + below_k - (h * k < 0)) / 2 - wedges - below_h * below_k)
-
-
-@dataclass(frozen=True)
-class SignedSquare:
-    """The number sign(square) sqrt(|square|), which keeps standardized arguments exact."""
-
-    square: Fraction
-
-    def __float__(self) -> float:
-        return sign(self.square) * math.sqrt(min(abs(self.square), Fraction(FAR) ** 2))
-
-    def __mul__(self, other: "SignedSquare") -> "SignedSquare":
-        return SignedSquare(self.square * other.square)
-
-    def __truediv__(self, other: "SignedSquare") -> "SignedSquare":
-        return SignedSquare(self.square / other.square)
-
-    def __rtruediv__(self, value: Fraction) -> "SignedSquare":
-        return SignedSquare(value * abs(value) / self.square)
-
-
-def precise_cdf(h: SignedSquare, k: SignedSquare, r: SignedSquare, digits: int) -> Fraction:
-    """`normal_cdf` to `digits`. Arguments that are equal by symmetry give exactly equal terms."""
-    low, high = sorted((abs(h.square), abs(k.square)))
-    turn = sign(h.square) * sign(k.square) or sign(r.square) or 1
-    with MPMATH:
-        product = _precise_margin(h.square, digits) * _precise_margin(k.square, digits)
-        return product + turn * _precise_excess(low, high, turn * r.square, digits)
-
-
-def _precise_margin(square: Fraction, digits: int) -> Fraction:
-    import mpmath
-
-    with mpmath.workdps(digits):
-        tail = _as_fraction(mpmath.ncdf(-abs(_root(square))))
-    return 1 - tail if square > 0 else tail
-
-
-@lru_cache(maxsize=4096)
-def _precise_excess(low: Fraction, high: Fraction, r_square: Fraction, digits: int) -> Fraction:
-    import mpmath
-
-    with mpmath.workdps(digits):
-        h, k = _root(low), _root(high)
-        end = mpmath.asin(_root(max(Fraction(-1), min(Fraction(1), r_square))))
-        if not k or not end:
-            return _as_fraction(end / (2 * mpmath.pi))
-
-        def exponent(angle: Number) -> Number:
-            cosine, sine = mpmath.cos_sin(angle)
-            return -(((h - k * sine) / cosine) ** 2) / 2
-
-        # Dividing by the integrand's peak turns mpmath's absolute tolerance into a relative one.
-        peak = max(0, min(end, mpmath.asin(h / k)))
-        top = exponent(peak) if peak in (0, end) and abs(r_square) < 1 else 0
-        area = mpmath.quad(lambda angle: mpmath.exp(exponent(angle) - top), [0, peak, end])
-        return _as_fraction(area * mpmath.exp(top - k * k / 2) / (2 * mpmath.pi))
-
-
-def _root(square: Fraction) -> Number:
-    import mpmath
-
-    size = min(abs(square), Fraction(VERY_FAR**2))
-    return sign(square) * mpmath.sqrt(mpmath.mpf(size.numerator) / size.denominator)
-
-
-def _as_fraction(value: Number) -> Fraction:
-    mantissa, exponent = value.man_exp
-    if exponent < -(VERY_FAR**2) / 2:
-        return Fraction(0)
-    return sign(value) * abs(int(mantissa)) * Fraction(2) ** int(exponent)

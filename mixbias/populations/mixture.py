@@ -1,25 +1,36 @@
-"""Populations made from others."""
+"""A mixture of populations."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from fractions import Fraction
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from mixbias.arrays import Floats
 from mixbias.errors import InputError
 from mixbias.populations import formulas
-from mixbias.populations.checks import checked_points, checked_positions, checked_weights
-from mixbias.populations.numbers import Ball, Number, fraction, fractions
+from mixbias.populations.ball import Ball
+from mixbias.populations.checks import checked_weights
+from mixbias.populations.numbers import Number, fractions
 from mixbias.populations.pieces import Pieces
 from mixbias.populations.population import Population, RationalPopulation, check_population
 
 
 class Mixture(RationalPopulation):
-    """Each respondent comes from one of the `components`, with chances in proportion to `weights`.
+    """A population in which each respondent comes from one of several others.
 
+    With shares w_i, its mean is m = sum w_i m_i, and its covariance matrix is
+    sum w_i (S_i + (m_i - m)(m_i - m)').
+
+    Parameters
+    ----------
+    components : list of Population
+        With the same items.
+    weights : list of float
+        One for each component. They are divided by their sum.
+
+    Examples
+    --------
     >>> from mixbias.populations import StraightLining, Uniform
     >>> Mixture([Uniform(5, items=2), StraightLining(5, items=2)], [20, 5]).cov
     array([[2. , 0.4],
@@ -27,6 +38,8 @@ class Mixture(RationalPopulation):
     """
 
     def __init__(self, components: Iterable[Population], weights: Number) -> None:
+        if not isinstance(components, Iterable):
+            raise InputError("Give the components as a list, as in Mixture([V, C], [0.8, 0.2]).")
         self.components = tuple(components)
         for component in self.components:
             check_population(component, "Each component")
@@ -78,54 +91,3 @@ class Mixture(RationalPopulation):
 
     def _details(self) -> str:
         return f"{list(self.components)}, weights={self.weights.round(6).tolist()}"
-
-
-class Reversed(RationalPopulation):
-    """A population after reverse keying `items` (positions, counting from 0).
-
-    The scale has `points` options counting up from `low`; `points` is one number, or one for
-    each of the population's items.
-
-    >>> from mixbias.populations import Empirical
-    >>> Reversed(Empirical([[1, 1, 2]]), [1, 2], points=5).mean
-    array([1., 5., 4.])
-    """
-
-    def __init__(
-        self, population: Population, items: ArrayLike, *, points: ArrayLike, low: float = 1
-    ) -> None:
-        check_population(population, "What is reversed")
-        self.population, self.items, self.low = population, population.items, fraction(low)
-        self.reversed = checked_positions(items, self.items)
-        self.points = checked_points(points, self.items)
-        # An answer x becomes pivot + sign * x.
-        self._signs, self._pivots = np.ones(self.items, int), np.full(self.items, Fraction(0))
-        for item in self.reversed:
-            self._signs[item], self._pivots[item] = -1, 2 * self.low + int(self.points[item]) - 1
-
-    def pieces(self) -> Pieces:
-        pieces = self.population.pieces()
-        for item in self.reversed:
-            pieces = [(share, piece.reflected(item, self._pivots[item])) for share, piece in pieces]
-        return pieces
-
-    def _moments(self, *, exact: bool) -> tuple[Ball, Ball]:
-        mean, cov = self.population.moments(exact=exact)
-        pivots = Ball.of(self._pivots, exact=exact)
-        return pivots + mean * self._signs, cov * np.outer(self._signs, self._signs)
-
-    def _draw(self, n: int, rng: np.random.Generator) -> Floats:
-        rows = self.population.sample(n, rng=rng)
-        return np.asarray(self._pivots.astype(float) + self._signs * rows)
-
-    def _select(self, chosen: list[int]) -> Reversed:
-        flipped = [at for at, item in enumerate(chosen) if item in self.reversed]
-        some = self.population.select(chosen)
-        return Reversed(some, flipped, points=self.points[chosen], low=float(self.low))
-
-    def complete(self) -> Reversed:
-        whole = self.population.complete()
-        return Reversed(whole, self.reversed, points=self.points, low=float(self.low))
-
-    def _details(self) -> str:
-        return f"{self.population}, items={self.reversed}"

@@ -11,17 +11,26 @@ import numpy as np
 from mixbias.arrays import Floats
 from mixbias.errors import InputError, checked_count
 from mixbias.limits import check_limit
+from mixbias.populations.ball import Ball
 from mixbias.populations.checks import check_covariance, checked_numbers
-from mixbias.populations.numbers import Ball, Number, fraction
+from mixbias.populations.numbers import Number, fraction
 from mixbias.populations.pieces import NormalPair, Pieces
 from mixbias.populations.population import RationalPopulation, UndefinedError
 
 
 class Moments(RationalPopulation):
-    """A population known only by its means and covariances: enough for alpha and Pearson's r.
+    """A population known only by its means and covariances.
 
-    Fractions, and decimals such as 0.1, are taken exactly.
+    That is enough for every statistic but the rank correlations. It cannot be sampled.
 
+    Parameters
+    ----------
+    mean : array (items,)
+    cov : array (items, items)
+        Symmetric and positive semidefinite. Fractions, and decimals such as 0.1, are taken exactly.
+
+    Examples
+    --------
     >>> Moments.from_summaries(3, mean=[1, 5], var=1, cov=0.8).mean
     array([1., 5., 1.])
     """
@@ -39,9 +48,24 @@ class Moments(RationalPopulation):
 
     @classmethod
     def from_summaries(cls, items: int, mean: Number, var: Number, cov: Number) -> Self:
-        """Items with one variance and one covariance. A short list of means repeats."""
+        """A population whose items share one variance and one covariance.
+
+        Parameters
+        ----------
+        items : int
+        mean : float or list of float
+            A short list repeats along the items.
+        var, cov : float
+            The correlation cov / var must be from -1 / (items - 1) to 1.
+
+        Returns
+        -------
+        Moments or Normal
+        """
         items = checked_count(items, "items")
         check_limit("items", items)
+        if np.ndim(var) or np.ndim(cov):
+            raise InputError("Give one variance and one covariance, or build it from (mean, cov).")
         means, spread = checked_numbers(mean, "mean"), checked_numbers([var, cov], "[var, cov]")
         if means.ndim > 1 or not 0 < means.size <= items:
             raise InputError(f"Give one mean, or a list of at most {items}, not {mean!r}.")
@@ -74,6 +98,14 @@ class Moments(RationalPopulation):
 class Normal(Moments):
     """A multivariate normal population.
 
+    Parameters
+    ----------
+    mean : array (items,)
+    cov : array (items, items)
+        Symmetric and positive semidefinite. Fractions, and decimals such as 0.1, are taken exactly.
+
+    Examples
+    --------
     >>> Normal(mean=[5, 3], cov=[[2, -1], [-1, 2]]).sample(4, rng=0).shape
     (4, 2)
     """

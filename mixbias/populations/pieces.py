@@ -1,4 +1,8 @@
-"""The four kinds of piece that every distribution of two items is a mixture of."""
+"""Every distribution of two items as a mixture of pieces, which is how rank statistics read it.
+
+A piece is discrete (`Atoms`), normal (`NormalPair`), otherwise continuous (`ContinuousPair`), or
+has one discrete item and one continuous item that are independent (`IndependentPair`).
+"""
 
 from __future__ import annotations
 
@@ -75,7 +79,10 @@ class Atoms:
 
 @dataclass(frozen=True, eq=False)
 class ContinuousPair:
-    """A continuous distribution. Each item's `knots` span it and mark where its mass lies."""
+    """A continuous distribution.
+
+    Each item's `knots` are values, from end to end, that cut it for integration.
+    """
 
     cdf: Surface
     margin_cdfs: Sequence[Curve]
@@ -107,7 +114,9 @@ class ContinuousPair:
         turned: list[Curve] = list(inverses)
         turned[axis] = lambda u: float(pivot) - inverses[axis](1 - u)
         copula = self.copula_pdf
-        density = copula and (lambda u, v: copula(u, 1 - v) if axis else copula(1 - u, v))
+        density: Surface | None = None
+        if copula is not None:
+            density = (lambda u, v: copula(u, 1 - v)) if axis else (lambda u, v: copula(1 - u, v))
         return ContinuousPair(cdf, cdfs, pdfs, back(*self.knots), pdf, turned, density)
 
 
@@ -215,13 +224,13 @@ def continuous_mixture(pieces: Pieces) -> ContinuousPair | None:
     if len(parts) < len(pieces):
         return None
 
-    def blend(pick: Callable[[ContinuousPair], Number]) -> Number:
+    def mix(pick: Callable[[ContinuousPair], Number]) -> Number:
         return lambda *point: sum(share * pick(part)(*point) for share, part in parts)
 
     return ContinuousPair(
-        cdf=blend(lambda part: part.cdf),
-        margin_cdfs=[blend(lambda s: s.margin_cdfs[0]), blend(lambda s: s.margin_cdfs[1])],
-        margin_pdfs=[blend(lambda s: s.margin_pdfs[0]), blend(lambda s: s.margin_pdfs[1])],
+        cdf=mix(lambda part: part.cdf),
+        margin_cdfs=[mix(lambda s: s.margin_cdfs[0]), mix(lambda s: s.margin_cdfs[1])],
+        margin_pdfs=[mix(lambda s: s.margin_pdfs[0]), mix(lambda s: s.margin_pdfs[1])],
         knots=[np.concatenate([part.knots[axis] for _, part in parts]) for axis in (0, 1)],
         pdf=None,
     )

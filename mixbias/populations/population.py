@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from mixbias.arrays import Floats, Seed
 from mixbias.errors import InputError, checked_count
 from mixbias.limits import check_limit
+from mixbias.populations.ball import Ball
 from mixbias.populations.checks import checked_positions, checked_shares
-from mixbias.populations.numbers import Ball
 from mixbias.populations.pieces import Pieces, continuous_mixture, quantiles
 
 
@@ -21,7 +21,15 @@ class UndefinedError(InputError):
 
 
 class Population(ABC):
-    """A distribution of answers to `items` items."""
+    """A distribution of answers to some items: the base class of every population.
+
+    Attributes
+    ----------
+    items : int
+        How many items there are. Their positions count from 0.
+    mean : array (items,)
+    cov : array (items, items)
+    """
 
     items: int
 
@@ -36,17 +44,49 @@ class Population(ABC):
         return np.array(self.float_moments[1].middle)
 
     def sample(self, n: int, *, rng: Seed = None) -> Floats:
-        """Draw `n` respondents, shape (n, items)."""
+        """Draw respondents independently.
+
+        Parameters
+        ----------
+        n : int
+            How many.
+        rng : int or numpy.random.Generator, optional
+            The seed or source of the random numbers.
+
+        Returns
+        -------
+        array (n, items)
+        """
         n = checked_count(n, "n", least=0)
         check_limit("rows", n)
         return self._draw(n, np.random.default_rng(rng))
 
     def pair(self, first: int, second: int) -> Population:
-        """The joint distribution of two items, among those who answered both."""
+        """The joint distribution of two items, among those who answered both.
+
+        Parameters
+        ----------
+        first, second : int
+            The items' positions.
+
+        Returns
+        -------
+        Population
+        """
         return self.select([first, second]).complete()
 
     def select(self, items: ArrayLike) -> Population:
-        """The joint distribution of the items at some positions, in that order."""
+        """The joint distribution of some of the items.
+
+        Parameters
+        ----------
+        items : list of int
+            Their positions, in the order wanted.
+
+        Returns
+        -------
+        Population
+        """
         chosen = checked_positions(items, self.items)
         if not chosen:
             raise InputError("Select at least one item.")
@@ -56,8 +96,25 @@ class Population(ABC):
         """Those who answer every item."""
         return self
 
+    def answer_range(self) -> tuple[Floats, Floats] | None:
+        """Each item's lowest and highest answer, where the population states them."""
+        return None
+
     def copula(self, u: ArrayLike, v: ArrayLike) -> Floats:
-        """The copula of two continuous items (Lemma 3.2.1, for a mixture). Takes arrays."""
+        """The copula of two continuous items: C(u, v) = H(F^-1(u), G^-1(v)).
+
+        H is the joint CDF and F and G are its margins. For a mixture this is the thesis's
+        Lemma 3.2.1.
+
+        Parameters
+        ----------
+        u, v : float or array
+            From 0 to 1.
+
+        Returns
+        -------
+        array
+        """
         whole = continuous_mixture(self.pieces()) if self.items == 2 else None
         if whole is None:
             raise InputError(

@@ -15,9 +15,10 @@ from numpy.typing import ArrayLike
 
 from mixbias.arrays import Floats
 from mixbias.errors import InputError
+from mixbias.populations.ball import Ball
 from mixbias.populations.checks import checked_points, checked_share, checked_weights
 from mixbias.populations.empirical import Empirical
-from mixbias.populations.numbers import Array, Ball, Number
+from mixbias.populations.numbers import Array, Number
 from mixbias.populations.pieces import Atoms, Pieces
 from mixbias.populations.population import RationalPopulation
 
@@ -38,6 +39,9 @@ class IndependentResponder(RationalPopulation):
     def odds(self, points: int) -> Array:
         """Python integers in proportion to the chances of the options."""
 
+    def answer_range(self) -> tuple[Floats, Floats]:
+        return np.ones(self.items), self.points.astype(float)
+
     def pieces(self) -> Pieces:
         return [(Fraction(1), _on_options(np.outer(*map(self.odds, self.points.tolist()))))]
 
@@ -56,8 +60,19 @@ class IndependentResponder(RationalPopulation):
 
 
 class Uniform(IndependentResponder):
-    """Picks every option with the same chance.
+    """Responders who pick every option with the same probability, item by item.
 
+    An item has the mean (k + 1) / 2 and the variance (k^2 - 1) / 12.
+
+    Parameters
+    ----------
+    points : int or list of int
+        The number of options k, for all items or for each. Answers are coded 1 to k.
+    items : int, optional
+        How many items there are, if `points` is one number.
+
+    Examples
+    --------
     >>> Uniform([5, 7]).cov
     array([[2., 0.],
            [0., 4.]])
@@ -74,8 +89,21 @@ class Uniform(IndependentResponder):
 
 
 class Binomial(IndependentResponder):
-    """Answers 1 plus the heads in `points - 1` coin flips, so favours the middle options.
+    """Responders who answer 1 plus the heads in k - 1 coin flips, and so favour the middle.
 
+    An item has the mean 1 + (k - 1) q and the variance (k - 1) q (1 - q).
+
+    Parameters
+    ----------
+    points : int or list of int
+        The number of options k, for all items or for each. Answers are coded 1 to k.
+    items : int, optional
+        How many items there are, if `points` is one number.
+    chance : float
+        The probability q of heads.
+
+    Examples
+    --------
     >>> Binomial(5, items=2).mean
     array([3., 3.])
     """
@@ -99,10 +127,20 @@ class Binomial(IndependentResponder):
 
 
 class Favourite(RationalPopulation):
-    """Has favourite options of their own: chances from a flat Dirichlet, one for each point-scale.
+    """Responders who each have favourite options of their own.
 
-    Two answers on one scale of k points then correlate 1 / (k + 1).
+    Each draws probabilities for the options from a flat Dirichlet distribution, once for each
+    number of options. Two answers with the same k options then correlate 1 / (k + 1).
 
+    Parameters
+    ----------
+    points : int or list of int
+        The number of options k, for all items or for each. Answers are coded 1 to k.
+    items : int, optional
+        How many items there are, if `points` is one number.
+
+    Examples
+    --------
     >>> Favourite(3, items=2).cov * 6
     array([[4., 1.],
            [1., 4.]])
@@ -111,6 +149,9 @@ class Favourite(RationalPopulation):
     def __init__(self, points: ArrayLike, items: int | None = None) -> None:
         self._uniform = Uniform(points, items)
         self.points, self.items = self._uniform.points, self._uniform.items
+
+    def answer_range(self) -> tuple[Floats, Floats]:
+        return np.ones(self.items), self.points.astype(float)
 
     def pieces(self) -> Pieces:
         first, second = self.points.tolist()
@@ -128,8 +169,8 @@ class Favourite(RationalPopulation):
         rows = np.empty((n, self.items))
         for points in np.unique(self.points):
             columns = np.flatnonzero(self.points == points)
-            habits = rng.dirichlet(np.ones(points), n).cumsum(axis=1)[:, None, :-1]
-            rows[:, columns] = 1 + (rng.random((n, len(columns), 1)) > habits).sum(axis=2)
+            cumulative = rng.dirichlet(np.ones(points), n).cumsum(axis=1)[:, None, :-1]
+            rows[:, columns] = 1 + (rng.random((n, len(columns), 1)) > cumulative).sum(axis=2)
         return rows
 
     def _select(self, chosen: list[int]) -> Favourite:
@@ -140,10 +181,21 @@ class Favourite(RationalPopulation):
 
 
 class StraightLining(Empirical):
-    """Picks one option and repeats it: each equally often, or in proportion to `weights`.
+    """Responders who pick one option and give it to every item.
 
-    Across point-scales the respondent keeps the same relative position.
+    Where items differ in their number of options, they keep the same relative position.
 
+    Parameters
+    ----------
+    points : int or list of int
+        The number of options k, for all items or for each. Answers are coded 1 to k.
+    items : int, optional
+        How many items there are, if `points` is one number.
+    weights : list of float, optional
+        How often each option is picked. By default all are equally common.
+
+    Examples
+    --------
     >>> StraightLining(5, items=3, weights=[0, 0, 0, 1, 0]).sample(1)
     array([[4., 4., 4.]])
     """
@@ -163,8 +215,19 @@ class StraightLining(Empirical):
 
 
 class Alternating(Empirical):
-    """Zigzags between the lowest and the highest option. A share `start_high` starts at the top.
+    """Responders who zigzag between the lowest and the highest option.
 
+    Parameters
+    ----------
+    points : int or list of int
+        The number of options k, for all items or for each. Answers are coded 1 to k.
+    items : int, optional
+        How many items there are, if `points` is one number.
+    start_high : float
+        The share of them who start with the highest.
+
+    Examples
+    --------
     >>> Alternating(5, items=4).mean
     array([1., 5., 1., 5.])
     """

@@ -9,23 +9,42 @@ from numpy.typing import ArrayLike
 
 from mixbias.arrays import Floats, Ints
 from mixbias.errors import InputError
+from mixbias.populations.ball import ROUNDING, Ball
 from mixbias.populations.checks import checked_points, checked_positions
-from mixbias.populations.gaussian import FAR, PERFECT, cdf_error, excess, ndtr
+from mixbias.populations.gaussian import (
+    FAR,
+    PERFECT,
+    SERIES_REACH,
+    cdf_error,
+    excess,
+    mehler_terms,
+    ndtr,
+)
 from mixbias.populations.normal import Normal
-from mixbias.populations.numbers import ROUNDING, Ball, fraction
+from mixbias.populations.numbers import fraction
 from mixbias.populations.pieces import Atoms, Pieces
 from mixbias.populations.population import Population
 
 CELLS_PER_STEP = 2**15
-# The strongest correlation for which a series is used, and the share of a variance left out of it.
-SERIES_REACH, SERIES_REST = 0.95, 1e-17
 
 
 class Rounded(Population):
-    """Normal answers rounded to the nearest of `points` options, which count up from `low`.
+    """Normal answers, rounded to the nearest option of a response scale.
 
-    Moments and cell probabilities are computed, not simulated.
+    A normal x becomes min(max(round(x), low), low + points - 1). The moments and the cell
+    probabilities are computed, not simulated.
 
+    Parameters
+    ----------
+    normal : Normal
+        The answers before rounding.
+    points : int or list of int
+        The number of options, for all items or for each.
+    low : float
+        The lowest option.
+
+    Examples
+    --------
     >>> binary = Rounded(Normal([0.5, 0.5], [[1, 0.5], [0.5, 1]]), 2, low=0)
     >>> binary.probabilities().round(4)
     array([[0.3333, 0.1667],
@@ -47,19 +66,32 @@ class Rounded(Population):
         self._cuts = np.where(steps < self.points[:, None], np.clip(scores, -FAR, FAR), FAR)
 
     def probabilities(self, first: int = 0, second: int = 1) -> Floats:
-        """The chance of each pair of answers to two items, shape (points, points)."""
+        """The probability of each pair of answers to two items.
+
+        Parameters
+        ----------
+        first, second : int
+            The items' positions.
+
+        Returns
+        -------
+        array (points of the first, points of the second)
+        """
         pair = self._select(checked_positions([first, second], self.items))
         h, k = pair._cuts
         extra = np.pad(excess(h[:, None], k, pair._correlations[0, 1]), 1)
-        cells = np.outer(*pair._chances()) + np.diff(np.diff(extra, axis=0), axis=1)
+        cells = np.outer(*pair._marginal_probabilities()) + np.diff(np.diff(extra, axis=0), axis=1)
         return np.asarray(np.maximum(cells, 0)[: pair.points[0], : pair.points[1]])
+
+    def answer_range(self) -> tuple[Floats, Floats]:
+        return np.full(self.items, self.low), np.asarray(self.points + self.low - 1, float)
 
     def pieces(self) -> Pieces:
         cells = self.probabilities()
         options = np.indices(cells.shape).reshape(2, -1).T.astype(float) + self.low
         return [(Fraction(1), Atoms(options, cells.ravel(), cells.size * self._error()))]
 
-    def _chances(self) -> Floats:
+    def _marginal_probabilities(self) -> Floats:
         return np.diff(ndtr(self._cuts), prepend=0, append=1)
 
     def _error(self) -> float:
@@ -68,12 +100,12 @@ class Rounded(Population):
         return float(cdf_error(sizes[sizes < PERFECT].max(initial=0)))
 
     def _float_moments(self) -> tuple[Ball, Ball]:
-        chances = self._chances()
-        options = np.arange(chances.shape[1])
-        mean = chances @ options
+        probabilities = self._marginal_probabilities()
+        options = np.arange(probabilities.shape[1])
+        mean = probabilities @ options
         cov = np.zeros((self.items, self.items))
         cov[np.triu_indices(self.items, 1)] = self._covariances()
-        cov += cov.T + np.diag((chances * (options - mean[:, None]) ** 2).sum(axis=1))
+        cov += cov.T + np.diag((probabilities * (options - mean[:, None]) ** 2).sum(axis=1))
         error = len(options) * self._error()
         return (
             Ball(mean + self.low, np.full(self.items, error + ROUNDING * abs(self.low))),
@@ -90,20 +122,17 @@ class Rounded(Population):
         return found
 
     def _by_series(self, i: Ints, j: Ints) -> Floats:
-        """Mehler's series in the correlation, whose terms are products of one number per item."""
-        r, cuts = self._correlations[i, j], self._cuts
-        # The density at each step times a normalized Hermite polynomial, by their recurrence.
-        before, hermite = np.zeros_like(cuts), np.exp(-cuts * cuts / 2) / np.sqrt(2 * np.pi)
+        """Hoeffding's sum of `excess` over two items' steps, by Mehler's series."""
+        r = self._correlations[i, j]
         power, total = np.ones_like(r), np.zeros_like(r)
-        for n in range(1, int(np.log(SERIES_REST) / np.log(np.abs(r).max(initial=0.01))) + 1):
-            loadings = hermite.sum(axis=1) / np.sqrt(n)
+        for terms in mehler_terms(self._cuts, np.abs(r).max(initial=0)):
+            sums = terms.sum(axis=1)
             power *= r
-            total += power * loadings[i] * loadings[j]
-            before, hermite = hermite, (cuts * hermite - np.sqrt(n - 1) * before) / np.sqrt(n)
+            total += power * sums[i] * sums[j]
         return np.asarray(total)
 
     def _by_steps(self, i: Ints, j: Ints) -> Floats:
-        """Hoeffding's sum over two items' steps, once for each distinct pair of items."""
+        """The same sum term by term, once for each distinct pair of items."""
         cuts, kinds = np.unique(self._cuts, axis=0, return_inverse=True)
         # A complex key sorts far sooner than rows do.
         keys = kinds[i] * len(cuts) + kinds[j] + 1j * self._correlations[i, j]

@@ -6,7 +6,7 @@ import numpy as np
 
 from mixbias.arrays import Floats
 from mixbias.errors import InputError, checked_count
-from mixbias.populations.numbers import Ball
+from mixbias.populations.ball import Ball
 from mixbias.populations.pieces import Pieces, independent
 from mixbias.populations.population import Population, RationalPopulation, check_population
 
@@ -25,6 +25,8 @@ class Switching(RationalPopulation):
     after : int
         How many items are answered as `first`.
 
+    Examples
+    --------
     >>> from mixbias.populations import StraightLining, Uniform
     >>> Switching(StraightLining(5, items=3), Uniform(5, items=3), after=2).cov
     array([[2., 2., 0.],

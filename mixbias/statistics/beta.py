@@ -28,9 +28,9 @@ class Beta(Reliability):
 
     def formula(self, mean: Floats, cov: Floats) -> Floats:
         # 4 cov(A, B) = var(A + B) - var(A - B), and var(A - B) = s' cov s for signs s.
-        widest = _enumerated if len(cov) <= MOST_ENUMERATED else _searched
+        largest_variance = _enumerated if len(cov) <= MOST_ENUMERATED else _searched
         matrices = np.ascontiguousarray(np.moveaxis(cov, -1, 0))
-        return 1 - np.fromiter(map(widest, matrices), np.float64) / total_variance(cov)
+        return 1 - np.fromiter(map(largest_variance, matrices), np.float64) / total_variance(cov)
 
     def caveat(self, items: int) -> str:
         if items <= MOST_ENUMERATED:
@@ -58,7 +58,7 @@ def _enumerated(cov: Floats) -> float:
 def _balanced_signs(items: int) -> list[tuple[Floats, Floats]]:
     """Pairs of tables of signs, such that any row of one and any of the other make a split."""
     left, right = (
-        1.0 - 2 * (np.arange(2**size)[:, None] >> np.arange(size) & 1)
+        1.0 - 2 * ((np.arange(2**size)[:, None] >> np.arange(size)) & 1)
         for size in (items // 2, items - items // 2)
     )
     left = left[left[:, 0] > 0]  # A split and its mirror image are the same.
@@ -74,20 +74,20 @@ def _searched(cov: Floats) -> float:
     size, half = len(cov), len(cov) // 2
     centred = cov - cov.mean(axis=0) - cov.mean(axis=1)[:, None] + cov.mean()
     values, vectors = np.linalg.eigh(centred)
-    blends = np.vstack([np.eye(4), np.random.default_rng(0).normal(size=(STARTS - 4, 4))])
-    order = np.argsort(blends * np.abs(values[-4:]) @ vectors[:, -4:].T, axis=1)
+    contrasts = np.vstack([np.eye(4), np.random.default_rng(0).normal(size=(STARTS - 4, 4))])
+    order = np.argsort(contrasts * np.abs(values[-4:]) @ vectors[:, -4:].T, axis=1)
     first, second, starts = order[:, :half], order[:, half:], np.arange(STARTS)
     distances = np.diag(cov) + np.diag(cov)[:, None] - 2 * cov
     while True:
         signs = np.ones((STARTS, size))
         signs[starts[:, None], second] = -1
-        pulls = signs @ cov
-        own, other = (np.take_along_axis(pulls, part, axis=1) for part in (first, second))
+        products = signs @ cov
+        own, other = (np.take_along_axis(products, part, axis=1) for part in (first, second))
         gains = distances[first[..., None], second[:, None]] - own[..., None] + other[:, None]
         i, j = np.divmod(gains.reshape(STARTS, -1).argmax(axis=1), half)
         better = np.flatnonzero(gains[starts, i, j] > 1e-12 * cov.trace())
         if not better.size:
-            return float((pulls * signs).sum(axis=1).max())
+            return float((products * signs).sum(axis=1).max())
         here, there = (better, i[better]), (better, j[better])
         first[here], second[there] = second[there], first[here]
 

@@ -15,6 +15,7 @@ from mixbias.statistics.moments import MomentStatistic
 from mixbias.statistics.statistic import Statistic
 
 ROW_WORDS = {"rows", "table", "data", "weights", "weight", "w"}
+PROBE_ROWS = 1000
 # How Python and NumPy say that a value does not exist, as for log(-1) or a singular matrix.
 NO_VALUE = (ArithmeticError, ValueError)
 
@@ -57,17 +58,49 @@ class UserFunction(Statistic):
 
 
 class MomentFunction(UserFunction, MomentStatistic):
-    """`function(mean, cov)`, of means (items,) and covariances (items, items) with divisor n."""
+    """Your own function of the means and covariances, as a statistic.
+
+    Parameters
+    ----------
+    function : function of (mean, cov)
+        It gets arrays (items,) and (items, items), with the divisor n, and returns one number.
+    title : str
+        Its name in a sentence.
+    """
 
     def formula(self, mean: Floats, cov: Floats) -> Floats:
         return self._each(zip(mean.T, np.moveaxis(cov, -1, 0), strict=True))
 
 
 class RowFunction(UserFunction):
-    """`function(rows, weights)`, of the rows (n, items) that have a positive weight (n,)."""
+    """Your own function of weighted rows, as a statistic.
+
+    Parameters
+    ----------
+    function : function of (rows, weights)
+        It gets the rows (n, items) that have a positive weight (n,), gaps included, and returns one
+        number. It must use the weights.
+    title : str
+        Its name in a sentence.
+    """
 
     def of_rows(self, rows: Floats, weights: Floats) -> Floats:
         return self._each((rows[each > 0], each[each > 0]) for each in weights.T)
+
+    def check_rows(self, rows: Floats) -> None:
+        """A function that changes when rows are repeated must change when they are weighted."""
+        rows = rows[:: 1 + len(rows) // PROBE_ROWS]
+        counts, ones = 1 + np.arange(len(rows)) % 3, np.ones(len(rows))
+        counts[np.nansum(rows, axis=1).argmax()] = 3 * len(rows)  # Enough to move a median.
+        repeated = rows.repeat(counts, axis=0)
+        plain, weighted, expected = self._each(
+            [(rows, ones), (rows, counts.astype(float)), (repeated, np.ones(len(repeated)))]
+        )
+        if plain == weighted and abs(expected - plain) > 1e-9 * abs(plain):
+            raise InputError(
+                "The function ignores its weights, which say how much each row counts. Use them, "
+                "as in np.average(rows[:, 0], weights=weights)."
+            )
 
 
 def as_statistic(given: Statistic | Callable[[Number, Number], Number]) -> Statistic:
@@ -83,6 +116,8 @@ def as_statistic(given: Statistic | Callable[[Number, Number], Number]) -> Stati
     -------
     Statistic
 
+    Examples
+    --------
     >>> as_statistic(lambda mean, cov: cov[0, 1] / cov[1, 1]).estimate([[1, 0], [3, 1], [5, 2]])
     2.0
     """
@@ -95,10 +130,11 @@ def as_statistic(given: Statistic | Callable[[Number, Number], Number]) -> Stati
             "Give a statistic from mixbias.statistics, or a function of (mean, cov) or of "
             f"(rows, weights), not {given!r}."
         ) from None
-    kind = RowFunction if ROW_WORDS & set(names) else MomentFunction
-    name = getattr(given, "__name__", "")
-    if name.isidentifier() and str(getattr(given, "__module__", "")).startswith(
-        "mixbias.statistics"
-    ):
+    name, module = getattr(given, "__name__", ""), str(getattr(given, "__module__", ""))
+    if name.isidentifier() and module.startswith("mixbias.statistics"):
         raise InputError(f"Say which items it is of, by calling {name} with their positions.")
+    if tuple(names) in (("cov", "mean"), ("weights", "rows")):
+        first, second = names
+        raise InputError(f"The function gets ({second}, {first}), in that order. Swap them.")
+    kind = RowFunction if ROW_WORDS & set(names) else MomentFunction
     return kind(given, f"the statistic {name}") if name.isidentifier() else kind(given)

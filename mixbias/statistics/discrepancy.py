@@ -92,7 +92,7 @@ def _step(
         matrix[:, diagonal, diagonal] += ridge
     indefinite = ~positive_definite(hessian)
     hessian[indefinite] = expected[indefinite]
-    step = np.linalg.solve(hessian, gradient[..., None])[..., 0]
+    step = np.asarray(np.linalg.solve(hessian, gradient[..., None])[..., 0], dtype=float)
     return step, (step * gradient).sum(axis=1)
 
 

@@ -40,6 +40,7 @@ def cramer(matrix: Array, right: Array) -> tuple[Array, Number]:
         larger = {}
         for kept in combinations(range(size + 1), count):
             terms = [row[at] * minors[kept[:n] + kept[n + 1 :]] for n, at in enumerate(kept)][::-1]
+            # The signs alternate, from the last column's plus.
             larger[kept] = sum(terms[2::2], terms[0]) - sum(terms[3::2], terms[1])
         minors = larger
     determinant, *others = minors.values()

@@ -17,7 +17,10 @@ NOISE = 1e-12
 
 
 class MomentStatistic(Statistic):
-    """A function of means (items, ...) and covariances (items, items, ...)."""
+    """A statistic that depends only on the means and covariances.
+
+    A subclass writes `formula`, and gets an estimator and a numerical bias curve.
+    """
 
     @abstractmethod
     def formula(self, mean: Floats, cov: Floats) -> Floats:

@@ -87,6 +87,8 @@ def omega_hierarchical(groups: Iterable[Iterable[int]]) -> OmegaHierarchical:
     Zinbarg, R. E., Revelle, W., Yovel, I., & Li, W. (2005). Cronbach's alpha, Revelle's beta, and
     McDonald's omega H. Psychometrika, 70, 123-133.
     """
+    if not isinstance(groups, Iterable):
+        raise InputError(f"Give the groups as lists of positions, not {groups!r}.")
     found = tuple(map(positions, groups))
     positions(*found)
     if len(found) < 3 or not all(found):

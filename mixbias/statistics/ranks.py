@@ -28,7 +28,9 @@ class RankCorrelation(OfColumns, Statistic):
     def of_rows(self, rows: Floats, weights: Floats) -> Floats:
         rows, weights = complete_rows(rows, weights)
         values = np.full(weights.shape[1], np.nan)
-        for some in batches(len(values) if len(rows) else 0, len(rows) or 1, CELLS_PER_BATCH):
+        if not len(rows):
+            return values
+        for some in batches(len(values), len(rows), CELLS_PER_BATCH):
             # Complex numbers sort by their real parts, and then by their imaginary ones.
             cells = Margin.of(rows[:, 0] + 1j * rows[:, 1], weights[:, some])
             shares = cells.weights / cells.weights.sum(axis=0)
@@ -63,14 +65,41 @@ def _spread(first: Margin, second: Margin, draws: int) -> Floats:
 
 
 def spearman(first: int = 0, second: int = 1) -> Spearman:
-    """Spearman's rho of the items at two positions: Pearson's r of their midranks."""
+    """Spearman's rho: Pearson's r of two items' ranks, with tied answers sharing their mean rank.
+
+    Parameters
+    ----------
+    first, second : int
+        The items' positions, counting from 0.
+
+    Returns
+    -------
+    Statistic
+
+    References
+    ----------
+    Spearman, C. (1904). The proof and measurement of association between two things. American
+    Journal of Psychology, 15, 72-101.
+    """
     return Spearman(positions([first, second]))
 
 
 def kendall(first: int = 0, second: int = 1) -> Kendall:
-    """Kendall's tau-b of the items at two positions.
+    """Kendall's tau-b: (P(concordant) - P(discordant)) / sqrt((1 - t_x) (1 - t_y)).
 
-    It is P(concordant) - P(discordant) for two respondents, over the geometric mean of the items'
-    chances of no tie.
+    The probabilities are for two respondents, and t is the probability that they tie on an item.
+
+    Parameters
+    ----------
+    first, second : int
+        The items' positions, counting from 0.
+
+    Returns
+    -------
+    Statistic
+
+    References
+    ----------
+    Kendall, M. G. (1945). The treatment of ties in ranking problems. Biometrika, 33, 239-251.
     """
     return Kendall(positions([first, second]))

@@ -69,12 +69,32 @@ class CohensD(OfColumns, RatioStatistic):
 
 
 def mean(item: int) -> Mean:
-    """The mean of the item at a position, counting from 0."""
+    """The mean of one item.
+
+    Parameters
+    ----------
+    item : int
+        Its position, counting from 0.
+
+    Returns
+    -------
+    Statistic
+    """
     return Mean(positions([item]))
 
 
 def pearson(first: int = 0, second: int = 1) -> Pearson:
-    """Pearson's r of the items at two positions: cov(x, y) / sqrt(var(x) var(y))."""
+    """Pearson's r of two items: cov(x, y) / sqrt(var(x) var(y)).
+
+    Parameters
+    ----------
+    first, second : int
+        The items' positions, counting from 0.
+
+    Returns
+    -------
+    Statistic
+    """
     return Pearson(positions([first, second]))
 
 
@@ -92,6 +112,8 @@ def slope(y: int, x: int, controls: Iterable[int] = ()) -> Slope:
     -------
     Statistic
 
+    Examples
+    --------
     >>> slope(y=0, x=1).estimate([[1, 0], [3, 1], [5, 2]])
     2.0
     """
@@ -121,6 +143,7 @@ def r_squared(y: int, xs: Iterable[int]) -> RSquared:
 def cohens_d(y: int, group: int) -> CohensD:
     """The mean of group 1 less that of group 0, over the pooled SD within the groups.
 
+    That is d = (m_1 - m_0) / sqrt(q v_1 + (1 - q) v_0), where group 1 has the share q.
     The pooled variance has the divisor n, as in R's psych. For the form with n - 2, multiply d
     by sqrt((n - 2) / n).
 

@@ -141,6 +141,8 @@ def cronbach_alpha(
 ) -> float:
     """Cronbach's alpha of a sample: `alpha.estimate`, with a choice of how to treat gaps.
 
+    It is k / (k - 1) (1 - sum of the k items' variances / variance of their total).
+
     Parameters
     ----------
     rows : array or DataFrame (rows, items)
@@ -149,11 +151,19 @@ def cronbach_alpha(
         Take each covariance from the rows that answer both items, as R's psych does, or use only
         complete rows.
     weights : array (rows,), optional
+        How much each row counts. Only their ratios matter.
 
     Returns
     -------
     float
 
+    References
+    ----------
+    Cronbach, L. J. (1951). Coefficient alpha and the internal structure of tests.
+    Psychometrika, 16, 297-334.
+
+    Examples
+    --------
     >>> round(cronbach_alpha([[1, 2], [2, 2], [4, 5], [5, 4]]), 3)
     0.911
     """
@@ -162,7 +172,8 @@ def cronbach_alpha(
     if missing == "listwise":
         rows = checked_rows(rows)
         complete = ~np.isnan(rows).any(axis=1)
-        weights = complete * (1 if weights is None else checked_weights(weights, len(rows), "rows"))
+        given = 1 if weights is None else checked_weights(weights, len(rows), "rows")
+        weights = np.where(complete, given, 0)
         if np.count_nonzero(weights) < 2:
             raise alpha.undefined("in this sample", " Fewer than two rows are complete.")
     return alpha.estimate(rows, weights)

@@ -27,6 +27,8 @@ class Statistic(ABC):
     columns : tuple of int or None
         The items that it reads, in order, from the rows that answer all of them. None means every
         item, and then each covariance comes from the rows that answer both of its items.
+    fewest_items : int
+        With fewer items it is undefined.
     undefined_when : str
         Completes "It is undefined when ...".
     has_direction : bool
@@ -98,6 +100,7 @@ class Statistic(ABC):
 
     def _of_table(self, table: Floats, weights: Floats) -> Floats:
         self.check_items(table.shape[1])
+        self.check_rows(table)
         if caveat := self.caveat(table.shape[1]):
             warnings.warn(caveat, stacklevel=3)
         return self.of_rows(table if self.columns is None else table[:, self.columns], weights)
@@ -111,6 +114,9 @@ class Statistic(ABC):
                 f"{self.subject} is undefined: it needs at least {self.fewest_items} items, and "
                 f"there {'is' if items == 1 else 'are'} {items}."
             )
+
+    def check_rows(self, rows: Floats) -> None:  # noqa: B027
+        """Refuse rows for which the statistic cannot be trusted under different weights."""
 
     def caveat(self, items: int) -> str:
         """What must be said beside the value for so many items, if anything."""

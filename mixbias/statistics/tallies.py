@@ -25,17 +25,19 @@ def discordant_weight(ranks: Ints, u: Array, v: Array) -> Number:
     turn keeps together, and in their first order, the points that agree on the bits above.
     """
     total, positions = 0, np.arange(len(ranks))
+    pairs = [(u, v)] if u is v else [(u, v), (v, u)]
     for bit in reversed(range(int(ranks.max()).bit_length())):
-        high = (ranks >> bit & 1).astype(bool)
-        opens = np.diff(ranks >> bit + 1, prepend=-1) != 0
+        high = ((ranks >> bit) & 1).astype(bool)
+        opens = np.diff(ranks >> (bit + 1), prepend=-1) != 0
         lows, highs = np.flatnonzero(~high), np.flatnonzero(high)
         starts = np.maximum.accumulate(positions * opens)[lows]
-        for earlier, later in ((u, v), (v, u)):
+        for earlier, later in pairs:
             before = _running((earlier.T * high).T)
             total += (later[lows] * (before[lows] - before[starts])).sum(axis=0)
         order = np.append(lows, highs)
-        ranks, u, v = ranks[order], u[order], v[order]
-    return total
+        ranks, moved = ranks[order], [earlier[order] for earlier, _ in pairs]
+        pairs = list(zip(moved, moved[::-1], strict=True))
+    return 2 * total if len(pairs) == 1 else total
 
 
 def _running(weights: Array) -> Array:

@@ -6,14 +6,17 @@ import sys
 from fractions import Fraction as F
 
 import numpy as np
+import pandas as pd
 import pytest
 import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as hs
+from scipy import stats
 
 import mixbias as mb
 from mixbias import statistics as st
 from mixbias.bias import thesis
+from mixbias.bias.probabilities import both_below
 
 GROUPS = [[0, 1, 2], [3, 4, 5], [6, 7, 8]]
 SHARES = np.array([0, 0.03, 0.2, 0.55, 0.9, 1])
@@ -285,3 +288,56 @@ print(mb.case_map(mb.thesis.TABLE_2_1["4"], x=("mean_c", [2, 4]), y=("cov_c", [0
     )
     numbers = [np.array(each.stdout.split(), float) for each in (bare, full)]
     assert numbers[0] == pytest.approx(numbers[1], abs=1e-9)
+
+
+@pytest.mark.parametrize("summary", [np.mean, np.median])
+def test_a_function_that_ignores_its_weights_is_refused(summary):
+    rows = mb.Uniform(5, 2).sample(200, rng=0)
+    both = mb.Empirical(rows), mb.Empirical(rows[:20] + 3)
+    with pytest.raises(mb.InputError, match="ignores its weights"):
+        mb.bias_of(lambda rows, weights: summary(rows[:, 0]), *both)
+    assert st.as_statistic(lambda rows, weights: rows.max()).estimate(rows) == 5
+
+
+def test_arguments_or_columns_in_another_order_are_refused():
+    frame = pd.DataFrame(mb.Uniform(5, 3).sample(50, rng=0), columns=["a", "b", "c"])
+    with pytest.raises(mb.InputError, match="different orders"):
+        mb.alpha_bias(mb.Empirical(frame), mb.Empirical(frame[["b", "a", "c"]]))
+    with pytest.raises(mb.InputError, match=r"\(mean, cov\), in that order"):
+        st.as_statistic(lambda cov, mean: cov.sum())
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_omega_of_a_small_sample_does_not_flicker_between_defined_and_undefined(seed):
+    valid = mb.Rounded(mb.Normal.from_summaries(4, mean=[2, 4], var=1, cov=0.4), 5)
+    rows = mb.Empirical(valid.sample(300, rng=seed))
+    curve = mb.bias_of(st.omega, rows, mb.StraightLining(5, 4))
+    assert curve.pattern.count("?") <= 1
+    for start, end in curve.undefined:
+        assert np.isnan(curve(np.linspace(start, end, 30)[1:-1])).all()
+        assert np.isfinite(curve(np.linspace(0, start - 1e-4, 30))).all()
+
+
+def test_sums_of_moments_count_an_entry_as_often_as_it_is_added():
+    valid, contaminant = mb.Normal.from_summaries(3, 1, 1, 0.3), mb.Uniform(5, 3)
+
+    def function(mean, cov):
+        total = cov.sum()
+        return (total + total + cov[0, 1] + mean.sum()) / (cov.trace() + mean[0] + mean[0])
+
+    curve = mb.bias_of(function, valid, contaminant)
+    expected = [function(*mixed(valid, contaminant, p)) for p in SHARES]
+    assert curve.exact
+    assert curve.value(SHARES) == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("correlation", [-0.6, 0.94, 0.97])
+def test_many_distinct_values_rank_against_a_normal_as_each_pair_does(correlation):
+    rows = np.random.default_rng(0).normal(0.3, 2, (12, 2))
+    cov = [[1, correlation], [correlation, 1]]
+    found = both_below(
+        *(each.pieces()[0][1] for each in (mb.Normal([0, 0], cov), *[mb.Empirical(rows)] * 2))
+    )
+    grid = [(x, y) for x in rows[:, 0] for y in rows[:, 1]]
+    expected = stats.multivariate_normal([0, 0], cov).cdf(grid).mean()
+    assert float(found.middle) == pytest.approx(expected, abs=1e-12)

@@ -10,7 +10,8 @@ from mixbias.bias import classify_cubic, classify_quadratic
 from mixbias.bias.batch import decide
 from mixbias.bias.cases import CUBIC, settled
 from mixbias.bias.polynomial import Polynomial
-from mixbias.populations.numbers import Ball, fraction
+from mixbias.populations.ball import Ball
+from mixbias.populations.numbers import fraction
 
 P = sp.Symbol("p")
 landmarks = st.sampled_from([F(-1), F(0), F(1, 10), F(1, 3), F(1, 2), F(1), F(3, 2)])

@@ -301,3 +301,19 @@ def test_numbers_are_saved_as_numbers_and_codes_as_text(tmp_path, run, suffix):
     else:
         row = tuple(pd.read_parquet(out).iloc[0])
     assert row[:9] == ("007", "1.10", 10, 3, 1, 0.4, "1 5", 1, -1e-05) and row[11] == "3"
+
+
+@pytest.mark.parametrize("dtype", ["string[pyarrow]", "string[python]", "category"])
+def test_every_kind_of_text_column_reads_as_python_strings_do(dtype):
+    rows = [
+        ["4", "3", "1", "0.1", "1 5", "3", "0.3"],
+        ["4", "3", "1", "0.1", "3", "3", "0.30000000000000000001"],
+        ["4", "2", "1", "1/3", "1 5", "2", "0"],
+    ]
+    text = pd.DataFrame(rows, columns=AlphaSet._fields, dtype=object)
+    found, expected = (classify(each).loc[:, "a":] for each in (text.astype(dtype), text))
+    pd.testing.assert_frame_equal(found, expected)
+    assert found["case"][1] == "2"
+    for cell in ("1_0", "1e-400", "nan", None):
+        with pytest.raises(ValueError, match=r"Row 3 .* column cov_c"):
+            classify(text.assign(cov_c=["0", "0.1", cell]).astype(dtype))

@@ -131,3 +131,27 @@ def test_a_mixture_of_many_normals_is_one_array(bias):
 def test_bad_populations_say_what_is_wrong(call, message):
     with pytest.raises(mb.InputError, match=message):
         call()
+
+
+def joined_by_farlie(first, second):
+    def cdf(x, y):
+        u, v = first.cdf(x), second.cdf(y)
+        return u * v * (1 + (1 - u) * (1 - v))
+
+    return mb.Continuous(cdf, [first.pdf, second.pdf], support=[first.support(), second.support()])
+
+
+def test_continuous_margins_may_have_an_unbounded_density_or_heavy_tails():
+    both = joined_by_farlie(stats.beta(0.5, 0.5), stats.t(3))
+    # The covariance is the product of the integrals of F (1 - F), half of Gini's mean differences.
+    cov = 2 / np.pi**2 * (3 * np.sqrt(3) / (2 * np.pi))
+    assert both.mean == pytest.approx([0.5, 0], abs=1e-9)
+    assert both.cov == pytest.approx(np.array([[1 / 8, cov], [cov, 3]]), abs=1e-8)
+    assert mb.spearman_bias(both, mb.Uniform(5, 2)).baseline == pytest.approx(1 / 3, abs=1e-7)
+
+
+def test_continuous_margins_that_floats_cannot_follow_are_refused():
+    with pytest.raises(mb.ConvergenceError, match="tails too heavy"):
+        _ = joined_by_farlie(stats.t(2), stats.norm()).cov
+    with pytest.raises(mb.InputError, match="within rounding"):
+        joined_by_farlie(stats.beta(0.1, 0.2), stats.norm())

@@ -23,7 +23,8 @@ from mixbias.populations import (
     Switching,
     Uniform,
 )
-from mixbias.populations.gaussian import SignedSquare, cdf_error, normal_cdf, precise_cdf
+from mixbias.populations.gaussian import cdf_error, normal_cdf
+from mixbias.populations.precise import SignedSquare, precise_cdf
 
 NORMAL = Normal([2, 3.3, 4], [[1, 0.5, -0.4], [0.5, 2, 0.2], [-0.4, 0.2, 0.5]])
 POINTS = [2, 5, 7]
@@ -172,3 +173,19 @@ def test_rounded_covariances_by_series_equal_those_of_the_cells(points):
         first, second = options - rounded.mean[:, None]
         gap = rounded.cov[0, 1] - first @ rounded.probabilities() @ second
         assert abs(gap) < rounded.float_moments[1].radius[0, 1]
+
+
+@pytest.mark.parametrize(
+    "population",
+    [Rounded(NORMAL, 5, low=0), Uniform(7, 3), Empirical([[1, 0, 1], [2, 4, np.nan]])],
+    ids=repr,
+)
+def test_reversing_on_a_scale_that_the_answers_leave_is_refused(population):
+    with pytest.raises(ValueError, match="outside the scale from 1 to 5"):
+        Reversed(population, [1], points=5)
+
+
+def test_a_column_of_dates_is_no_item():
+    frame = pd.DataFrame({"a": [1, 2], "start": pd.to_datetime(["2020-01-01", "2020-01-02"])})
+    with pytest.raises(ValueError, match="'start' holds times"):
+        Empirical(frame)

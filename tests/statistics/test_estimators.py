@@ -42,7 +42,9 @@ def test_reliabilities_agree_with_r(in_r, gaps):
         """
         s <- cov(x, use='pairwise'); sd <- sqrt(diag(s))
         a <- suppressMessages(psych::alpha(s))$total
-        f <- factanal(covmat=s, factors=1, control=list(opt=list(factr=1, pgtol=0)))
+        # At so tight a tolerance a line search may fail on rounding, so R gets many starts.
+        f <- factanal(covmat=s, factors=1, start=matrix(seq(0.3, 0.8, 0.05), 9, 11, byrow=TRUE),
+            control=list(opt=list(factr=100, pgtol=0)))
         common <- sum(f$loadings * sd)^2
         model <- 'g =~ V1+V2+V3+V4+V5+V6+V7+V8+V9; a =~ V1+V2+V3; b =~ V4+V5+V6; c =~ V7+V8+V9'
         fit <- lavaan::cfa(model, sample.cov=cov2cor(s), sample.nobs=600, std.lv=TRUE,
