@@ -10,13 +10,14 @@ import pandas as pd
 
 from mixbias.arrays import Floats, Progress
 from mixbias.audit.correction import effects
+from mixbias.audit.custom import OWN, of_columns, of_table
 from mixbias.audit.effect import Effect, Label
 from mixbias.audit.exclusions import Exclusions
-from mixbias.audit.hypotheses import OWN, Hypotheses, hypotheses, of_columns, of_table
+from mixbias.audit.hypotheses import Hypotheses, hypotheses
 from mixbias.audit.measures import scale_measures
 from mixbias.audit.respondents import respondent_table, scored_table
 from mixbias.audit.scores import Scores
-from mixbias.audit.weighting import Weighting
+from mixbias.audit.weighting import SAMPLES, Weighting
 from mixbias.audit.whatif import WhatIf, what_if
 from mixbias.bias import BiasCurve, bias_of
 from mixbias.detect import PosteriorResult
@@ -26,7 +27,7 @@ from mixbias.statistics import NAMED, Statistic, as_statistic
 from mixbias.survey import Survey
 from mixbias.survey.spelling import counted
 
-Chosen = str | Statistic | Callable[[Any, Any], Any]
+AnyStatistic = str | Statistic | Callable[[Any, Any], Any]
 COLUMNS = (
     *("statistic", "scale", "other", "n", "observed", "cleaned", "corrected", "corrected_low"),
     *("corrected_high", "bias", "low", "high", "verdict", "observed_low", "observed_high"),
@@ -59,6 +60,11 @@ class Analysis:
     def screening(self) -> Exclusions:
         """Who is `excluded`, the `table` of steps, their `overlaps`, and the `final` N."""
         return self.weighting.screening
+
+    @property
+    def samples(self) -> tuple[str, ...]:
+        """The samples that have values: a sample that cannot tell has no corrected one."""
+        return SAMPLES if self.detection.conclusive else ("observed", "cleaned")
 
     @cached_property
     def respondents(self) -> pd.DataFrame:
@@ -118,7 +124,7 @@ class Analysis:
         return pd.DataFrame(rows, columns=WhatIf._fields)
 
     def curve(
-        self, scale: str, other: str | None = None, *, statistic: Chosen | None = None
+        self, scale: str, other: str | None = None, *, statistic: AnyStatistic | None = None
     ) -> BiasCurve:
         """The bias curve between this survey's honest rows and the careless or excluded ones.
 
@@ -137,7 +143,7 @@ class Analysis:
             cannot tell who is careless has none, and raises `UndefinedError`.
         """
         scales = [scale] if other is None else [scale, other]
-        chosen = _chosen(statistic or ("alpha" if other is None else "spearman"), len(scales))
+        chosen = _resolved(statistic or ("alpha" if other is None else "spearman"), len(scales))
         honest = self.weighting.honest
         rows = np.column_stack(list(self._columns(scales).values()))[: len(honest)]
         if not self.detection.conclusive:
@@ -150,7 +156,7 @@ class Analysis:
             raise UndefinedError(f"There is no curve, as no row has any chance of being {kind}.")
         return bias_of(chosen, Empirical(rows, honest), Empirical(rows, 1 - honest))
 
-    def correct(self, statistic: Chosen, *scales: str, columns: Iterable[str] = ()) -> Effect:
+    def correct(self, statistic: AnyStatistic, *scales: str, columns: Iterable[str] = ()) -> Effect:
         """Correct any other statistic, as the audit does its own.
 
         Parameters
@@ -171,13 +177,13 @@ class Analysis:
             With `observed`, `cleaned` and `corrected`, their intervals, `bias` and `verdict`.
         """
         if scales:
-            measure = of_columns(_chosen(statistic, len(scales)), self._columns(scales))
+            measure = of_columns(_resolved(statistic, len(scales)), self._columns(scales))
             return effects([measure], self.weighting, self.seed)[OWN]
         more = [columns] if isinstance(columns, str) else columns
         table = self.weighting.scores.table([*self.hypotheses.variables, *more])
         effect = effects([of_table(statistic, table)], self.weighting, self.seed)[OWN]
         # The function's units are unknown, so a change is weighed against its own size.
-        sizes = np.nan_to_num(np.abs(effect.of("observed")[:3]))
+        sizes = np.nan_to_num(np.abs([effect.observed, effect.observed_low, effect.observed_high]))
         return replace(effect, unit=float(sizes.max()) or 1)
 
     def _columns(self, scales: Sequence[str]) -> dict[str, Floats]:
@@ -191,10 +197,11 @@ class Analysis:
         return {name: scores.of_scales[name] for name in scales}
 
 
-def _chosen(statistic: Chosen, scales: int) -> Statistic:
+def _resolved(statistic: AnyStatistic, scales: int) -> Statistic:
     if not isinstance(statistic, str):
         return as_statistic(statistic)
-    names = [name for name, each in NAMED.items() if (each.columns is None) == (scales == 1)]
+    of_items = [name for name, each in NAMED.items() if each.columns is None]
+    names = of_items if scales == 1 else [name for name in NAMED if name not in of_items]
     if statistic not in names:
         raise InputError(
             f"For {counted(scales, 'scale')}, the statistic must be one of {names} or come from "

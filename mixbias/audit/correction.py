@@ -14,10 +14,19 @@ from mixbias.audit.support import (
     support,
     why_undefined,
 )
-from mixbias.audit.weighting import RESAMPLES, Weighting
+from mixbias.audit.weighting import (
+    CLEANED,
+    CORRECTED,
+    OBSERVED,
+    OWN_HONEST,
+    RESAMPLES,
+    SAMPLES,
+    Weighting,
+)
 from mixbias.threads import in_threads, one_blas_thread
 
 LEVEL = 0.95
+WHEN = "", " after cleaning", " among the honest"
 ROUNDING = 1e-9  # when no row is in doubt the bias is one number, up to the rounding of its sums
 
 
@@ -52,45 +61,52 @@ def _effects(
     """`shown` (labels, ...) has the three samples' values and the curve; `resampled` is
     (labels, 4, resamples), as `Weighting.resamples` orders them."""
     conclusive = weighting.detection.conclusive
-    whens = "", " after cleaning", " among the honest"
-    supports = [support(measure, *it) for it in zip(weighting.samples.T, whens, strict=True)]
+    supports = [support(measure, *it) for it in zip(weighting.samples.T, WHEN, strict=True)]
     fewest = np.array([it.fewest for it in supports])
-    values, ends = shown[:, :3], _intervals(resampled)
+    values, curves = shown[:, : len(SAMPLES)], shown[:, len(SAMPLES) :]
     values[~np.isfinite(values)] = np.nan
     relations = np.array([label.is_relation for label in measure.labels])
     values[np.outer(relations, fewest < FEWEST_FOR_A_RELATION)] = np.nan
-    ends[:, (fewest < FEWEST_FOR_AN_INTERVAL)[[0, 1, 2, 2]]] = np.nan
     # Tiny weights on careless rows can give a value to what the honest rows leave undefined.
-    values[(np.isnan(resampled[:, 3]).mean(axis=1) > 0.5) | (not conclusive), 2] = np.nan
-    around = values[:, [0, 1, 2, 2]]
-    lows, highs = np.minimum(ends[..., 0], around), np.maximum(ends[..., 1], around)
-    trouble = next((it.trouble for it in supports if it.trouble), "")
-    known = 3 if conclusive else 2
+    values[np.isnan(resampled[:, OWN_HONEST]).mean(axis=1) > 0.5, CORRECTED] = np.nan
+    if not conclusive:
+        values[:, CORRECTED] = np.nan
+
+    # Each interval holds its value. The bias's comes from one round the corrected value.
+    centres = [OBSERVED, CLEANED, CORRECTED, CORRECTED]
+    ends = _intervals(resampled)
+    ends[:, fewest[centres] < FEWEST_FOR_AN_INTERVAL] = np.nan
+    lows = np.minimum(ends[..., 0], values[:, centres])
+    highs = np.maximum(ends[..., 1], values[:, centres])
+
+    problem = next((it.problem for it in supports if it.problem), "")
+    given = slice(len(SAMPLES) if conclusive else CORRECTED)
     for place, label in enumerate(measure.labels):
         observed, cleaned, corrected = values[place].tolist()
         low, high = lows[place].tolist(), highs[place].tolist()
         unit, note = measure.units.get(label, 1), measure.notes.get(label, "")
         # Too few people explain a missing interval, but not always a missing value.
-        if not note and not (trouble and (label.is_relation or np.isfinite(observed))):
-            note = _why(label, values[place, :known], lows[place, :known])
+        explained = note or (problem and (label.is_relation or np.isfinite(observed)))
+        if not explained:
+            note = _why(label, values[place, given], lows[place, given])
         yield label, Effect(
-            observed=observed, observed_low=low[0], observed_high=high[0],
-            cleaned=cleaned, cleaned_low=low[1], cleaned_high=high[1],
-            corrected=corrected, corrected_low=low[2], corrected_high=high[2],
-            low=observed - high[3] - ROUNDING * unit, high=observed - low[3] + ROUNDING * unit,
-            n=round(supports[0].n), cleaned_n=round(supports[1].n),
-            corrected_n=supports[2].n if conclusive else np.nan,
-            note=f"{trouble} {note}".strip(), conclusive=conclusive,
-            unit=unit, curve=shown[place, 3:],
+            observed=observed, observed_low=low[OBSERVED], observed_high=high[OBSERVED],
+            cleaned=cleaned, cleaned_low=low[CLEANED], cleaned_high=high[CLEANED],
+            corrected=corrected, corrected_low=low[CORRECTED], corrected_high=high[CORRECTED],
+            low=observed - high[OWN_HONEST] - ROUNDING * unit,
+            high=observed - low[OWN_HONEST] + ROUNDING * unit,
+            n=round(supports[OBSERVED].n), cleaned_n=round(supports[CLEANED].n),
+            corrected_n=supports[CORRECTED].n if conclusive else np.nan,
+            note=f"{problem} {note}".strip(), conclusive=conclusive,
+            unit=unit, curve=curves[place],
         )  # fmt: skip
 
 
 def _why(label: Label, values: Floats, lows: Floats) -> str:
     if np.isnan(values).any():
-        places = "in this sample", "after cleaning", "among the honest"
-        return why_undefined(label, places[np.isnan(values).argmax()])
+        return why_undefined(label, WHEN[np.isnan(values).argmax()] or " in this sample")
     if np.isnan(lows).any():
-        return why_undefined(label, "in too many resamples for an interval")
+        return why_undefined(label, " in too many resamples for an interval")
     return ""
 
 

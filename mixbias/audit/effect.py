@@ -24,6 +24,10 @@ class Label(NamedTuple):
     model: str = ""
 
     @property
+    def pair(self) -> tuple[str, str]:
+        return self.scale, self.other
+
+    @property
     def between_scales(self) -> bool:
         return self.statistic in BETWEEN_SCALES
 
@@ -57,8 +61,10 @@ class Effect:
         interval for its population value, such as `corrected_low` to `corrected_high`.
     n, cleaned_n, corrected_n : float
         The people that each rests on. The last is the sum of their weights.
-    low, high : float
-        The 95% interval of this sample's `bias`, from the doubt about who is careless.
+    bias, low, high : float
+        Observed minus corrected, and its 95% interval from the doubt about who is careless.
+    verdict : str
+        "inflated" (observed too high), "deflated", "no clear change", "undefined" or "cannot tell".
     note : str
         Why something is undefined, or what to know about it.
     """
@@ -106,7 +112,7 @@ class Effect:
         """An observed value that is clearly too high is inflated, and one too low deflated."""
         if not self.conclusive and isfinite(self.observed):
             return "cannot tell"
-        if not isfinite(self.bias + self.low + self.corrected_low):
+        if not all(map(isfinite, (self.bias, self.low, self.corrected_low))):
             return "undefined"
         if self.low > NEGLIGIBLE * self.unit:
             return "inflated"
@@ -120,15 +126,15 @@ def consequence(label: Label, effect: Effect) -> str:
     observed, corrected = effect.of("observed"), effect.of("corrected")
     if label.is_relation and observed.excludes_zero != corrected.excludes_zero:
         return f"its interval now {'excludes' if corrected.excludes_zero else 'includes'} zero"
+    was_acceptable = observed.value >= ACCEPTABLE_RELIABILITY
     acceptable = corrected.value >= ACCEPTABLE_RELIABILITY
-    if label.statistic in RELIABILITIES and acceptable != (
-        observed.value >= ACCEPTABLE_RELIABILITY
-    ):
+    if label.statistic in RELIABILITIES and acceptable != was_acceptable:
         return f"it is now {'above' if acceptable else 'below'} .70"
     return ""
 
 
 def matters(label: Label, effect: Effect) -> bool:
-    """Whether a change is clear, and large or of consequence, in something that is there."""
-    there = effect.of("observed").excludes_zero or effect.of("corrected").excludes_zero
-    return there and effect.changed and (effect.size >= NOTABLE or bool(consequence(label, effect)))
+    """Whether a change is clear, and large or of consequence, in a value that is not zero."""
+    nonzero = effect.of("observed").excludes_zero or effect.of("corrected").excludes_zero
+    important = effect.size >= NOTABLE or bool(consequence(label, effect))
+    return effect.changed and nonzero and important

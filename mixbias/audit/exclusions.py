@@ -1,6 +1,6 @@
 """Who is excluded: by the user's own rules in their order, and then by the detector."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -14,8 +14,6 @@ from mixbias.survey import Survey
 from mixbias.survey.spelling import counted
 from mixbias.survey.table import EMPTY_MARKS
 
-DETECTOR = "flagged"
-
 
 class Criterion(NamedTuple):
     """A rule's key in the codebook, what it says of a person, and whom it is true of."""
@@ -27,22 +25,27 @@ class Criterion(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Exclusions:
-    """The steps of exclusion, of which the detector's flag is the last."""
+    """Who is excluded: by the user's own `rules` in their order, and then for being `flagged`."""
 
     survey: Survey
-    steps: tuple[Criterion, ...]
+    rules: tuple[Criterion, ...]
+    flagged: Bools
 
     @classmethod
     def of(cls, survey: Survey, flagged: Bools) -> Self:
-        steps, remaining = [], np.ones(len(survey), dtype=bool)
+        rules, remaining = [], np.ones(len(survey), dtype=bool)
         for rule, limit in survey.codebook.screening.exclude.items():
-            steps.append(Criterion(rule, *RULES[rule](survey, limit, remaining)))
-            remaining = remaining & ~steps[-1].met
-        return cls(survey, (*steps, Criterion(DETECTOR, "flagged as careless", flagged)))
+            rules.append(Criterion(rule, *_applied(rule, limit, survey, remaining)))
+            remaining = remaining & ~rules[-1].met
+        return cls(survey, tuple(rules), flagged)
+
+    @property
+    def steps(self) -> tuple[Criterion, ...]:
+        return *self.rules, Criterion("flagged", "flagged as careless", self.flagged)
 
     @cached_property
     def met(self) -> Bools:
-        """(rows, steps)"""
+        """Whether each row meets each step's criterion: (rows, steps)."""
         return np.column_stack([step.met for step in self.steps])
 
     @property
@@ -74,7 +77,7 @@ class Exclusions:
                 "description": [step.description for step in self.steps],
                 "met": self.met.sum(axis=0),
                 "only": self.met[self.met.sum(axis=1) == 1].sum(axis=0),
-                "also_flagged": self.met[self.met[:, -1]].sum(axis=0),
+                "also_flagged": self.met[self.flagged].sum(axis=0),
                 "removed": -np.diff(remaining, prepend=len(self.met)),
                 "remaining": remaining,
             }
@@ -94,14 +97,33 @@ class Exclusions:
         return _sets(np.where(answers.any(axis=1), codes, -1))
 
     def notes(self) -> Iterator[str]:
-        survey = self.survey
-        if (limit := survey.codebook.screening.exclude.get("seconds_below")) is not None:
-            recorded = np.nansum(_seconds(survey), axis=1)
-            if spared := int(((recorded < limit) & ~(_total_seconds(survey) < limit)).sum()):
+        if limit := self.survey.codebook.screening.exclude.get("seconds_below"):
+            seconds = np.asarray(self.survey.seconds)
+            fast_on_record, fast = np.nansum(seconds, axis=1) < limit, _total(seconds) < limit
+            if spared := int((fast_on_record & ~fast).sum()):
                 yield (
                     f"The time rule spares {counted(spared, 'row')} with less than {limit:g} "
                     "seconds on record, as a missing time counts as that column's median."
                 )
+
+
+def _applied(rule: str, limit: float, survey: Survey, remaining: Bools) -> tuple[str, Bools]:
+    """What a rule says of a person, and who meets it. The codebook has checked its columns."""
+    match rule:
+        case "duplicate_ids":  # Of the rows with one id, the first that is still in is kept.
+            codes = np.where(remaining, _id_codes(survey), -1)
+            return "repeated an earlier id", pd.Index(codes).duplicated() & (codes >= 0)
+        case "unfinished":
+            return "did not finish", np.asarray(survey.unfinished)
+        case "seconds_below":
+            return f"took less than {limit:g} seconds", _total(np.asarray(survey.seconds)) < limit
+        case "failed_checks":
+            failed = (np.asarray(survey.checks) == 1).sum(axis=1)
+            return f"failed {limit:g} or more attention checks", failed >= limit
+        case "longstring":
+            longest = longstring(_as_shown(survey))
+            return f"gave one answer {limit:g} or more times in a row", longest >= limit
+    raise NotImplementedError(rule)
 
 
 def _sets(codes: Ints) -> list[Ints]:
@@ -117,49 +139,16 @@ def _id_codes(survey: Survey) -> Ints:
     return pd.factorize(ids.mask(ids.isin(["", *EMPTY_MARKS])))[0]
 
 
-def _seconds(survey: Survey) -> Floats:
-    assert survey.seconds is not None
-    return survey.seconds
-
-
-def _total_seconds(survey: Survey) -> Floats:
+def _total(seconds: Floats) -> Floats:
     """A timer that failed must not make anyone look fast, so a gap counts as the usual time."""
-    pages = pd.DataFrame(_seconds(survey))
+    pages = pd.DataFrame(seconds)
     total = pages.fillna(pages.median()).sum(axis=1)
     return total.where(pages.notna().any(axis=1)).to_numpy()
 
 
-def _duplicate_ids(survey: Survey, _: float, remaining: Bools) -> tuple[str, Bools]:
-    """Of the rows with one id, the first that earlier rules left in is kept."""
-    codes = np.where(remaining, _id_codes(survey), -1)
-    return "repeated an earlier id", pd.Index(codes).duplicated() & (codes >= 0)
-
-
-def _unfinished(survey: Survey, _: float, remaining: Bools) -> tuple[str, Bools]:
-    return "did not finish", np.asarray(survey.unfinished)
-
-
-def _seconds_below(survey: Survey, limit: float, remaining: Bools) -> tuple[str, Bools]:
-    return f"took less than {limit:g} seconds", _total_seconds(survey) < limit
-
-
-def _failed_checks(survey: Survey, limit: float, remaining: Bools) -> tuple[str, Bools]:
-    failed = (np.asarray(survey.checks) == 1).sum(axis=1)
-    return f"failed {limit:g} or more attention checks", failed >= limit
-
-
-def _longstring(survey: Survey, limit: float, remaining: Bools) -> tuple[str, Bools]:
-    answers = survey.answers
-    if survey.positions is not None:
-        shown = np.argsort(survey.positions, axis=1, kind="stable")
-        answers = np.take_along_axis(answers, shown, axis=1)
-    return f"gave one answer {limit:g} or more times in a row", longstring(answers) >= limit
-
-
-RULES: dict[str, Callable[[Survey, float, Bools], tuple[str, Bools]]] = {
-    "duplicate_ids": _duplicate_ids,
-    "unfinished": _unfinished,
-    "seconds_below": _seconds_below,
-    "failed_checks": _failed_checks,
-    "longstring": _longstring,
-}
+def _as_shown(survey: Survey) -> Floats:
+    """Each row's answers in the order in which it saw the items."""
+    if survey.positions is None:
+        return survey.answers
+    order = np.argsort(survey.positions, axis=1, kind="stable")
+    return np.take_along_axis(survey.answers, order, axis=1)

@@ -18,8 +18,8 @@ from mixbias.plots.audit import attention, corrections, corrections_height, prob
 
 WIDTH, HEIGHT = 3.7, 2.3  # inches
 MOST_PLOTTED = 8
-SPARK_SIZE = SPARK_WIDTH, SPARK_HEIGHT = 110, 26
-LEAST_SPARK_RANGE = 0.05  # so that a negligible bias looks flat
+SPARKLINE_SIZE = 110, 26  # pixels
+LEAST_RANGE = 0.05  # so that a negligible bias looks flat
 
 
 class Picture(NamedTuple):
@@ -59,14 +59,14 @@ def _image(draw: Callable[..., object], height: float) -> str:
     return f"data:image/svg+xml;base64,{b64encode(svg.getvalue()).decode()}"
 
 
-def spark(weighting: Weighting, effect: Effect) -> dict[str, object] | None:
+def sparkline(weighting: Weighting, effect: Effect) -> dict[str, object] | None:
     """Coordinates of a small bias curve: its line, its zero, and the estimated share's mark."""
     biases = (np.append(effect.curve, effect.observed) - effect.curve[0]) / effect.unit
     if effect.verdict == "undefined" or not np.isfinite(biases).all():
         return None
-    shares = weighting.curve_shares
-    span, middle = max(np.ptp(biases), LEAST_SPARK_RANGE), (biases.max() + biases.min()) / 2
-    ys = (SPARK_HEIGHT * (0.5 - (biases - middle) / span)).round(1)
-    xs = (SPARK_WIDTH * np.append(shares, weighting.share) / shares[-1]).round(1)
+    shares, (width, height) = weighting.curve_shares, SPARKLINE_SIZE
+    span, middle = max(np.ptp(biases), LEAST_RANGE), (biases.max() + biases.min()) / 2
+    ys = (height * (0.5 - (biases - middle) / span)).round(1)
+    xs = (width * np.append(shares, weighting.share) / shares[-1]).round(1)
     line = " ".join(f"{x},{y}" for x, y in zip(xs[:-1], ys[:-1], strict=True))
     return {"line": line, "zero": ys[0], "x": xs[-1], "y": ys[-1]}

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from math import isnan
 from typing import NamedTuple
 
 import numpy as np
-from markupsafe import Markup
 
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.audit.analysis import Analysis
@@ -27,20 +27,21 @@ class Line(NamedTuple):
 
     def cells(self, answers: Floats) -> list[str]:
         values = (answers[self.columns] + self.shift).tolist()
-        return [(f"{it:.0f}" if it == it else "\u00b7").rjust(self.width) for it in values]
+        return [("\u00b7" if isnan(it) else f"{it:.0f}").rjust(self.width) for it in values]
 
-    def written(self, answers: Floats, late: Bools) -> Markup:
+    def html(self, answers: Floats, late: Bools) -> str:
+        """A row's answers, with those after giving up underlined. They hold no user's text."""
         cells = zip(self.cells(answers), late[self.columns].tolist(), strict=True)
-        return Markup("".join(f"<u>{cell}</u>" if under else cell for cell, under in cells))
+        return "".join(f"<u>{cell}</u>" if under else cell for cell, under in cells)
 
 
 class FlaggedRow(NamedTuple):
     row: int
     id: str
     probability: float
-    habit: str
+    pattern: str
     evidence: str
-    lines: list[tuple[Line, Markup]]
+    lines: list[tuple[Line, str]]
 
 
 def flagged_rows(audit: Analysis) -> list[FlaggedRow]:
@@ -50,16 +51,16 @@ def flagged_rows(audit: Analysis) -> list[FlaggedRow]:
     lines = list(_lines(audit)) if len(places) else []
     rows, numbers = [], survey.rows
     for place in places:
-        habit, _, evidence = detection.reasons[place].removesuffix(".").partition("; ")
-        answers, late = survey.answers[place], audit.weighting.scores.late[place]
+        pattern, _, evidence = detection.reasons[place].removesuffix(".").partition("; ")
+        answers, late = survey.answers[place], audit.weighting.scores.after_onset[place]
         rows.append(
             FlaggedRow(
                 numbers[place],
                 survey.ids[place] if survey.ids else "",
                 detection.probability[place],
-                habit,
+                pattern,
                 sentence(evidence),
-                [(line, line.written(answers, late)) for line in lines],
+                [(line, line.html(answers, late)) for line in lines],
             )
         )
     return rows

@@ -72,7 +72,7 @@ def _model_matrix(formula: str, scores: Scores) -> ModelMatrix:
     for name, values in (*outcome.items(), *terms.iloc[:, 1:].items()):
         columns[name] = np.where(complete, values.to_numpy(float), np.nan)
         if (bad := np.flatnonzero(complete & ~np.isfinite(columns[name]))).size:
-            row = scores.survey.rows[scores.people[bad[0]]]
+            row = scores.survey.rows[scores.respondent[bad[0]]]
             raise InputError(f"{shown(name)} is not a finite number in row {row:,}.")
     return ModelMatrix(columns, variables)
 

@@ -12,7 +12,7 @@ from mixbias.arrays import Bools, Floats
 from mixbias.audit.effect import BETWEEN_SCALES, Label
 from mixbias.audit.scores import Scores
 from mixbias.populations.covariance import weighted_moments
-from mixbias.statistics import NAMED, alpha, omega
+from mixbias.statistics import NAMED, Statistic, alpha, omega
 from mixbias.statistics.moments import CELLS_PER_BATCH
 from mixbias.statistics.reliability import item_analysis
 from mixbias.threads import batches
@@ -72,6 +72,11 @@ def in_batches(
     return np.hstack([of_moments(*weighted_moments(rows, weights[:, some])) for some in parts])
 
 
+def estimator(statistic: Statistic, rows: Floats) -> Callable[[Floats], Floats]:
+    """The `Measure.values` of a single statistic."""
+    return lambda weights: statistic.estimates(rows, weights)[None]
+
+
 def description(labels: list[Label], name: str, score: Floats) -> Measure:
     """A score's mean and SD, under those two labels."""
 
@@ -86,7 +91,7 @@ def description(labels: list[Label], name: str, score: Floats) -> Measure:
 
 
 def _correlations(first: Floats, second: Floats, weights: Floats) -> Floats:
-    pairs, tallies = _tallied(first + 1j * second, weights)
+    pairs, tallies = _tallied(first + 1j * second, weights)  # One number for two scores.
     cells = np.column_stack([pairs.real, pairs.imag])
     return np.array([NAMED[name].of_rows(cells, tallies) for name in BETWEEN_SCALES])
 
@@ -102,7 +107,8 @@ def _tallied(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
 def _reliability(scores: Scores, scale: str) -> Measure:
     items, keyed = scores.survey.scales[scale].items, scores.keyed(scale)
     fits = omega.fewest_items <= len(items) <= MOST_OMEGA_ITEMS
-    of_items = ["item_rest", *["alpha_without"] * (len(items) > 2), *["loading"] * fits]
+    possible = {"item_rest": True, "alpha_without": len(items) > 2, "loading": fits}
+    of_items = [statistic for statistic, is_possible in possible.items() if is_possible]
     labels = [Label("alpha", scale), Label("omega", scale)]
     labels += [Label(statistic, scale, item) for statistic in of_items for item in items]
 
@@ -111,7 +117,7 @@ def _reliability(scores: Scores, scale: str) -> Measure:
         total = np.full(mean.shape[1], np.nan)
         if fits:
             total, found["loading"] = omega.with_loadings(cov)
-        return np.vstack([alpha.of_moments(mean, cov), total, *map(found.__getitem__, of_items)])
+        return np.vstack([alpha.of_moments(mean, cov), total, *(found[it] for it in of_items)])
 
     needs = f"The audit gives omega for {omega.fewest_items} to {MOST_OMEGA_ITEMS} items."
     return Measure(

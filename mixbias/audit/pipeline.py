@@ -21,9 +21,18 @@ def audit(
 ) -> Audit:
     """Screen a survey, and correct its reliabilities, correlations and models for careless rows.
 
+    The sample is taken as a mixture of honest and careless respondents [1]_. Row i gets the weight
+    w_i = P(honest | its answers) from `detect.posterior`, or 0 if a rule of the codebook excludes
+    it. For each statistic T of the weighted rows,
+
+        observed = T(1, ..., 1),   corrected = T(w_1, ..., w_n),   bias = observed - corrected.
+
+    Intervals are bootstrap percentiles [2]_, and each resample also draws anew who is careless.
+
     Parameters
     ----------
     source : path or DataFrame
+        The survey, as for `read_survey`.
     codebook : path or mapping
         A TOML file, or a mapping of the same form. It may add rules of exclusion and analyses.
     seed : int
@@ -36,6 +45,12 @@ def audit(
     Returns
     -------
     Audit
+        The tables of results. Its `save` writes the report and the other files.
+
+    References
+    ----------
+    .. [1] Camper, T. R. (2019). Essays on Mixture Models. M.S. thesis, Georgia Southern University.
+    .. [2] Efron, B., and Tibshirani, R. J. (1993). An Introduction to the Bootstrap, chapter 13.
 
     Examples
     --------

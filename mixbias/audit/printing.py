@@ -33,6 +33,12 @@ def sentence(words: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+def joined(parts: list[str]) -> str:
+    """A list in words: "a, b and c"."""
+    *others, last = parts
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def printable(text: str) -> str:
     """Text on one line and without control characters, which Word and TeX both refuse."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", text)
@@ -47,8 +53,12 @@ def decimal(value: float, digits: int = 3, *, signed: bool = False, zero: bool =
     if not isfinite(value):
         return MISSING
     rounded = round(value, digits)
-    sign = "\N{MINUS SIGN}" if rounded < 0 else "+" if signed and rounded else ""
-    return sign + f"{abs(rounded):,.{digits}f}".removeprefix("" if zero else "0")
+    size = f"{abs(rounded):,.{digits}f}"
+    if not zero:
+        size = size.removeprefix("0")
+    if rounded < 0:
+        return f"\N{MINUS SIGN}{size}"
+    return f"+{size}" if signed and rounded > 0 else size
 
 
 def whole(count: float) -> str:

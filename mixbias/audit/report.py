@@ -6,11 +6,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mixbias.audit import printing
 from mixbias.audit.analysis import Analysis
+from mixbias.audit.caveats import limits
 from mixbias.audit.effect import BETWEEN_SCALES, NEGLIGIBLE, RELIABILITIES, Effect, Label, matters
-from mixbias.audit.figures import SPARK_SIZE, figures, spark
+from mixbias.audit.figures import SPARKLINE_SIZE, figures, sparkline
+from mixbias.audit.findings import by_importance, findings
 from mixbias.audit.flagged import flagged_rows
 from mixbias.audit.paper.methods import methods_paragraph, references
-from mixbias.audit.wording import by_importance, findings, limits, meaning
+from mixbias.audit.reasons import meaning
 from mixbias.plots import style
 
 MOST_UNFOLDED = 12
@@ -56,8 +58,8 @@ def report(audit: Analysis) -> str:
         ],
         correlations=_folded(audit.select(*BETWEEN_SCALES)),
         what_if=_what_if(audit),
-        spark=partial(spark, audit.weighting),
-        spark_size=SPARK_SIZE,
+        sparkline=partial(sparkline, audit.weighting),
+        sparkline_size=SPARKLINE_SIZE,
         strength=_strength,
         titled=partial(_titled, audit),
         negligible=NEGLIGIBLE,
@@ -79,8 +81,8 @@ def _titled(audit: Analysis, *statistics: str, **fields: str) -> list[Titled]:
 
 def _folded(effects: dict[Label, Effect]) -> tuple[list[Titled], list[Titled]]:
     """The correlations to show, by pairs of scales with those that matter first, and the rest."""
-    leading = dict.fromkeys(label[1:3] for label in by_importance(effects))
-    every = {**leading, **dict.fromkeys(label[1:3] for label in effects)}
+    leading = dict.fromkeys(label.pair for label in by_importance(effects))
+    every = {**leading, **dict.fromkeys(label.pair for label in effects)}
     labels = [_title(Label(statistic, *pair)) for pair in every for statistic in BETWEEN_SCALES]
     shown = len(labels) if len(labels) <= MOST_UNFOLDED else min(2 * len(leading), MOST_UNFOLDED)
     return labels[:shown], labels[shown:]

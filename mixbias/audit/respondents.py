@@ -1,4 +1,4 @@
-"""One row per respondent: what the detector said, the scored answers, and the classic indices."""
+"""One row per respondent: what the detector said, and the scored answers."""
 
 from collections.abc import Iterable
 
@@ -21,7 +21,7 @@ def respondent_table(
     survey: Survey, result: detect.PosteriorResult | detect.PermutationResult
 ) -> pd.DataFrame:
     """`row`, `id`, `pvalue`, `flagged` and `reason`; and the posterior's `probability`, `onset`."""
-    table = _who(survey)
+    table = _identifiers(survey)
     if isinstance(result, detect.PosteriorResult):
         return table.assign(
             probability=result.probability,
@@ -44,15 +44,15 @@ def scored_table(weighting: Weighting, others: Iterable[str]) -> pd.DataFrame:
     """What the correction reads: each respondent's answers up to any onset, and their weight."""
     scores, screening, detection = weighting.scores, weighting.screening, weighting.detection
     reasons = np.where(detection.flagged, detection.reasons, "")
-    for step in reversed(screening.steps[:-1]):
+    for step in reversed(screening.rules):
         reasons[step.met] = f"{step.description.capitalize()}. " + reasons[step.met]
-    table = scores.table(others).iloc[scores.trusted].reset_index(drop=True)
+    table = scores.table(others).iloc[scores.corrected_rows].reset_index(drop=True)
     outcome: dict[str, object] = {"weight": weighting.weights, "excluded": screening.excluded}
     outcome["reason"] = [reason.strip() for reason in reasons]
-    return pd.concat([_who(scores.survey), table, pd.DataFrame(outcome)], axis=1)
+    return pd.concat([_identifiers(scores.survey), table, pd.DataFrame(outcome)], axis=1)
 
 
-def _who(survey: Survey) -> pd.DataFrame:
+def _identifiers(survey: Survey) -> pd.DataFrame:
     return pd.DataFrame({"row": survey.rows} | ({"id": survey.ids} if survey.ids else {}))
 
 
@@ -68,31 +68,3 @@ def with_empty_rows(results: pd.DataFrame, source: Table) -> pd.DataFrame:
     for name in EMPTY_ROW.keys() & set(results):
         whole.loc[list(source.empty), name] = EMPTY_ROW[name]
     return whole.reset_index()[results.columns]
-
-
-def index_table(survey: Survey) -> pd.DataFrame:
-    """The classic indices: even-odd from keyed answers, the others from raw ones."""
-    raw = (detect.longstring, detect.irv, detect.synonyms, detect.antonyms)
-    distances = (detect.mahalanobis_squared, detect.person_total)
-    table = pd.DataFrame({index.__name__: index(survey.answers) for index in (*raw, *distances)})
-    keyed = [survey.keyed(name) for name in survey.scales]
-    table["evenodd"] = np.nan
-    if len(keyed) > 1:
-        ends = np.cumsum([scale.shape[1] for scale in keyed])
-        table["evenodd"] = detect.evenodd(
-            np.hstack(keyed), np.split(np.arange(ends[-1]), ends[:-1])
-        )
-    return table
-
-
-def blank_index_notes(indices: pd.DataFrame) -> list[str]:
-    """Say why an index is blank for everyone."""
-    needs = {
-        "synonyms": "three pairs of items that correlate above .6",
-        "antonyms": "three pairs of items that correlate below -.6",
-        "evenodd": "at least two scales, with two answers or more in each",
-    }
-    return [
-        f"The column {name} is blank: it needs {needs.get(name, 'more rows with varied answers')}."
-        for name in indices.columns[indices.isna().all()]
-    ]

@@ -9,14 +9,33 @@ from pathlib import Path
 import pandas as pd
 
 from mixbias.audit.analysis import Analysis
+from mixbias.audit.findings import findings
 from mixbias.audit.paper.methods import methods_paragraph
 from mixbias.audit.saving import save_results
 from mixbias.audit.summary import DECIMALS, summary
-from mixbias.audit.wording import findings
 
 
 class Audit(Analysis):
-    """Who in a survey was careless or is excluded, and what they did to each statistic."""
+    """The result of `audit`: who was careless or is excluded, and what they did to each statistic.
+
+    Attributes
+    ----------
+    statistics : DataFrame
+        Each statistic as observed, cleaned and corrected, with intervals, bias and verdict.
+        `alphas`, `correlations` and `analyses` are parts of it.
+    respondents, scored : DataFrame
+        For each respondent, what the detector found; and the keyed answers, scores and weight.
+    screening : Exclusions
+        The exclusion `table`, its `overlaps`, who is `excluded`, and the `final` N.
+    survey : Survey
+    detection : PosteriorResult
+    checks, what_if : DataFrame
+        Each attention check's failure rates; the shares that would produce or erase a result.
+    summary : dict
+        The content of summary.json.
+    methods : str
+        A paragraph for a paper's methods section.
+    """
 
     @cached_property
     def summary(self) -> dict[str, object]:
@@ -29,9 +48,19 @@ class Audit(Analysis):
         return methods_paragraph(self)
 
     def save(self, folder: str | PathLike[str], *, force: bool = False) -> Path:
-        """Write the result files, all or none, and return the path of the report.
+        """Write the result files, all or none.
 
-        Earlier results are replaced only with `force`, and the survey's own file never.
+        Parameters
+        ----------
+        folder : path
+            It is made if it does not exist.
+        force : bool
+            Whether to replace earlier results. The survey's own file is never replaced.
+
+        Returns
+        -------
+        Path
+            That of report.html.
         """
         from mixbias.audit.paper.latex import latex
         from mixbias.audit.paper.tables import manuscript

@@ -39,29 +39,29 @@ def level_order(level: Any) -> Any:
 class Scores:
     """A row for each respondent, and then a second one for each who gave up part-way.
 
-    The second lacks the answers that `late` (respondents, items) marks. So the sample as observed
-    and as corrected are two weightings of one table.
+    The second lacks the answers that `after_onset` (respondents, items) marks. So the sample as
+    observed and as corrected are two weightings of one table.
     """
 
     survey: Survey
-    late: Bools
+    after_onset: Bools
 
     @cached_property
-    def people(self) -> Ints:
-        """Whose each row is."""
-        return np.append(np.arange(len(self.survey)), np.flatnonzero(self.late.any(axis=1)))
+    def respondent(self) -> Ints:
+        """For each row, the respondent whose it is."""
+        return np.append(np.arange(len(self.survey)), np.flatnonzero(self.after_onset.any(axis=1)))
 
     @cached_property
-    def trusted(self) -> Ints:
+    def corrected_rows(self) -> Ints:
         """For each respondent, the row that the correction reads."""
         rows = np.arange(len(self.survey))
-        rows[self.people[len(rows) :]] = np.arange(len(rows), len(self.people))
+        rows[self.respondent[len(rows) :]] = np.arange(len(rows), len(self.respondent))
         return rows
 
     @cached_property
     def answers(self) -> Floats:
-        whole, quitters = self.survey.answers, self.people[len(self.survey) :]
-        early = np.where(self.late[quitters], np.nan, whole[quitters])
+        whole, gave_up = self.survey.answers, self.respondent[len(self.survey) :]
+        early = np.where(self.after_onset[gave_up], np.nan, whole[gave_up])
         return np.vstack([whole, early]) if len(early) else whole
 
     def keyed(self, scale: str) -> Floats:
@@ -79,8 +79,8 @@ class Scores:
                 if (key := (item, item in group.reverse)) not in seen:
                     seen.add(key)
                     answers = self.answers[:, survey.items.index(item)]
-                    turned = group.points + 1 - answers if item in group.reverse else answers
-                    yield item, turned + shift(group)
+                    keyed = group.points + 1 - answers if item in group.reverse else answers
+                    yield item, keyed + shift(group)
 
     def own_name(self, name: str) -> str | None:
         """The codebook's spelling of a scale or item, or None for another column."""
@@ -97,7 +97,7 @@ class Scores:
             if name not in self.survey.table:
                 near = suggestion(name, [*self.survey.scales, *self.survey.table.columns])
                 raise InputError(f"There is no scale or column {shown(name)}.{near}")
-            return self.survey.variable(name)[self.people]
+            return self.survey.variable(name)[self.respondent]
         if own in self.of_scales:
             return self.of_scales[own]
         return next(answers for item, answers in self.items() if item == own)
@@ -105,6 +105,7 @@ class Scores:
     def table(self, others: Iterable[str]) -> pd.DataFrame:
         """The items, the scores and `others`. A name that is taken gets .1 after it, as in R."""
         scales = self.survey.scales
+        # An item that is a scale by itself, under its own name, is listed once.
         items = [
             (name, answers)
             for name, answers in self.items()

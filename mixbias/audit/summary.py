@@ -6,8 +6,8 @@ from math import isfinite
 import pandas as pd
 
 from mixbias.audit.analysis import Analysis
+from mixbias.audit.caveats import notes
 from mixbias.audit.effect import Effect, Label
-from mixbias.audit.wording import notes
 
 FORMAT_VERSION = 2
 DECIMALS = 12  # the last digits of a float depend on how BLAS splits its sums
@@ -37,7 +37,7 @@ def summary(audit: Analysis) -> dict[str, object]:
         }
         for name, scale in survey.scales.items()
     }
-    pairs = [label[1:3] for label in audit.effects if label.between_scales]
+    pairs = [label.pair for label in audit.effects if label.between_scales]
     return {
         "format_version": FORMAT_VERSION,
         "mixbias_version": version("mixbias"),

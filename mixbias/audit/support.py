@@ -27,7 +27,7 @@ class Support(NamedTuple):
 
     n: float
     fewest: float
-    trouble: str
+    problem: str
 
 
 def support(measure: Measure, weights: Floats, when: str = "") -> Support:
@@ -41,22 +41,22 @@ def support(measure: Measure, weights: Floats, when: str = "") -> Support:
     fewest = float(together.min())
     lowest = rows.min(axis=0, where=present, initial=np.inf)
     constant = lowest == rows.max(axis=0, where=present, initial=-np.inf)
-    trouble = ""
+    problem = ""
     if fewest < FEWEST_FOR_AN_INTERVAL:
         who = {0: "Nobody", 1: "Only one person"}.get(round(fewest), f"Only {fewest:.0f} people")
         first, second = np.unravel_index(together.argmin(), together.shape)
         if measure.counted is None:
-            trouble = f"{who} can be used{when}."
+            problem = f"{who} can be used{when}."
         elif (answered := together.diagonal()).min() == fewest:
-            trouble = f"{who} answered {shown(names[answered.argmin()])}{when}."
+            problem = f"{who} answered {shown(names[answered.argmin()])}{when}."
         else:
-            trouble = f"{who} answered both {shown(names[first])} and {shown(names[second])}{when}."
+            problem = f"{who} answered both {shown(names[first])} and {shown(names[second])}{when}."
     elif constant.any():
         verb = "is" if constant.sum() == 1 else "are"
-        trouble = f"{listed(np.array(names)[constant].tolist(), 5)} {verb} constant{when}."
-    return Support(n, fewest, trouble)
+        problem = f"{listed(np.array(names)[constant].tolist(), 5)} {verb} constant{when}."
+    return Support(n, fewest, problem)
 
 
-def why_undefined(label: Label, where: str) -> str:
+def why_undefined(label: Label, when: str) -> str:
     cause = UNDEFINED_WHEN.get(label.statistic)
-    return f"It is undefined {where}" + (f", as happens when {cause}." if cause else ".")
+    return f"It is undefined{when}" + (f", as happens when {cause}." if cause else ".")

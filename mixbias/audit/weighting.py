@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mixbias.arrays import Floats
+from mixbias.arrays import Floats, Ints
 from mixbias.audit.exclusions import Exclusions
 from mixbias.audit.scores import Scores
 from mixbias.detect import PosteriorResult
@@ -16,6 +16,8 @@ RESAMPLES = 400
 CELLS_PER_BLOCK = 2**24
 CURVE_POINTS = 21
 SAMPLES = ("observed", "cleaned", "corrected")
+# A resample's weightings: `SAMPLES` in a bootstrap sample, and the honest rows of this very sample.
+OBSERVED, CLEANED, CORRECTED, OWN_HONEST = range(4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +35,9 @@ class Weighting:
     @cached_property
     def weights(self) -> Floats:
         """How much each respondent counts in the correction. NaN if the sample cannot tell."""
-        known = 1 if self.detection.conclusive else np.nan
-        return known * self._allowed(self.detection.weights)
+        if not self.detection.conclusive:
+            return np.full(len(self.detection.weights), np.nan)
+        return self._allowed(self.detection.weights)
 
     @cached_property
     def honest(self) -> Floats:
@@ -60,43 +63,47 @@ class Weighting:
     def samples(self) -> Floats:
         """Weights (rows, 3) for `SAMPLES`. If the sample cannot tell, the last is the cleaned."""
         respondents = len(self.weights)
-        samples = np.zeros((len(self.scores.people), 3))
-        samples[:respondents, 0] = 1
-        samples[:respondents, 1] = ~self.screening.excluded
+        samples = np.zeros((len(self.scores.respondent), 3))
+        samples[:respondents, OBSERVED] = 1
+        samples[:respondents, CLEANED] = ~self.screening.excluded
         if self.detection.conclusive:
-            samples[self.scores.trusted, 2] = self.weights
+            samples[self.scores.corrected_rows, CORRECTED] = self.weights
         else:
-            samples[:, 2] = samples[:, 1]
+            samples[:, CORRECTED] = samples[:, CLEANED]
         return samples
 
     @property
     def mixtures(self) -> Floats:
         """Weights (rows, shares) that mix the honest rows and the rest in other proportions."""
         parts, shares = np.column_stack([self.honest, 1 - self.honest]), self.curve_shares
-        weights = np.zeros((len(self.scores.people), len(shares)))
-        weights[: len(parts)] = (
-            parts / np.maximum(parts.mean(axis=0), 1e-300) @ [1 - shares, shares]
-        )
+        weights = np.zeros((len(self.scores.respondent), len(shares)))
+        normalized = parts / np.maximum(parts.mean(axis=0), np.finfo(float).tiny)
+        weights[: len(parts)] = normalized @ [1 - shares, shares]
         return weights
 
     def resamples(self, rng: np.random.Generator) -> Iterator[Floats]:
-        """Blocks of weights (rows, 4, resamples): `SAMPLES` in a bootstrap sample of respondents,
-        and then this very sample's honest rows. Who is honest is drawn afresh each time."""
-        people, detection = self.scores.people, self.detection
+        """Blocks of weights (rows, 4, resamples). Who is honest is drawn afresh for each."""
+        owners, detection = self.scores.respondent, self.detection
         respondents = len(self.weights)
-        quitters = people[respondents:]
-        # If one of them is careless, the chance that the answers before the onset are honest.
-        early = 1 - (1 - detection.weights[quitters]) / detection.probability[quitters]
-        early[self.screening.ruled_out[quitters]] = 0
-        for batch in batches(RESAMPLES, 4 * len(people), CELLS_PER_BLOCK):
+        gave_up = owners[respondents:]
+        # Given that one of them is careless, the probability that the early answers are honest.
+        early_honest = 1 - (1 - detection.weights[gave_up]) / detection.probability[gave_up]
+        early_honest[self.screening.ruled_out[gave_up]] = 0
+        for batch in batches(RESAMPLES, 4 * len(owners), CELLS_PER_BLOCK):
             count = batch.stop - batch.start
-            picks = rng.integers(respondents, size=(respondents, count)) * count + np.arange(count)
-            counts = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)[people]
+            counts = _bootstrap_counts(respondents, count, rng)[owners]
             careless = detection.draws(count, rng)
-            gave_up = careless[:, quitters] * (rng.random((count, len(early))) < early)
-            weights = np.empty((len(people), 4, count))
-            weights[:respondents, 3] = self._allowed(1 - careless).T
-            weights[respondents:, 3] = gave_up.T
-            np.multiply(counts[:, None], self.samples[:, :2, None], out=weights[:, :2])
-            np.multiply(counts, weights[:, 3], out=weights[:, 2])
+            early = careless[:, gave_up] * (rng.random((count, len(gave_up))) < early_honest)
+            weights = np.empty((len(owners), 4, count))
+            weights[:, OWN_HONEST] = np.hstack([self._allowed(1 - careless), early]).T
+            weights[:, OBSERVED] = counts * self.samples[:, [OBSERVED]]
+            weights[:, CLEANED] = counts * self.samples[:, [CLEANED]]
+            weights[:, CORRECTED] = counts * weights[:, OWN_HONEST]
             yield weights
+
+
+def _bootstrap_counts(rows: int, resamples: int, rng: np.random.Generator) -> Ints:
+    """How often each row is drawn in each resample: (rows, resamples)."""
+    picks = rng.integers(rows, size=(rows, resamples))
+    cells = picks * resamples + np.arange(resamples)
+    return np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape)

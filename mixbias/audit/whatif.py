@@ -52,8 +52,8 @@ def what_if(survey: Survey, honest: Floats, observed: dict[Label, float]) -> lis
         if not label.between_scales:
             answers, (slope, offset) = keyed[label.scale], keyings[label.scale]
         else:
-            answers = np.column_stack([scores[name] for name in label[1:3]])
-            parts = zip(*(keyings[name] for name in label[1:3]), strict=True)
+            answers = np.column_stack([scores[name] for name in label.pair])
+            parts = zip(*(keyings[name] for name in label.pair), strict=True)
             slope, offset = (np.array([each.mean(axis=0) for each in part]) for part in parts)
         valid = Empirical(answers, honest)
         for name, (raw_mean, raw_cov) in zip(RESPONDERS, raw_moments, strict=True):
@@ -66,7 +66,7 @@ def what_if(survey: Survey, honest: Floats, observed: dict[Label, float]) -> lis
                 )
             except UndefinedError:
                 continue
-            rows.append(WhatIf(*label[:3], name, *shares))
+            rows.append(WhatIf(label.statistic, *label.pair, name, *shares))
     return rows
 
 

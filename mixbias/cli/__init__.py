@@ -14,7 +14,7 @@ import click
 
 from mixbias.errors import InputError
 
-COMMANDS = ("audit", "init", "detect", "classify", "curve", "verify", "study", "explore", "demo")
+COMMANDS = ("curve", "classify", "verify", "explore", "demo", "init", "audit", "detect", "study")
 
 
 def _plain(error: UnicodeError) -> tuple[str, int]:
@@ -60,4 +60,4 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="mixbias")
 def main() -> None:
-    """Find who answered a survey at random, and what they did to its statistics."""
+    """What happens to a statistic when a sample is mixed with the wrong population."""

@@ -18,7 +18,7 @@ from mixbias.cli.terminal import (
 )
 
 
-@click.command()
+@click.command(short_help="Screen a survey and correct its statistics.")
 @survey_arguments
 @click.option("--out", type=FOLDER, required=True, help="Folder for the result files.")
 @rule_options
@@ -50,20 +50,22 @@ def audit(
     check_output(out / "report.html", file, codebook, force=force)
 
     from mixbias.audit import audit as run_audit
+    from mixbias.audit.caveats import notes
     from mixbias.audit.printing import decimal
-    from mixbias.audit.wording import notes
 
     with progress_bar("Auditing") as progress:
         result = run_audit(
             file, codebook,
             seed=seed, false_flags=false_flags, sensitivity=sensitivity, progress=progress,
         )  # fmt: skip
-        with warnings.catch_warnings(record=True) as troubles:
+        with warnings.catch_warnings(record=True) as caught:
             report = result.save(out, force=force)
-    print_notes([*notes(result), *(str(trouble.message) for trouble in troubles)])
+    print_notes([*notes(result), *(str(warning.message) for warning in caught)])
     click.echo(f"{result}\n")
     if len(result.alphas):
-        measures = ["observed", "cleaned"] + ["corrected", "bias"] * result.detection.conclusive
+        measures = ["observed", "cleaned"]
+        if result.detection.conclusive:
+            measures += ["corrected", "bias"]
         shown = result.alphas[measures].map(decimal)
         print_table(shown.join(result.alphas["verdict"]).reset_index(), "Cronbach's alpha")
     click.echo(f"Report: {report}")

@@ -10,7 +10,7 @@ from mixbias.cli.audit import audit
 from mixbias.cli.terminal import FOLDER, force_option, seed_option
 
 
-@click.command()
+@click.command(short_help="Audit a generated survey.")
 @click.option(
     "--out", type=FOLDER, help="Folder for the survey and its audit.  [default: a new mixbias-demo]"
 )

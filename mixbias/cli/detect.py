@@ -67,12 +67,8 @@ def detect(
     check_output(out, file, codebook, force=force)
 
     import mixbias.detect
-    from mixbias.audit.respondents import (
-        blank_index_notes,
-        index_table,
-        respondent_table,
-        with_empty_rows,
-    )
+    from mixbias.audit.indices import blank_index_notes, index_table
+    from mixbias.audit.respondents import respondent_table, with_empty_rows
 
     survey = load_survey(file, codebook)
     given = {"false_flags": false_flags, "sensitivity": sensitivity, "features": similarity}

@@ -99,12 +99,11 @@ def print_table(table: DataFrame, title: str = "") -> None:
     shown = Table(title=title, caption=caption, box=box.SIMPLE_HEAD)
     for name, kind in table.dtypes.items():
         shown.add_column(Text(str(name)), justify="right" if kind.kind in "iuf" else "left")
-    for row in table.head(ROWS_SHOWN).itertuples(index=False):
+    rows = table.head(ROWS_SHOWN).astype(object)
+    for row in rows.where(rows.notna(), "").itertuples(index=False):
         shown.add_row(*(Text(_cell(value)) for value in row))
     Console().print(shown)
 
 
 def _cell(value: object) -> str:
-    if value is None or value != value:
-        return ""
     return f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -28,7 +28,19 @@ class Section(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
 
 
 class Scale(Section, frozen=True):
-    """Items that share their options. `levels` holds each option's spellings, lowest first."""
+    """Items that share their options: a `[scales.NAME]` or `[unscored.NAME]` of the codebook.
+
+    Attributes
+    ----------
+    items, reverse : tuple of str
+        The items' columns, and those of the reverse-worded ones.
+    range : (int, int) or None
+        The lowest and highest code, unless the levels were listed.
+    levels : tuple of tuples
+        Each option's spellings, from the lowest option to the highest.
+    missing : tuple
+        The codes that mean no answer, with those at the top of the codebook.
+    """
 
     name: str
     items: Annotated[tuple[str, ...], Meta(min_length=1)]
@@ -141,7 +153,15 @@ class Analyses(Section, frozen=True):
 
 
 class Codebook(Section, frozen=True):
-    """A checked codebook. `unscored` holds groups of items that are no scale."""
+    """A checked codebook, as `read_codebook` returns it.
+
+    Attributes
+    ----------
+    scales, unscored : dict of Scale
+        The scales, and the groups of items that serve only for detection.
+    screening, analyses
+        Those tables of the file. Every other key of the file is an attribute too.
+    """
 
     scales: dict[str, Scale] = {}
     unscored: dict[str, Scale] = {}

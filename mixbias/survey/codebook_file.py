@@ -33,8 +33,19 @@ HOMES = {key: place for kind, place in PLACES.items() for key in kind.__struct_f
 
 
 def read_codebook(source: CodebookSource) -> Codebook:
-    """Read and check a codebook: a TOML file, or a mapping of the same form.
+    """Read a codebook, and check that it does not contradict itself.
 
+    Parameters
+    ----------
+    source : path, mapping or Codebook
+        A TOML file, or a mapping of the same form.
+
+    Returns
+    -------
+    Codebook
+
+    Examples
+    --------
     >>> book = read_codebook({"scales": {"mood": {"items": ["a", "b"], "range": [0, 3]}}})
     >>> book.items, book.scales["mood"].points
     (['a', 'b'], 4)

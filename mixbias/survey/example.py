@@ -17,7 +17,7 @@ from mixbias.populations import Normal, Reversed, Rounded, Uniform
 from mixbias.populations.checks import checked_share
 
 
-class _Scale(NamedTuple):
+class _Trait(NamedTuple):
     points: int
     mean: float
     spread: float
@@ -27,9 +27,9 @@ class _Scale(NamedTuple):
 ITEMS = 10
 # Most people are low on the first two, as on symptom scales; random responders are not.
 SCALES = {
-    "worry": _Scale(points=5, mean=1.8, spread=0.8, reverse=()),
-    "fatigue": _Scale(points=5, mean=1.9, spread=0.9, reverse=()),
-    "sociability": _Scale(points=7, mean=4.7, spread=1.4, reverse=(1, 4, 6, 9)),
+    "worry": _Trait(points=5, mean=1.8, spread=0.8, reverse=()),
+    "fatigue": _Trait(points=5, mean=1.9, spread=0.9, reverse=()),
+    "sociability": _Trait(points=7, mean=4.7, spread=1.4, reverse=(1, 4, 6, 9)),
 }
 TRAIT_CORRELATIONS = [[1, 0.1, -0.4], [0.1, 1, -0.2], [-0.4, -0.2, 1]]
 ITEM_CORRELATIONS = [0.2, 0.45, 0.5]
@@ -53,7 +53,17 @@ compare = ['arm']
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ExampleSurvey:
-    """The answers as an export would hold them, their codebook, and who is truly `random`."""
+    """A generated survey, as `example_survey` returns it.
+
+    Attributes
+    ----------
+    table : DataFrame
+        The answers as an export would hold them.
+    codebook_text : str
+        Their codebook as TOML; `codebook` is the same as a mapping.
+    random : (rows,) of bool
+        Who truly answered at random.
+    """
 
     table: pd.DataFrame
     codebook_text: str
@@ -77,12 +87,26 @@ class ExampleSurvey:
 def example_survey(
     rows: int = 600, share: float = 0.15, *, study: bool = False, rng: Seed = 0
 ) -> ExampleSurvey:
-    """Three ten-item scales, answered honestly but for a `share` of uniform responders.
+    """Generate three ten-item scales, answered honestly but for some uniform responders.
 
-    One answer in two hundred is skipped, and coded -99. With `study`, the same answers come with
-    attention checks, page times, two arms and a test of recall, and the codebook with a rule of
-    exclusion and a hypothesis. Only the random responders make recall depend on worry.
+    One answer in two hundred is skipped, and coded -99.
 
+    Parameters
+    ----------
+    rows : int
+    share : float
+        The share of the rows that are uniform responders.
+    study : bool
+        Whether to add attention checks, page times, two arms and a test of recall, with rules of
+        exclusion and a hypothesis. Only the random responders make recall depend on worry.
+    rng : int or Generator
+
+    Returns
+    -------
+    ExampleSurvey
+
+    Examples
+    --------
     >>> example_survey()
     ExampleSurvey(600 respondents, 90 random)
     """
@@ -105,7 +129,8 @@ def example_survey(
             lines.append(f"reverse = {[names[name][item] for item in scale.reverse]}")
     if study:
         table = table.assign(**_study_columns(random, rng))
-    return ExampleSurvey(table, "\n".join(lines) + "\n" + STUDY * study, random)
+        lines += STUDY.splitlines()
+    return ExampleSurvey(table, "\n".join(lines) + "\n", random)
 
 
 def _study_columns(random: Bools, rng: np.random.Generator) -> dict[str, NDArray[Any]]:
@@ -131,5 +156,7 @@ def _honest() -> Reversed:
     np.fill_diagonal(correlations, 1)
     easier = 0.6 * np.sin(2.4 * np.arange(len(means)))
     latent = Normal(means + easier, correlations * np.outer(spreads, spreads))
-    turned = [ITEMS * k + item for k, scale in enumerate(SCALES.values()) for item in scale.reverse]
-    return Reversed(Rounded(latent, points), turned, points=points)
+    reverse = [
+        ITEMS * k + item for k, scale in enumerate(SCALES.values()) for item in scale.reverse
+    ]
+    return Reversed(Rounded(latent, points), reverse, points=points)

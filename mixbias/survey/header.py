@@ -59,7 +59,7 @@ def find_header(rows: Sequence[Row], hints: Hints) -> Header:
     matches = [len(expected.intersection(map(name_key, set(row)))) for row in rows]
     start = _first_full_row(rows)
     # A single name may be a cell of a file with a row for each answer.
-    if max(matches) > (len(expected) > 1):
+    if max(matches) >= (2 if len(expected) > 1 else 1):
         start = matches.index(max(matches))
     # The names may have been found in the lower row of a platform's header.
     for above in range(start):
@@ -89,7 +89,7 @@ def find_header(rows: Sequence[Row], hints: Hints) -> Header:
 
 def _first_full_row(rows: Sequence[Row]) -> int:
     """Title lines fill few cells. A header fills nearly all, bar one over row numbers."""
-    filled = [sum(map(bool, row)) + (not row[0]) for row in rows]
+    filled = [1 + sum(map(bool, row[1:])) for row in rows]
     return next(index for index, count in enumerate(filled) if count >= 0.75 * max(filled))
 
 

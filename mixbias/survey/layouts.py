@@ -88,11 +88,8 @@ def _answers(table: Table, answer: str) -> Iterator[tuple[int, str, str]]:
         found = [table.text(name).to_pylist() for name in names if name in table]
         return found[0] if found else [""] * len(table)
 
-    questions, keys, kinds = (
-        column(*_named(table, QUESTION)),
-        column("Key"),
-        column("Response Type"),
-    )
+    questions = column(*_named(table, QUESTION))
+    keys, kinds = column("Key"), column("Response Type")
     # Gorilla gives a rating twice: as its label, and "quantised" as its number.
     numbered = {it for it, key in zip(questions, keys, strict=True) if key == "quantised"}
     for row, (question, given) in enumerate(zip(questions, column(answer), strict=True)):

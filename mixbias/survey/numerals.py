@@ -13,11 +13,26 @@ from mixbias.survey.table import Table
 def read_numerals(
     table: Table, names: Sequence[str], *, lists: Sequence[str] = ()
 ) -> dict[str, pa.ChunkedArray]:
-    """Return columns as trimmed Arrow strings with decimal points and plain minus signs.
+    """Respell columns of numbers with decimal points and plain minus signs. No digit changes.
 
-    No digit changes. A cell such as 1,234, whose mark may separate thousands, is refused unless
-    the rest of the table shows that it is a decimal mark. So is 1,5 in a column of `lists`.
+    A cell such as 1,234, whose mark may separate thousands, is refused unless the rest of the
+    table shows that it is a decimal mark.
 
+    Parameters
+    ----------
+    table : Table
+    names : list of str
+        The columns to read.
+    lists : list of str
+        Those whose cells may hold several numbers, so that 1,5 is in doubt too.
+
+    Returns
+    -------
+    dict
+        Each column's cells, as trimmed Arrow strings.
+
+    Examples
+    --------
     >>> import pandas as pd
     >>> from mixbias.survey import read_table
     >>> read_numerals(read_table(pd.DataFrame({"x": [" 0,10", "1,234"]})), ["x"])["x"].to_pylist()
@@ -29,16 +44,17 @@ def read_numerals(
             columns[name] = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "\u2212", "-")
     if not _first(columns, ","):
         return columns
-    comma, point = (_first(columns, _decimal(mark)) for mark in (",", r"\."))
-    doubtful_point = _first(columns, _thousands(r"\."))
-    if comma or (table.separator == ";" and not point and not doubtful_point):
-        doubtful = doubtful_point or (point and _first(columns, _thousands(",")))
+    sure_comma, sure_point = (_first(columns, _decimal(mark)) for mark in (",", r"\."))
+    doubtful_comma, doubtful_point = (_first(columns, _thousands(mark)) for mark in (",", r"\."))
+    # Spreadsheets separate cells with semicolons where the decimal mark is a comma.
+    if sure_comma or (table.separator == ";" and not sure_point and not doubtful_point):
+        doubtful = doubtful_point or (doubtful_comma if sure_point else None)
     else:
-        doubtful = _first(columns, _thousands(","))
+        doubtful = doubtful_comma
     if doubtful:
         raise _refusal(table, columns, *doubtful, "thousands", "and with no thousands separator")
     plain = {name: text for name, text in columns.items() if name not in lists}
-    unproven = (point or table.separator != ";") and not _first(plain, ",")
+    unproven = (sure_point or table.separator != ";") and not _first(plain, ",")
     if unproven and (pair := _first(columns, r"^[^\s,]+,[^\s,]+$")):
         raise _refusal(table, columns, *pair, "two numbers", "and a list with spaces, as in 1 5")
     # A comma beside a space or a point is left for the caller to refuse.

@@ -37,9 +37,22 @@ def read_table(
 ) -> Table:
     """Read a CSV, TSV, Excel, SPSS, Stata, R or Parquet file, or a DataFrame.
 
-    `expected` holds column names that may be there. They settle which sheet and header row are
-    meant. The other options are found from the file unless they are given.
+    Parameters
+    ----------
+    source : path or DataFrame
+        The ending of a file's name decides its format.
+    expected : list of str
+        Column names that may be there. They settle which sheet and header row are meant.
+    header_rows, sheet, encoding : optional
+        As in a codebook. They are found from the file unless they are given.
 
+    Returns
+    -------
+    Table
+        The cells as they were typed, without rows that are empty, totals or previews.
+
+    Examples
+    --------
     >>> import pandas as pd
     >>> table = read_table(pd.DataFrame({"Id": ["007"], "x": [0.1]}))
     >>> table.text("id").to_pylist(), table.text("x").to_pylist()

@@ -25,20 +25,28 @@ from mixbias.survey.variables import holds_numbers, missing_codes, read_labels, 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Survey:
-    """Raw answers (respondents, items), coded 1..points with NaN gaps, and what they mean.
+    """A survey's raw answers and what they mean, as `read_survey` returns them.
 
-    Items are in the file's column order, under the codebook's names. `notes` holds plain
-    sentences on anything that the reader should check. These are None where there are none:
-
-    checks : (respondents, checks), named by `check_names`
+    Attributes
+    ----------
+    answers : (respondents, items)
+        Coded 1..points and not reversed, with NaN gaps. `keyed` gives a scale's, as scored.
+    items, points : (items,)
+        Each item's name in the codebook and its number of options, in the file's order.
+    codebook : Codebook
+    table : Table
+        Every column of the file.
+    notes : tuple of str
+        Anything that the user should check.
+    checks : (respondents, checks) or None, named by `check_names`
         1 for a failed attention check, 0 for a passed one, NaN if it was not answered.
-    seconds : (respondents, pages), named by `page_names`
+    seconds : (respondents, pages) or None, named by `page_names`
         The time spent, with NaN gaps.
-    positions : (respondents, items)
+    positions : (respondents, items) or None
         Each item's place among the items that the person was shown, from 1, or NaN.
-    group : (respondents,)
+    group : (respondents,) or None
         Each person's arm, site or wave, with "" for a gap.
-    unfinished : (respondents,)
+    unfinished : (respondents,) or None
         Whether the export says that the person stopped before the end.
     """
 
@@ -101,7 +109,9 @@ class Survey:
 
     def variable(self, column: str) -> Floats | NDArray[np.str_]:
         """Return a column's `numbers` if most of its cells are numbers, or else its `labels`."""
-        return self.numbers(column) if holds_numbers(self.table, column) else self.labels(column)
+        missing = missing_codes(self.table, self.codebook, column)
+        read = read_numbers if holds_numbers(self.table, column, missing) else read_labels
+        return read(self.table, column, missing)
 
     def columns(self, scale: str) -> Ints:
         """Return the columns of `answers` that hold a scale's items, in the codebook's order."""
@@ -112,9 +122,18 @@ class Survey:
         return self._scale(scale).is_reversed
 
     def keyed(self, scale: str, answers: Floats | None = None) -> Floats:
-        """Return a scale's answers (rows, its items), with its reversed items turned round.
+        """Return a scale's answers as they are scored: points + 1 - x for a reversed item.
 
-        `answers` may give other raw answers to the same items, such as simulated ones.
+        Parameters
+        ----------
+        scale : str
+        answers : (rows, items), optional
+            Other raw answers to the survey's items, such as simulated ones.
+
+        Returns
+        -------
+        (rows, the scale's items)
+            Coded 1..points, in the codebook's order of items.
         """
         keyed = (self.answers if answers is None else answers)[..., self.columns(scale)]
         reverse = self.reversed(scale)
@@ -130,6 +149,25 @@ class Survey:
 def read_survey(source: Source, codebook: CodebookSource) -> Survey:
     """Read a file or DataFrame through its codebook, and check that the two agree.
 
+    Parameters
+    ----------
+    source : path or DataFrame
+        A CSV, TSV, Excel, SPSS, Stata, R or Parquet file, as the survey platform exported it.
+    codebook : path or mapping
+        A TOML file, or a mapping of the same form. `draft_codebook` drafts one.
+
+    Returns
+    -------
+    Survey
+
+    Raises
+    ------
+    InputError
+        If a cell holds a value that the codebook does not explain, if the answers clearly
+        contradict its keying or its order of codes, or if it has open questions.
+
+    Examples
+    --------
     >>> import pandas as pd
     >>> frame = pd.DataFrame({"calm": ["no", "YES", None], "tense": ["yes", "no", "-99"]})
     >>> scale = {"items": ["calm", "tense"], "levels": ["no", "yes"], "reverse": ["tense"]}

@@ -57,9 +57,18 @@ class Coding:
 class Table:
     """The data rows of a file or DataFrame, without title lines, header rows and empty lines.
 
-    `suffix` is the file type that `write_rows` writes, and `path` is None for a DataFrame.
-    `guessed_encoding` is set for text that is not Unicode, whose letters may have been misread.
-    Once rows are left out, `numbers` holds the others' numbers, and `empty` the empty ones'.
+    Attributes
+    ----------
+    path : Path or None
+        None for a DataFrame.
+    suffix : str
+        The file type that `write_rows` writes.
+    notes : tuple of str
+        What was skipped or assumed in reading.
+    guessed_encoding : str or None
+        Set for text that is not Unicode, whose letters may have been misread.
+    numbers, empty
+        Once rows are left out, the others' row numbers, and the empty ones'.
     """
 
     path: Path | None
@@ -196,7 +205,14 @@ class Table:
         return replace(table, empty=self.rows[empty].tolist())
 
     def write_rows(self, keep: ArrayLike, path: str | PathLike[str]) -> None:
-        """Write the rows where `keep` is true, in the source's own format, whole or not at all."""
+        """Write some of the rows in the source's own format, whole or not at all.
+
+        Parameters
+        ----------
+        keep : (rows,) of bool
+        path : path
+            It should end in `suffix`, and may not be the source.
+        """
         mask, target = np.asarray(keep), Path(path)
         if mask.dtype != bool or mask.shape != (len(self),):
             raise InputError(f"Give keep as one true or false for each of {len(self):,} rows.")

@@ -17,11 +17,13 @@ from mixbias.survey.table import EMPTY_MARKS, Coding, Table
 NUMERAL = r"^\s*[-+\x{2212}]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*$"
 
 
-def holds_numbers(table: Table, name: str) -> bool:
-    """Whether most of a column's filled cells are numbers."""
-    text = pc.utf8_trim_whitespace(table.text(name))
-    filled = text.filter(pc.invert(pc.is_in(text, pa.array(["", *EMPTY_MARKS]))))
-    return not len(filled) or pc.mean(pc.match_substring_regex(filled, NUMERAL)).as_py() > 0.5
+def holds_numbers(table: Table, name: str, missing: Sequence[Code] = ()) -> bool:
+    """Whether most of a column's cells are numbers, apart from its gaps."""
+    text, gaps = table.text(name), set(map(value_key, missing))
+    words = text.filter(pc.invert(pc.match_substring_regex(text, NUMERAL)))
+    counts = pc.value_counts(words).to_pylist()
+    others = sum(it["counts"] for it in counts if not is_gap(it["values"], gaps, Coding()))
+    return bool(others == 0 or len(text) - len(words) > others)
 
 
 def read_numbers(table: Table, name: str, missing: Sequence[Code] = ()) -> Floats:

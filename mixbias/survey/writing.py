@@ -37,7 +37,15 @@ ROWS_PER_BLOCK = 2**16
 
 
 def write_table(frame: DataFrame, path: str | PathLike[str]) -> None:
-    """Write a DataFrame, without its index, as CSV, TSV, xlsx or Parquet, whole or not at all."""
+    """Write a table of results, whole or not at all, so that no text in it runs as a formula.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Its index is not written.
+    path : path
+        Ending in .csv, .tsv, .xlsx or .parquet.
+    """
     target = Path(path)
     suffix = target.suffix.lower()
     if suffix not in {*SEPARATORS, ".xlsx", ".parquet"}:
@@ -58,8 +66,19 @@ def write_table(frame: DataFrame, path: str | PathLike[str]) -> None:
 
 
 def with_numbers(frame: DataFrame) -> DataFrame:
-    """Return a table of text with its columns of plain numerals as numbers. 007 stays text.
+    """Turn a table's columns of plain numerals into numbers.
 
+    Parameters
+    ----------
+    frame : DataFrame of text
+
+    Returns
+    -------
+    DataFrame
+        A column stays text if a number would lose some of it, as with 007 or 1.10.
+
+    Examples
+    --------
     >>> import pandas as pd
     >>> with_numbers(pd.DataFrame({"id": ["007", "8"], "x": ["0.5", "2"]})).to_dict("list")
     {'id': ['007', '8'], 'x': [0.5, 2.0]}
@@ -74,8 +93,20 @@ def with_numbers(frame: DataFrame) -> DataFrame:
 
 
 def csv_blocks(frame: DataFrame, *, separator: str = ",") -> Iterator[bytes]:
-    """Yield a DataFrame as UTF-8 CSV. Text that a spreadsheet would run gets an apostrophe first.
+    """Stream a table as CSV. Text that a spreadsheet would run gets an apostrophe first.
 
+    Parameters
+    ----------
+    frame : DataFrame
+    separator : str
+
+    Yields
+    ------
+    bytes
+        Blocks of whole rows in UTF-8, of which the first has the header.
+
+    Examples
+    --------
     >>> import pandas as pd
     >>> frame = pd.DataFrame({"name": ["=1+1", "a, b"], "pattern": ["+-", "-"]})
     >>> print(b"".join(csv_blocks(frame)).decode())

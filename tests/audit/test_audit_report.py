@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 import mixbias as mb
 from mixbias.audit.effect import Label
 from mixbias.audit.printing import decimal
-from mixbias.audit.wording import meaning
+from mixbias.audit.reasons import meaning
 from mixbias.detect.bayes.models.kinds import HABITS
 from mixbias.detect.bayes.results import GAVE_UP, INATTENTIVE
 

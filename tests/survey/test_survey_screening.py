@@ -117,6 +117,11 @@ def test_rules_keep_their_written_order():
     ]
 
 
+def test_a_column_that_most_people_refused_still_holds_numbers():
+    read = survey({"income": ["Refused", "1200", "refused"]}, {"missing": ["Refused"]})
+    assert_array_equal(read.variable("income"), [NAN, 1200, NAN])
+
+
 def test_the_items_missing_codes_in_other_columns():
     columns = {"age": [20, -99, 30], "arm": [0, 1, 0], "kids": [0, 1, 2], "town": ["x", "y", "NA"]}
     read = survey(columns, {"missing": [0, -99]})

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from importlib.metadata import version
 
 from mixbias.audit.analysis import Analysis
+from mixbias.audit.caveats import detector_input
+from mixbias.audit.printing import joined
 from mixbias.audit.weighting import RESAMPLES
-from mixbias.audit.wording import evidence, joined
 from mixbias.survey.spelling import counted
 
 REFERENCES = {
@@ -30,10 +31,10 @@ def _detection(audit: Analysis) -> Iterator[str]:
     low, high = detection.share_interval
     yield (
         f"We screened {counted(len(survey), 'respondent')} for careless responding with mixbias "
-        f"{version('mixbias')} (seed {audit.seed}), using {evidence(audit)}. It fits a finite "
-        "mixture of honest and careless respondents by the EM algorithm, in which the probability "
-        "of an honest person's answers is that of how often each option was chosen, times that of "
-        "their order over the items."
+        f"{version('mixbias')} (seed {audit.seed}), using {detector_input(audit)}. It fits a "
+        "finite mixture of honest and careless respondents by the EM algorithm, in which the "
+        "probability of an honest person's answers is that of how often each option was chosen, "
+        "times that of their order over the items."
     )
     if survey.checks is not None:
         yield "Attention checks counted as fallible evidence, with error rates estimated for each."
@@ -73,11 +74,9 @@ def _exclusions(audit: Analysis) -> Iterator[str]:
         yield f"We excluded nobody, so the final sample was N = {audit.screening.final:,}."
         return
     steps = [f"{step['removed']:,} who {step['description']}" for step in own]
-    steps.append(f"{last['removed']:,} {'more ' * bool(own)}who were {flagging(audit)}")
-    yield (
-        f"We excluded{', in this order,' * bool(own)} {joined(steps)}, which left a final sample "
-        f"of N = {audit.screening.final:,}."
-    )
+    opening, who = ("We excluded, in this order,", "more who") if own else ("We excluded", "who")
+    steps.append(f"{last['removed']:,} {who} were {flagging(audit)}")
+    yield f"{opening} {joined(steps)}, which left a final sample of N = {audit.screening.final:,}."
 
 
 def _correction(audit: Analysis) -> Iterator[str]:
@@ -89,15 +88,15 @@ def _correction(audit: Analysis) -> Iterator[str]:
             f"any statistic. Confidence intervals are percentiles of {RESAMPLES} bootstrap samples."
         )
         return
-    ruled = ", or by 0 if one of our own rules excluded them" * (len(audit.screening.steps) > 1)
+    ruled = ", or by 0 if one of our own rules excluded them" if audit.screening.rules else ""
     yield (
         "Treating the sample as a mixture (Camper, 2019), we corrected each statistic by "
         f"weighting all respondents by their probability of being honest{ruled} (sum of weights = "
         f"{audit.weighting.weights.sum():,.1f})."
     )
-    if quitters := int((audit.detection.onset > 0).sum()):
+    if gave_up := int((audit.detection.onset > 0).sum()):
         yield (
-            f"For {counted(quitters, 'respondent')} who turned careless part-way, the correction "
+            f"For {counted(gave_up, 'respondent')} who turned careless part-way, the correction "
             "used the answers before that point."
         )
     yield (

@@ -10,7 +10,7 @@ from mixbias.audit.paper.methods import flagging, methods_paragraph, references
 from mixbias.audit.printing import MISSING, NAMES, Printer, name, sentence, whole
 
 MOST_NOTES = 6
-SAMPLES = {"observed": "All rows", "cleaned": "Cleaned", "corrected": "Corrected"}
+SAMPLE_TITLES = {"observed": "All rows", "cleaned": "Cleaned", "corrected": "Corrected"}
 ALPHA, OMEGA, BETA, RHO = "\u03b1", "\u03c9", "\u03b2", "\u03c1"
 INTERVALS = "Brackets hold 95% bootstrap confidence intervals."
 
@@ -48,8 +48,9 @@ def manuscript(audit: Analysis) -> Manuscript:
     return Manuscript(methods, references(methods), [table for table in tables if table.rows])
 
 
-def _samples(audit: Analysis) -> list[str]:
-    return list(SAMPLES)[: 3 if audit.detection.conclusive else 2]
+def _heading(name: str, sample: str) -> list[str]:
+    """A row's first two cells. Only the first of a statistic's samples is named."""
+    return [name if sample == "observed" else "", SAMPLE_TITLES[sample]]
 
 
 def _cell(audit: Analysis, label: Label, sample: str, *, interval: bool = True) -> str:
@@ -101,12 +102,10 @@ def _reliability(audit: Analysis) -> PaperTable:
     for scale, declared in audit.survey.scales.items():
         mean, sd, *reliabilities = (Label(it, scale) for it in ("mean", "sd", "alpha", "omega"))
         every += reliabilities
-        for sample in _samples(audit):
-            first = sample == "observed"
+        for sample in audit.samples:
             rows.append(
                 [
-                    f"{scale} ({len(declared.items)})" * first,
-                    SAMPLES[sample],
+                    *_heading(f"{scale} ({len(declared.items)})", sample),
                     _n(audit, mean, sample),
                     *(_cell(audit, label, sample, interval=False) for label in (mean, sd)),
                     *(_cell(audit, label, sample) for label in reliabilities),
@@ -125,14 +124,13 @@ def _reliability(audit: Analysis) -> PaperTable:
 def _correlations(audit: Analysis) -> PaperTable:
     rows = [
         [
-            f"{label.scale} with {label.other}" * (sample == "observed"),
-            SAMPLES[sample],
+            *_heading(f"{label.scale} with {label.other}", sample),
             _n(audit, label, sample),
             _cell(audit, label, sample),
             _cell(audit, label._replace(statistic="spearman"), sample),
         ]
         for label in audit.select("pearson")
-        for sample in _samples(audit)
+        for sample in audit.samples
     ]
     return PaperTable(
         "Correlations Between Scale Scores",
@@ -149,18 +147,19 @@ def _models(audit: Analysis) -> Iterator[PaperTable]:
         terms = [it for it in audit.select("intercept", "slope") if it.model == fit.model]
         rows = [
             [
-                (term.other or "Intercept") * (sample == "observed"),
-                SAMPLES[sample],
+                *_heading(term.other or "Intercept", sample),
                 _cell(audit, term, sample),
                 _cell(audit, term._replace(statistic="standardized_slope"), sample)
-                * bool(term.other),
+                if term.other
+                else "",
             ]
             for term in terms
-            for sample in _samples(audit)
+            for sample in audit.samples
         ]
         fits = "; ".join(
-            f"{SAMPLES[sample].lower()}, {_cell(audit, fit, sample)}, n = {_n(audit, fit, sample)}"
-            for sample in _samples(audit)
+            f"{SAMPLE_TITLES[sample].lower()}, {_cell(audit, fit, sample)}, "
+            f"n = {_n(audit, fit, sample)}"
+            for sample in audit.samples
         )
         yield PaperTable(
             f"Linear Model of {fit.scale}",
@@ -176,8 +175,8 @@ def _comparisons(audit: Analysis) -> Iterator[PaperTable]:
     for column, groups in audit.hypotheses.groups.items():
         rows = []
         for scale in audit.survey.scales:
-            for sample in _samples(audit):
-                cells = [scale * (sample == "observed"), SAMPLES[sample]]
+            for sample in audit.samples:
+                cells = _heading(scale, sample)
                 for group in groups:
                     mean = Label("group_mean", scale, group_name(column, group))
                     both = mean, mean._replace(statistic="group_sd")

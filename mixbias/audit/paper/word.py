@@ -1,5 +1,6 @@
 """tables.docx: the methods paragraph and the tables, in APA style."""
 
+from copy import deepcopy
 from io import BytesIO
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -8,7 +9,7 @@ from docx import Document
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement, parse_xml
-from docx.oxml.ns import nsdecls
+from docx.oxml.ns import nsdecls, qn
 from docx.shared import Inches, Pt
 
 from mixbias.audit.paper.tables import Manuscript, PaperTable, Symbol
@@ -27,7 +28,7 @@ def word(paper: Manuscript) -> bytes:
         for text in texts:
             layout = _paragraph(document, text).paragraph_format
             hanging = title == "References"
-            layout.left_indent = Inches(0.5 * hanging)
+            layout.left_indent = Inches(0.5 if hanging else 0)
             layout.first_line_indent = Inches(-0.5 if hanging else 0.5)
     for number, table in enumerate(paper.tables, start=1):
         _paragraph(document, f"Table {number}", bold=True).paragraph_format.page_break_before = True
@@ -69,21 +70,29 @@ def _table(document: Any, table: PaperTable) -> None:
     grid.autofit = False
     for column, share in zip(grid.columns, table.widths, strict=True):
         column.width = Inches(LINE * share)
-    edges = {0: ("top", "bottom"), len(table.rows): ("bottom",)}
-    for number, texts in enumerate([table.header, *table.rows]):
-        row = grid.add_row()
-        if not number:
-            row._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
-        for place, (cell, text) in enumerate(zip(row.cells, texts, strict=True)):
-            paragraph = cell.paragraphs[0]
-            # Setting `style` would search all the styles for every cell.
-            paragraph._p.style = "TableLabel" if place < table.labels else "TableNumber"
-            run = paragraph.add_run(printable(text))
-            if isinstance(text, Symbol):
-                run.italic = True
-            if number in edges:
-                borders = RULE.format("".join(map(EDGE.format, edges[number])))
-                cell._tc.get_or_add_tcPr().append(parse_xml(borders))
+    header = _row(grid, table.header, table.labels, "top", "bottom")
+    header.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
+    # Copying a row is far quicker than building it cell by cell.
+    last = _row(grid, table.rows[-1], table.labels, "bottom")
+    model = _row(grid, ["" for _ in table.header], table.labels)
+    for texts in table.rows[:-1]:
+        last.addprevious(row := deepcopy(model))
+        for run, text in zip(row.iter(qn("w:r")), texts, strict=True):
+            run.add_t(printable(text))
+    model.getparent().remove(model)
+
+
+def _row(grid: Any, texts: list[str], labels: int, *edges: str) -> Any:
+    """Add a row with rules at its `edges`, and return its XML element."""
+    row = grid.add_row()
+    for place, (cell, text) in enumerate(zip(row.cells, texts, strict=True)):
+        paragraph = cell.paragraphs[0]
+        paragraph._p.style = "TableLabel" if place < labels else "TableNumber"
+        paragraph.add_run(printable(text)).italic = isinstance(text, Symbol) or None
+        if edges:
+            borders = RULE.format("".join(map(EDGE.format, edges)))
+            cell._tc.get_or_add_tcPr().append(parse_xml(borders))
+    return row._tr
 
 
 def _undated(packed: BytesIO) -> bytes:

@@ -26,10 +26,24 @@ ID = re.compile(r"((response|respondent|participant|subject|case) ?)?id|case")
 
 
 def draft_codebook(source: Source, *, sheet: str | None = None, encoding: str | None = None) -> str:
-    """Return a codebook for a file, as TOML, with what is in doubt as questions under `confirm`.
+    """Draft a codebook from what a file states, with questions on whatever is in doubt.
 
-    Of the file's cells, only shared response options are copied.
+    Parameters
+    ----------
+    source : path or DataFrame
+        The survey. Of its cells, only shared response options are copied.
+    sheet : str, optional
+        A workbook's sheet, if not the largest.
+    encoding : str, optional
+        A text file's encoding, if not Unicode or Windows-1252.
 
+    Returns
+    -------
+    str
+        The codebook as TOML. It does not run until no question is left under `confirm`.
+
+    Examples
+    --------
     >>> import pandas as pd
     >>> answers = ["Agree", "Disagree", "Neutral", "Agree"]
     >>> print(draft_codebook(pd.DataFrame({"trust1": answers, "trust2": answers[::-1]})))

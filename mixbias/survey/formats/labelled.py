@@ -70,8 +70,8 @@ def read_labelled(path: Path, hints: Hints) -> Table:
 
     codings = {position: _coding(name, meta) for position, name in enumerate(meta.column_names)}
     header = Header(meta.column_names, [[label or ""] for label in meta.column_labels])
-    fate = f"The cleaned file stays weighted by {weight}." if weight else UNKNOWN_WEIGHT
-    notes = (f"The SPSS file is weighted, but these results are not. {fate}",) if slot else ()
+    cleaned = f"The cleaned file stays weighted by {weight}." if weight else UNKNOWN_WEIGHT
+    notes = (f"The SPSS file is weighted, but these results are not. {cleaned}",) if slot else ()
     return Table(path, suffix, header, arrow_columns(frame), write, codings, notes)
 
 

@@ -11,7 +11,7 @@ from mixbias.limits import check_limit
 from mixbias.survey.header import Header, Hints
 from mixbias.survey.table import Table, check_unpacked
 
-BYTES_PER_VALUE, ROWS_WEIGHED = 8, 1024
+BYTES_PER_VALUE, ROWS_PER_BATCH = 8, 1024
 
 
 def read_parquet(path: Path, hints: Hints) -> Table:
@@ -49,11 +49,11 @@ def _with_stored_index(cells: pa.Table) -> pa.Table:
 
 
 def _check_size(path: Path, file: pq.ParquetFile) -> None:
-    """One stored text or list can stand for millions of cells, so those are weighed in batches."""
+    """One stored text or list can stand for millions of cells, so those are measured in batches."""
     size = BYTES_PER_VALUE * file.metadata.num_rows * file.metadata.num_columns
     check_unpacked(path, size)
     open_ended = [
         it.path for it in file.schema if it.max_repetition_level or it.physical_type == "BYTE_ARRAY"
     ]
-    for batch in file.iter_batches(ROWS_WEIGHED, columns=open_ended) if open_ended else ():
+    for batch in file.iter_batches(ROWS_PER_BATCH, columns=open_ended) if open_ended else ():
         check_unpacked(path, size := size + batch.nbytes)

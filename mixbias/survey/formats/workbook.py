@@ -39,14 +39,16 @@ def read_workbook(path: Path, hints: Hints) -> Table:
     if not sheets:
         raise InputError(f"{path.name} is empty. Export it again.")
     most = max(sheet.header.matches for sheet in sheets)
-    rivals = [sheet for sheet in sheets if sheet.header.matches == most]
-    sheet = rivals[0] if most else max(rivals, key=lambda it: len(it.rows) * len(it.rows[0]))
+    candidates = [sheet for sheet in sheets if sheet.header.matches == most]
+    sheet = (
+        candidates[0] if most else max(candidates, key=lambda it: len(it.rows) * len(it.rows[0]))
+    )
     top, body = sheet.rows[: sheet.start], sheet.rows[sheet.start :]
     notes = sheet.header.notes
     if CellError in map(type, chain.from_iterable(body)):
         notes += ("The workbook has error cells, such as #DIV/0! or #N/A. They are read as empty.",)
-    if len(rivals) > 1:
-        names = listed(it.name for it in rivals)
+    if len(candidates) > 1:
+        names = listed(it.name for it in candidates)
         notes += (f"Read the sheet {shown(sheet.name)}, one of {names}.",)
 
     def write(keep: Bools, target: Path) -> None:
