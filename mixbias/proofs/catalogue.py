@@ -78,6 +78,13 @@ def verify(name: str | None = None) -> Report:
         The results. For a statement they include its errata: `holds` is about the claim as
         corrected, and `as_printed` about the paper's own words.
 
+    References
+    ----------
+    Camper, T. R. (2019). Essays on mixture models. M.S. thesis, Georgia Southern University.
+
+    Ilagan, M. J., & Falk, C. F. Unsupervised detection of random responding for Likert-type
+    inventories with varying numbers of response categories.
+
     Examples
     --------
     >>> (result,) = verify("lemma-2.0.2")

@@ -3,6 +3,7 @@
 Nothing here calls the library. The entries compare these results with its formulas.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -33,11 +34,24 @@ F_V, F_C, f_V1, f_V2, f_C1, f_C2 = sp.symbols("F_V F_C f_V1 f_V2 f_C1 f_C2")
 # Q[i, j, k] integrates component i's distribution function against j's and k's margins.
 Q = {(i, j, k): sp.Symbol(f"Q_{i}{j}{k}") for i in "VC" for j in "VC" for k in "VC"}
 Q_TABLE = [[[Q[i, j, k] for k in "VC"] for j in "VC"] for i in "VC"]
+COLLECT = "Collect the powers of $p$. No constant term is left."
 
 
 @dataclass(frozen=True, repr=False)
 class Derivation:
-    """The steps from the definitions to `coefficients`, which run from the highest power of p."""
+    """The steps from a statistic's definition to the polynomial that has the sign of its bias.
+
+    Attributes
+    ----------
+    statistic : str
+        The statistic's name.
+    steps : tuple of Step
+        In order, each with its evidence.
+    coefficients : tuple of SymPy expressions
+        (a, b, ...) of f(p) = a p^n + b p^(n - 1) + ..., down to that of p. There is no constant.
+    latex : str
+        Every step's expression, in one `aligned` environment.
+    """
 
     statistic: str
     steps: tuple[Step, ...]
@@ -59,6 +73,11 @@ class Derivation:
 def coefficient_names(count: int) -> list[sp.Symbol]:
     """Return a, b, c and so on, without the letters that mean something else."""
     return [sp.Symbol(letter) for letter in "abcdeghijlmnqrstuvwxyz"[:count]]
+
+
+def sign_polynomial(coefficients: Sequence[sp.Expr]) -> sp.Expr:
+    """Return a p^n + b p^(n - 1) + ..., which has no constant term."""
+    return sp.Poly([*coefficients, 0], p).as_expr()
 
 
 def over_w(quantity: sp.Expr) -> sp.Expr:
@@ -83,12 +102,17 @@ def item_covariance() -> sp.Expr:
     return sp.expand(covariance.subs(gaps))
 
 
+def mixed_moment(valid: sp.Expr, contaminant: sp.Expr, gaps: sp.Expr) -> sp.Expr:
+    """Return `item_covariance` at two covariances and a product of two differences in mean."""
+    terms = item_covariance().subs(Delta_i * Delta_j, gaps)
+    return terms.xreplace({sigma_ijV: valid, sigma_ijC: contaminant})
+
+
 def mixture_averages() -> dict[sp.Symbol, sp.Expr]:
     """Return the mixture's average variance and covariance, as averages of `item_covariance`."""
-    terms = item_covariance().subs(Delta_i * Delta_j, gap_product)
     return {
-        var_m: terms.subs({sigma_ijV: var_v, sigma_ijC: var_c, gap_product: gap_square}),
-        cov_m: terms.subs({sigma_ijV: cov_v, sigma_ijC: cov_c}),
+        var_m: mixed_moment(var_v, var_c, gap_square),
+        cov_m: mixed_moment(cov_v, cov_c, gap_product),
     }
 
 
@@ -143,8 +167,8 @@ def alpha_derivation() -> Derivation:
     """Derive a and b for any number of items."""
     moments = mixture_averages()
     difference = alpha_of(var_m, cov_m) - alpha_of(var_v, cov_v)
-    numerator, denominator = sp.factor(difference).as_numer_denom()
-    sign = sp.expand(numerator / k)
+    denominator = ((k - 1) * cov_m + var_m) * ((k - 1) * cov_v + var_v)
+    sign = var_v * cov_m - cov_v * var_m
     polynomial = sp.Poly(sign.subs(moments), p)
     coefficients = (polynomial.nth(2), polynomial.nth(1))
     steps = (
@@ -216,21 +240,28 @@ def kendall_derivation() -> Derivation:
 
 
 def _collected(shown: sp.Expr, value: sp.Expr, coefficients: tuple[sp.Expr, ...]) -> list[Step]:
-    """Return the steps that read a polynomial's coefficients off by Taylor's formula."""
-    powers = range(len(coefficients), 0, -1)
+    """Return the steps that write `value` as a polynomial with these coefficients."""
     names = coefficient_names(len(coefficients))
-    named = sp.Poly([*names, 0], p).as_expr()
-    filled = named.subs(dict(zip(names, coefficients, strict=True)))
-    text = "Collect the powers of $p$. No constant term is left."
     return [
-        identity(text, value, filled, shown=equation(shown, named)),
-        *(
-            identity(
-                f"The coefficient of $p^{power}$:".replace("^1", ""),
-                sp.diff(value, p, power).subs(p, 0) / sp.factorial(power),
-                coefficient,
-                shown=name,
-            )
-            for name, power, coefficient in zip(names, powers, coefficients, strict=True)
+        identity(
+            COLLECT,
+            value,
+            sign_polynomial(coefficients),
+            shown=equation(shown, sign_polynomial(names)),
         ),
+        *coefficient_steps(value, coefficients, displayed=coefficients),
     ]
+
+
+def coefficient_steps(
+    polynomial: sp.Expr, coefficients: Sequence[sp.Expr], *, displayed: Sequence[sp.Expr]
+) -> Iterator[Step]:
+    """Check each coefficient by Taylor's formula, and show it as `displayed` writes it."""
+    powers, names = range(len(coefficients), 0, -1), coefficient_names(len(coefficients))
+    for power, name, coefficient, shown in zip(powers, names, coefficients, displayed, strict=True):
+        yield identity(
+            f"The coefficient of $p^{{{power}}}$:" if power > 1 else "The coefficient of $p$:",
+            sp.diff(polynomial, p, power).subs(p, 0) / sp.factorial(power),
+            coefficient,
+            shown=equation(name, shown),
+        )

@@ -1,5 +1,6 @@
 """The sign polynomial of a statistic, and the conditions for each pattern of its bias."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
@@ -86,7 +87,12 @@ def conditions(statistic: Derivable, pattern: str) -> sp.Basic:
     -------
     SymPy statement
         In the symbols of the derivation, for populations in which the valid statistic exists.
-        `check` takes it, or its printed form.
+        `check` takes it, or its printed form. For f(p) = a p^2 + b p, the pattern "+-" is
+        b > 0 and a + b < 0, with the derivation's a and b put in.
+
+    References
+    ----------
+    Camper, T. R. (2019). Essays on mixture models, Theorem 2.1 and section 3.3.
 
     Examples
     --------
@@ -96,7 +102,7 @@ def conditions(statistic: Derivable, pattern: str) -> sp.Basic:
     True
     """
     derivation = derive(statistic)
-    field = "case" if str(pattern)[:1] in tuple("123456") else "pattern"
+    field = "case" if re.match(r"[1-9]", str(pattern)) else "pattern"
     region = labelled(derivation.statistic, regions_of(derivation), field, str(pattern))
     names = coefficient_names(len(derivation.coefficients))
     return region.xreplace(dict(zip(names, derivation.coefficients, strict=True)))

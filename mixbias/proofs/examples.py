@@ -9,7 +9,14 @@ from mpmath.ctx_iv import ivmpf
 from mixbias.bias import formulas
 from mixbias.bias.cases import CUBIC
 from mixbias.bias.thesis import AlphaSet, SpearmanSet
-from mixbias.proofs.intervals import certain_sign, context, enclosed, normal_cdf, step_covariance
+from mixbias.proofs.intervals import (
+    bivariate_cdf,
+    certain_sign,
+    context,
+    enclosed,
+    normal_cdf,
+    step_covariance,
+)
 from mixbias.proofs.notation import a, b, c
 from mixbias.proofs.regions import ALPHA
 from mixbias.proofs.steps import Step, equation, exact, numerical
@@ -49,13 +56,13 @@ def rounded_summaries(row: AlphaSet, levels: range) -> formulas.Summaries:
 def enclosed_coefficients(row: SpearmanSet) -> tuple[ivmpf, ivmpf, ivmpf]:
     """Enclose Spearman's a, b and c for two normal populations."""
     sides = 0, 1
-    q = [[[_enclosed_chance(row, i, j, k) for k in sides] for j in sides] for i in sides]
+    q = [[[_enclosed_q(row, i, j, k) for k in sides] for j in sides] for i in sides]
     return formulas.spearman_coefficients(q)
 
 
 def enclosed_rho(row: SpearmanSet) -> ivmpf:
     """Enclose the valid population's rho."""
-    return 12 * _enclosed_chance(row, 0, 0, 0) - 3
+    return 12 * _enclosed_q(row, 0, 0, 0) - 3
 
 
 def within(tolerance: float, numbers: Sequence[float] | None, enclosures: Sequence[ivmpf]) -> bool:
@@ -86,11 +93,11 @@ def approximately(names: Sequence[sp.Expr], intervals: Sequence[ivmpf]) -> sp.Tu
     return sp.Tuple(*map(equation, names, values))
 
 
-def _enclosed_chance(row: SpearmanSet, *sides: int) -> ivmpf:
+def _enclosed_q(row: SpearmanSet, *sides: int) -> ivmpf:
     values = [enclosed(decimal(value)) for value in row]
     own, first, second = (values[5:] if side else values[:5] for side in sides)
     x, y, rho = formulas.spearman_arguments(own, first, second, sqrt=context.sqrt)
-    return normal_cdf(x) * normal_cdf(y) + step_covariance([x], [y], rho)
+    return bivariate_cdf(x, y, rho)
 
 
 def _summaries(moments: list[sp.Expr], gaps: list[sp.Expr]) -> formulas.Summaries:
@@ -119,9 +126,8 @@ def _rounded(
     rho = enclosed(decimal(cov) / decimal(var))
     covariances = context.zero
     for first, second in combinations_with_replacement(cuts, 2):
-        pairs = each.count(first) * (
-            each.count(first) - 1 if first == second else 2 * each.count(second)
-        )
+        ones, others = each.count(first), each.count(second)
+        pairs = ones * (ones - 1) if first == second else 2 * ones * others
         covariances += pairs * step_covariance(cuts[first], cuts[second], rho)
     variance = sum(variances[mean] for mean in each) / items
     return (

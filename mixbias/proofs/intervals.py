@@ -5,6 +5,7 @@ and adds a bound on what each series leaves out.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import count, islice
 from math import ceil, log
 
@@ -30,6 +31,7 @@ def certain_sign(interval: ivmpf) -> int:
     raise ArithmeticError(f"The sign of {interval} is not certain.")
 
 
+@cache
 def normal_cdf(x: ivmpf) -> ivmpf:
     """Enclose P(X <= x) for a standard normal X.
 
@@ -45,6 +47,12 @@ def normal_cdf(x: ivmpf) -> ivmpf:
         term *= square / odd
         total += term
     return 0.5 + total + _either_way(abs(term))
+
+
+@cache
+def bivariate_cdf(x: ivmpf, y: ivmpf, rho: ivmpf) -> ivmpf:
+    """Enclose P(X <= x, Y <= y) for standard normal X and Y with correlation `rho`."""
+    return normal_cdf(x) * normal_cdf(y) + step_covariance([x], [y], rho)
 
 
 def step_covariance(first: Sequence[ivmpf], second: Sequence[ivmpf], rho: ivmpf) -> ivmpf:

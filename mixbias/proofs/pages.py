@@ -5,21 +5,27 @@ import re
 from mixbias.proofs.catalogue import ENTRIES, TOPICS, entries_on
 from mixbias.proofs.papers import PAPERS, Statement
 from mixbias.proofs.reports import Report
-from mixbias.proofs.results import STANDINGS, VERDICTS
+from mixbias.proofs.results import AS_PRINTED, VERDICTS
 from mixbias.proofs.steps import Evidence
 
 NOTICE = "<!-- Written by `mixbias verify --out proofs --force`. Do not edit. -->"
 INTRODUCTION = """\
 # Proofs
 
-The mathematics of these two papers is derived and checked here, or corrected by counterexample.
+These pages check the mathematics of two papers, correct it where needed, and extend it.
 
 - T. R. Camper, *Essays on Mixture Models*, M.S. thesis, Georgia Southern University, 2019.
 - M. J. Ilagan and C. F. Falk, *Unsupervised detection of random responding for Likert-type \
 inventories with varying numbers of response categories*.
 
-"The library" is mixbias: the checks call the same functions that compute users' numbers. \
-The machine checks each step. The sentences that join the steps are for the reader to judge.
+A sample mixes a valid population $V$ with a contaminant $C$. The contaminant's share is $p$, and \
+$M$ is the mixture. The bias is a statistic's value in $M$ less its value in $V$. Its sign is that \
+of a polynomial in $p$, whose coefficients $a$, $b$ and $c$ decide its case. A bar marks a mean \
+over the items, and $\\Delta_i$ is the difference between the two means of item $i$.
+
+An entry is one claim with the steps of its argument. The machine checks each step that is not \
+marked as assumed. The sentences that join the steps are for the reader to judge. "The library" is \
+mixbias: the checks call the same functions that compute users' numbers.
 
 [The papers' statements](statements.md) lists each numbered statement with its entries, and says \
 whether it is true as printed.
@@ -30,7 +36,7 @@ MEANINGS = {
     Evidence.DECISION: "z3 shows that no real values make the statement false",
     Evidence.FINITE: "Every case of a stated finite set, in exact arithmetic",
     Evidence.NUMERICAL: "Interval or floating-point arithmetic at stated values",
-    Evidence.ASSUMED: "A standard result that is cited and not checked",
+    Evidence.ASSUMED: "A standard result or a definition that is cited and not checked",
 }
 ERRATA_PREFACE = """\
 The thesis's main results stand: both bias polynomials are right, and every case occurs. \
@@ -101,7 +107,7 @@ def _row(statement: Statement, report: Report) -> str:
     found, entries = "", statement.note
     if statement.entries:
         own = Report(tuple(report[name] for name in entries_on(statement)), statement)
-        found = "not confirmed" if own.as_printed is None else STANDINGS[own.as_printed]
+        found = "not confirmed" if own.as_printed is None else AS_PRINTED[own.as_printed]
         named = (x for x in own if x.name in statement.entries or x.printed)
         entries = ", ".join(f"`{result.name}` ({result.verdict})" for result in named)
         entries = f"{entries}. {statement.note}" if statement.note else entries

@@ -120,7 +120,11 @@ ILAGAN_AND_FALK = (
     _checked("PWP", "Permuting within point-scales is calibrated (2.5)", "pwp-validity", _AT_LEAST),
     _checked("Table 2", "Three permutations within point-scales (2.5)", "table-2"),
     _unchecked("Figure 1", "Diagrams of the four methods", "It illustrates their definitions."),
-    _checked("Figure 2", "The two decision boundaries", "fiaf-threshold sias-threshold"),
+    _unchecked(
+        "Figure 2",
+        "The two decision boundaries",
+        "It illustrates `fiaf-threshold` and `sias-threshold`.",
+    ),
     _unchecked("Figure 3", "L1P1 misses most random responders", _SIMULATED),
     _unchecked("Figure 4", "PWP has the best specificity", _SIMULATED),
     _unchecked("Figure 5", "So it has with half of the items", _SIMULATED),

@@ -64,15 +64,16 @@ PRINTED_ALPHA = {
 }
 
 _MIRRORS = {"1a": "2a", "1b": "2b", "1c": "2c", "1d": "2d", "3a": "4a", "3b": "4b", "5": "6"}
-_end, _distinct = a + b + c, b**2 > 4 * a * c
+# The bias at p = 1, and the condition for two distinct real roots besides 0.
+END, DISTINCT = a + b + c, b**2 > 4 * a * c
 _INFLATING = [
     Region("1a", "+", (a > 0) & (b**2 < 4 * a * c)),
-    Region("1b", "+", (a > 0) & _distinct & (b < -2 * a) & (_end >= 0)),
-    Region("1c", "+", (a > 0) & _distinct & (b > 0) & (c > 0)),
-    Region("1d", "+", (a < 0) & (c > 0) & (_end >= 0)),
-    Region("3a", "+-", (a > 0) & (c > 0) & ((_end < 0) | (sp.Eq(_end, 0) & (c < a)))),
-    Region("3b", "+-", (a < 0) & (c > 0) & (_end < 0)),
-    Region("5", "+-+", (a > 0) & _distinct & (b > -2 * a) & (b < 0) & (c > 0) & (_end > 0)),
+    Region("1b", "+", (a > 0) & DISTINCT & (b < -2 * a) & (END >= 0)),
+    Region("1c", "+", (a > 0) & DISTINCT & (b > 0) & (c > 0)),
+    Region("1d", "+", (a < 0) & (c > 0) & (END >= 0)),
+    Region("3a", "+-", (a > 0) & (c > 0) & ((END < 0) | (sp.Eq(END, 0) & (c < a)))),
+    Region("3b", "+-", (a < 0) & (c > 0) & (END < 0)),
+    Region("5", "+-+", (a > 0) & DISTINCT & (b > -2 * a) & (b < 0) & (c > 0) & (END > 0)),
 ]
 _named = [*_INFLATING, *(_mirror(region, _MIRRORS[str(region.case)]) for region in _INFLATING)]
 SPEARMAN = {region.case: region for region in sorted(_named, key=lambda region: str(region.case))}
@@ -93,12 +94,12 @@ ROOT_LOCATIONS = _LOCATIONS | {_MIRRORS[case]: place for case, place in _LOCATIO
 # Section 3.3's lists, reading |b| > 2 sqrt(ac) as the discriminant's sign, as its appendix does.
 _PRINTED = {
     "1a": (a > 0) & (b**2 < 4 * a * c) & (c > 0),
-    "1b": (a > 0) & _distinct & (b <= -2 * a) & (c >= a) & (_end >= 0),
-    "1c": (a > 0) & (b > 0) & (c > 0) & _distinct,
-    "1d": (a < 0) & (c > 0) & (_end >= 0),
-    "3a": (a > 0) & (b <= -a) & (c > 0) & _distinct & (_end <= 0),
-    "3b": (a < 0) & (c > 0) & (_end <= 0),
-    "5": (a > 0) & (b >= -2 * a) & (b <= 0) & (c <= a) & _distinct & (_end >= 0),
+    "1b": (a > 0) & DISTINCT & (b <= -2 * a) & (c >= a) & (END >= 0),
+    "1c": (a > 0) & (b > 0) & (c > 0) & DISTINCT,
+    "1d": (a < 0) & (c > 0) & (END >= 0),
+    "3a": (a > 0) & (b <= -a) & (c > 0) & DISTINCT & (END <= 0),
+    "3b": (a < 0) & (c > 0) & (END <= 0),
+    "5": (a > 0) & (b >= -2 * a) & (b <= 0) & (c <= a) & DISTINCT & (END >= 0),
 }
 PRINTED_SPEARMAN = _PRINTED | {_MIRRORS[case]: mirrored(text) for case, text in _PRINTED.items()}
 
@@ -124,13 +125,32 @@ REGIONS = {
 def inequalities(statistic: str, case: str | None) -> sp.Basic:
     """Return the condition on the coefficients that is equivalent to a case.
 
-    `statistic` is "alpha" or "spearman". Spearman's case None is all that the thesis leaves out.
+    These are the thesis's lists as the errata correct them.
 
+    Parameters
+    ----------
+    statistic : "alpha" or "spearman"
+        The bias has the sign of a p^2 + b p for alpha, and is a p^3 + b p^2 + c p for rho.
+    case : str or None
+        "1" to "5" for alpha, and "1a" to "6" for rho. None is every cubic in none of the 14 cases.
+
+    Returns
+    -------
+    SymPy statement
+        In the symbols a, b and c.
+
+    References
+    ----------
+    Camper, T. R. (2019). Essays on mixture models, Theorem 2.1 and section 3.3.
+
+    Examples
+    --------
     >>> inequalities("alpha", "5")
     (b < 0) & (a + b > 0)
     """
-    check_statistic(statistic)
-    return labelled(statistic, REGIONS[statistic], "case", case)
+    if statistic not in REGIONS:
+        raise InputError(f"The statistic must be 'alpha' or 'spearman', not {statistic!r}.")
+    return labelled(statistic, REGIONS[statistic], "case", None if case is None else str(case))
 
 
 def labelled(statistic: str, regions: Sequence[Region], field: str, label: str | None) -> sp.Basic:
@@ -144,9 +164,3 @@ def labelled(statistic: str, regions: Sequence[Region], field: str, label: str |
     if label not in labels:
         raise InputError(f"There is no {field} {label!r} for {statistic}. Choose from {labels}.")
     return sp.Or(*(region.inequalities for region in regions if getattr(region, field) == label))
-
-
-def check_statistic(statistic: str) -> None:
-    """Refuse a statistic whose bias has no polynomial."""
-    if statistic not in REGIONS:
-        raise InputError(f"The statistic must be 'alpha' or 'spearman', not {statistic!r}.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import overload
 
 from mixbias.proofs.papers import Statement
-from mixbias.proofs.results import FAILED, STANDINGS, UNDECIDED, VERDICTS, Result
+from mixbias.proofs.results import AS_PRINTED, FAILED, UNDECIDED, VERDICTS, Result
 from mixbias.proofs.steps import Evidence
 
 ERRATUM = "erratum confirmed"
@@ -16,7 +16,23 @@ HINT = 'To read another entry\'s steps, give its name to verify, as in verify("{
 
 @dataclass(frozen=True, repr=False)
 class Report(Sequence[Result]):
-    """Results, indexed by position or by name, and the paper's `statement` if one was asked for."""
+    """The answer of `verify`: a sequence of results, indexed by position or by an entry's name.
+
+    Attributes
+    ----------
+    results : tuple of Result
+    statement : Statement or None
+        The paper's statement, if one was asked for.
+    holds, failed : bool
+        Whether every result holds, as corrected, and whether any failed. If a result is undecided,
+        both may be false.
+    as_printed : bool or None
+        Whether what was asked for is true in the paper's own words. None if that is not settled.
+    headline, summary : str
+        What was found about the statement, and the number of results with each verdict.
+    counts : dict
+        Those numbers, by verdict.
+    """
 
     results: tuple[Result, ...]
     statement: Statement | None = None
@@ -37,10 +53,11 @@ class Report(Sequence[Result]):
 
         A slip in a statement's proof or example does not make the statement false.
         """
-        standings = {result.as_printed for result in self._asked}
-        if False in standings:
-            return False
-        return True if True in standings and all(self._asked) else None
+        found = {result.as_printed for result in self._asked}
+        if False in found:
+            # It takes a checked counterexample to call a paper's claim false.
+            return False if all(result.holds for result in self if result.printed) else None
+        return True if True in found and all(self._asked) else None
 
     @property
     def counts(self) -> dict[str, int]:
@@ -59,12 +76,12 @@ class Report(Sequence[Result]):
     def headline(self) -> str:
         """What was found about the paper's claim that was asked for; empty if none was."""
         if self.statement is None:
-            standing = self.as_printed if len(self) == 1 else None
-            return "" if standing is None else f"{STANDINGS[standing].capitalize()}."
+            printed = self.as_printed if len(self) == 1 else None
+            return "" if printed is None else f"{AS_PRINTED[printed].capitalize()}."
         label = self.statement.label
         if self.as_printed is None or self.failed:
             return f"{label} is not confirmed: a check {'failed' if self.failed else 'stopped'}."
-        sentences = [f"{label} is {STANDINGS[self.as_printed]}.", self.statement.note]
+        sentences = [f"{label} is {AS_PRINTED[self.as_printed]}.", self.statement.note]
         if errata := ", ".join(result.name for result in self if result.printed):
             lead = "The text around it has a slip: see" if self.as_printed else "See"
             sentences.append(f"{lead} {errata}.")
@@ -88,8 +105,8 @@ class Report(Sequence[Result]):
         return self.results[key]
 
     def __repr__(self) -> str:
-        parts = [self.headline, *map(repr, self._opened)]
-        if len(self._opened) < len(self):
+        parts = [self.headline, *map(repr, self._detailed)]
+        if len(self._detailed) < len(self):
             width = max(len(result.name) for result in self)
             lines = (f"{result.name:{width}}  {_outcome(result)}" for result in self)
             parts.append("\n".join([*lines, *self._hint, self.summary]))
@@ -97,8 +114,8 @@ class Report(Sequence[Result]):
 
     def _repr_markdown_(self) -> str:
         parts = [f"**{self.headline}**"] if self.headline else []
-        parts += [result._repr_markdown_() for result in self._opened]
-        if len(self._opened) < len(self):
+        parts += [result._repr_markdown_() for result in self._detailed]
+        if len(self._detailed) < len(self):
             rows = (f"| `{each.name}` | {each.title} | {_outcome(each)} |" for each in self)
             table = "\n".join(["| Entry | Claim | Verdict |", "|---|---|---|", *rows])
             parts += [table, *self._hint, self.summary]
@@ -109,7 +126,7 @@ class Report(Sequence[Result]):
         return [self[name] for name in self.statement.entries] if self.statement else self.results
 
     @property
-    def _opened(self) -> list[Result]:
+    def _detailed(self) -> list[Result]:
         """The results that are shown step by step: a lone one, or a statement's and its errata."""
         if self.statement is None and len(self) > 1:
             return []
@@ -117,8 +134,8 @@ class Report(Sequence[Result]):
 
     @property
     def _hint(self) -> list[str]:
-        closed = [result.name for result in self if result not in self._opened]
-        return [HINT.format(closed[0])] if self.statement else []
+        brief = [result.name for result in self if result not in self._detailed]
+        return [HINT.format(brief[0])] if self.statement else []
 
 
 def _outcome(result: Result) -> str:

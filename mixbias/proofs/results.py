@@ -18,22 +18,33 @@ VERDICTS = {
 }
 FAILED, UNDECIDED = "FAILED", "UNDECIDED"
 AUTHORS = ("Camper", "Ilagan and Falk")
-STANDINGS = {True: "true as printed", False: "false as printed; holds as corrected"}
+AS_PRINTED = {True: "true as printed", False: "false as printed; holds as corrected"}
 
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    """A claim with its checked steps.
+    """One entry of the catalogue: a claim with its checked steps. It is true if it holds.
 
     Attributes
     ----------
+    name, title, source : str
+        What `verify` calls the entry, its claim in a line, and where the claim comes from.
     statement, assumptions : str
         What is checked. In an erratum it corrects what is `printed`, and `conclusion` says what
         survives.
+    steps : tuple of Step
+        The argument, as far as it was run.
+    verdict : str
+        "proved", "checked exactly", "checked numerically", "holds given assumed steps", "FAILED"
+        or "UNDECIDED". It goes by the weakest kind in `evidence`.
+    holds, failed : bool
+        Both are false for an undecided entry.
+    as_printed : bool or None
+        Whether a paper's claim is true in the paper's own words.
     errata : tuple of str
         The errata that refute this claim as its source prints it.
     covers : tuple of str
-        The library's functions that the steps call and answer for.
+        The library's functions that the steps call and check.
     rests_on : tuple of Result
         The entries that the argument cites. Their evidence and their failures count as its own.
     error : str
@@ -104,9 +115,9 @@ class Result:
         return all(step.holds for step in self.steps)
 
     def _facts(self) -> Iterator[tuple[str, str]]:
-        standing = "" if self.as_printed is None else f" ({STANDINGS[self.as_printed]})"
+        printed = "" if self.as_printed is None else f" ({AS_PRINTED[self.as_printed]})"
         facts = {
-            "Source": self.source + standing,
+            "Source": self.source + printed,
             "Errata": ", ".join(f"`{name}`" for name in self.errata),
             "Printed": self.printed,
             "Corrected" if self.printed or self.errata else "Statement": self.statement,

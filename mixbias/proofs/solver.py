@@ -35,7 +35,10 @@ OPERATIONS: dict[type, Callable[..., z3.ExprRef]] = {
 
 
 class UndecidedError(InputError):
-    """The solver reached its limit, so the statement is neither proved nor refuted."""
+    """The solver reached its limit, so the statement is neither proved nor refuted.
+
+    A claim with fewer free values is easier to decide. Fix some in its premise: `items == 10`.
+    """
 
 
 def counterexample(
@@ -59,11 +62,9 @@ def counterexample(
     quantified = statement.has(ForAllShares)
     tactics = ("blast-term-ite", "nlqsat") if quantified else ("skip", "qfnra-nlsat")
     solver = z3.Then(*tactics, ctx=context).solver()
-    solver.set(rlimit=work)
-    if seconds is not None:
-        solver.set(timeout=max(1, round(1000 * seconds)))
+    _limit(solver, work, seconds)
     solver.add(z3.Not(_Translator(solver).term(statement)))
-    if not quantified and _linear_contradiction(solver, work):
+    if not quantified and _linear_contradiction(solver, work, seconds):
         return None
     if (outcome := solver.check()) == z3.unsat:
         return None
@@ -82,15 +83,23 @@ def counterexample(
     }
 
 
-def _linear_contradiction(solver: z3.Solver, work: int) -> bool:
+def _limit(solver: z3.Solver, work: int, seconds: float | None) -> None:
+    solver.set(rlimit=work)
+    if seconds is not None:
+        solver.set(timeout=max(1, round(1000 * seconds)))
+
+
+def _linear_contradiction(solver: z3.Solver, work: int, seconds: float | None) -> bool:
     """Whether the assertions clash even if each product of unknowns may take any value.
 
-    That settles at once many bounds that the complete method would be lost in.
+    That settles at once many bounds on which the complete method reaches its limit.
     """
     expanded = z3.With("simplify", som=True, ctx=solver.ctx)
-    linear = z3.With("smt", ctx=solver.ctx, **{"arith.nl": False})
-    relaxed = z3.Then(expanded, linear, ctx=solver.ctx).solver()
-    relaxed.set(rlimit=min(work, LINEAR_WORK))
+    # Solver 2 is plain simplex. The default one tries nonlinear methods even when told not to, and
+    # can then run for minutes within its limit of work.
+    linear = z3.With("smt", ctx=solver.ctx, **{"arith.solver": 2, "arith.nl": False})
+    relaxed = z3.Then("blast-term-ite", expanded, linear, ctx=solver.ctx).solver()
+    _limit(relaxed, min(work, LINEAR_WORK), seconds)
     relaxed.add(solver.assertions())
     return bool(relaxed.check() == z3.unsat)
 

@@ -12,7 +12,21 @@ HIDDEN = sp.true  # As `shown`, for a step that its sentence states well enough.
 
 
 class Evidence(StrEnum):
-    """How a step is known, from the strongest kind to the weakest."""
+    """How a step is known, from the strongest kind to the weakest. Only the first two are proofs.
+
+    Attributes
+    ----------
+    IDENTITY
+        SymPy reduces the difference of two sides to zero.
+    DECISION
+        z3 shows that no real values make a statement false.
+    FINITE
+        Every case of a stated finite set is tried, in exact arithmetic.
+    NUMERICAL
+        Stated values are tried, in interval or floating-point arithmetic.
+    ASSUMED
+        A standard result or a definition is cited, and not checked.
+    """
 
     IDENTITY = "symbolic identity"
     DECISION = "decision procedure"
@@ -23,7 +37,21 @@ class Evidence(StrEnum):
 
 @dataclass(frozen=True, repr=False)
 class Step:
-    """A sentence, the SymPy `expression` that it asserts, and whether the check passed."""
+    """One step of an argument.
+
+    Attributes
+    ----------
+    text : str
+        What the step does, with any mathematics between dollar signs.
+    evidence : Evidence
+        How it was checked.
+    holds : bool
+        Whether the check passed. An assumed step is not checked, and always holds.
+    expression : SymPy expression or None
+        What the step shows, and `latex` the same as LaTeX.
+    failure : str
+        Where the check failed, if that is known.
+    """
 
     text: str
     evidence: Evidence
@@ -91,7 +119,7 @@ def numerical(text: str, holds: object, expression: sp.Basic | None = None) -> S
 
 
 def assumed(text: str, expression: sp.Basic | None = None) -> Step:
-    """Record a standard fact of analysis or probability that the machine does not check."""
+    """Record a standard fact or a definition, which the machine does not check."""
     return Step(text, Evidence.ASSUMED, True, expression)
 
 

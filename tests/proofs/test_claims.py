@@ -4,6 +4,7 @@ from itertools import product
 
 import pytest
 import sympy as sp
+import z3
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -271,3 +272,23 @@ def test_verdicts_agree_with_python_on_the_same_text(first, join, second, conseq
         assert all(eval(python, {"a": x, "b": y}) for x, y in product(grid, grid))
     else:
         assert not eval(python, {"a": sp.S.Zero, "b": sp.S.Zero} | verdict.counterexample)
+
+
+def test_every_call_of_the_solver_is_given_the_time_limit(monkeypatch):
+    timed, untimed = [], []
+    configure, run = z3.Solver.set, z3.Solver.check
+
+    def configured(solver, **options):
+        if "timeout" in options:
+            timed.append(solver)
+        configure(solver, **options)
+
+    def checked(solver):
+        if solver not in timed:
+            untimed.append(solver)
+        return run(solver)
+
+    monkeypatch.setattr(z3.Solver, "set", configured)
+    monkeypatch.setattr(z3.Solver, "check", checked)
+    assert proofs.check("alpha_c > alpha_v implies bias > 0").refuted
+    assert timed and not untimed

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import mixbias as mb
 from mixbias import proofs
 from mixbias import statistics as stat
+from mixbias.proofs.algebra import moments
 from mixbias.proofs.theorems import pearson, switching
 
 SHARES = np.array([0.1, 0.45, 0.8])
@@ -109,6 +110,7 @@ def test_a_denominator_that_may_vanish_is_pointed_out():
         (lambda mean, cov: np.linalg.det(cov), 8, "too large"),
         (lambda mean, cov: cov.sum() ** 1000, None, "too large"),
         (stat.slope(y=0, x=1, controls=range(2, 8)), None, "too large"),
+        (stat.slope(y=0, x=1, controls=range(2, 12)), None, "too large"),
         (stat.split_half([0]), 500, "up to 20 items"),
         (stat.slope(y=0, x=4), 3, "4"),
         (7, None, "Give a statistic"),
@@ -185,3 +187,11 @@ def test_the_condition_for_partly_careless_responders(items, data):
     gain, end = switching.GAIN.subs(point), switching.END.subs(point)
     assert ("+" in curve.pattern) == bool(gap**2 * gain + end > 0)
     assert (curve.pattern == "+") == bool(gap**2 * gain + end > 0 and end >= 0)
+
+
+def test_an_expansion_that_misses_the_populations_fails_its_step(monkeypatch):
+    monkeypatch.setattr(
+        moments, "mixed_covariance", lambda p, valid, other, gaps: valid + p * other
+    )
+    numerator, denominator = proofs.derive(stat.slope(y=0, x=1)).steps[2:4]
+    assert not numerator.holds and not denominator.holds

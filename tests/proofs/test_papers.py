@@ -1,11 +1,13 @@
 """What is said about the papers' own statements, held against the library's curves."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 import mixbias as mb
 from mixbias import proofs
+from mixbias.proofs import regions
 from mixbias.proofs.catalogue import ENTRIES, STATEMENTS
 from mixbias.proofs.papers import PAPERS
 
@@ -96,3 +98,18 @@ def test_row_5_may_be_a_transposition(report):
     swapped = mb.thesis.SPEARMAN_SETS["5"]._replace(var_v1=1.63, var_v2=2.15)
     assert mb.spearman_bias(*swapped.normals()).case == "5"
     assert "transposition" in report["erratum-parameter-rows"].conclusion
+
+
+def test_a_statement_is_not_called_false_while_its_erratum_is_undecided():
+    report = proofs.verify("Observation 5")
+    results = tuple(
+        replace(each, error="The limit", undecided=True) if each.printed else each
+        for each in report
+    )
+    unsettled = replace(report, results=results)
+    assert unsettled.as_printed is None and "not confirmed" in unsettled.headline
+
+
+def test_a_printed_list_that_is_right_is_not_called_wider(monkeypatch):
+    monkeypatch.setitem(regions.PRINTED_ALPHA, "5", regions.ALPHA["5"].inequalities)
+    assert proofs.verify("alpha-case-5").failed

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import combinations_with_replacement
 
 import sympy as sp
 
 from mixbias.errors import InputError, checked_count
-from mixbias.proofs.algebra.symbols import cov_of, gap_of, items_in, mean_of, moments_of
+from mixbias.proofs.algebra.symbols import (
+    in_population,
+    items_in,
+    moments_of,
+)
 from mixbias.proofs.algebra.tracing import traced
 from mixbias.statistics import MomentFunction, RatioStatistic, Statistic
 from mixbias.statistics.linear import NotAlgebraicError
+from mixbias.statistics.regression import RSquared, Slope
 
 MOST_ITEMS = 20
 # Past these, the mixture's polynomials run to hundreds of thousands of terms.
@@ -47,11 +51,7 @@ class RatioForm:
 
     def of(self, side: str, term: sp.Expr) -> sp.Expr:
         """Return a term with the moments of "v" or "c" in place of the mixture's."""
-        pairs = combinations_with_replacement(self.read, 2)
-        swaps = {cov_of("m", *pair): cov_of(side, *pair) for pair in pairs}
-        for i in self.read:
-            swaps[mean_of("m", i)] = mean_of("v", i) - (gap_of(i) if side == "c" else 0)
-        return term.xreplace(swaps)
+        return term.xreplace({moment: in_population(side, moment) for moment in term.free_symbols})
 
 
 def form_of(statistic: Statistic, items: int | None = None) -> RatioForm:
@@ -77,7 +77,7 @@ def form_of(statistic: Statistic, items: int | None = None) -> RatioForm:
 
 
 class _TooFewItemsError(Exception):
-    """The formula fails in a way that more items may mend."""
+    """The formula fails in a way that more items may cure."""
 
 
 def _form(statistic: Statistic, items: int) -> RatioForm:
@@ -89,6 +89,9 @@ def _form(statistic: Statistic, items: int) -> RatioForm:
         raise _TooFewItemsError(error) from error
     moments = moments_of("m", statistic.columns or range(items))
     if isinstance(statistic, RatioStatistic):
+        # Their determinants would be multiplied out before their size could be measured.
+        if len(moments[0]) > MOST_NONLINEAR_ITEMS and isinstance(statistic, Slope | RSquared):
+            raise _too_large(statistic)
         top, bottom = map(sp.S, statistic.ratio(*moments))
         written = top / (sp.sqrt(bottom) if statistic.rooted else bottom)
         _check_size(statistic, written)
@@ -129,7 +132,10 @@ def _split(value: sp.Expr) -> tuple[sp.Expr, sp.Expr, bool]:
     # (n / d) sqrt(s / t) = n s / sqrt(s t d^2). Then positive factors may cancel.
     top, bottom = top * above, above * below * bottom**2
     for factor, power in sp.factor_list(top)[1]:
-        for _ in range(power if (positive := _factor_sign(factor) * factor) else 0):
+        if not (sign := _factor_sign(factor)):
+            continue
+        positive = sign * factor
+        for _ in range(power):
             if sp.denom(sp.cancel(bottom / positive**2)).is_number:
                 top, bottom = sp.cancel(top / positive), sp.cancel(bottom / positive**2)
     return sp.expand(top), sp.factor(bottom), True
@@ -151,11 +157,14 @@ def _sign(polynomial: sp.Expr) -> int:
 
 
 def _factor_sign(factor: sp.Expr) -> int:
+    """Return 1 for a sum of variances or a determinant of covariances, -1 for minus one, else 0."""
     items = items_in(factor)
     cov = sp.Matrix(moments_of("m", items)[1])
-    weights = cov.applyfunc(factor.coeff) / 2
+    terms = factor.expand().as_coefficients_dict()
+    linear = terms.keys() <= set(cov)
+    # A linear factor is the trace of `weights` times the covariances, each of which stands twice.
+    weights = cov.applyfunc(lambda moment: terms.get(moment, 0)) / 2
     weights += sp.diag(*weights.diagonal())
-    linear = not weights.free_symbols and (factor - weights.vec().dot(cov.vec())).expand() == 0
     for sign in (1, -1):
         if linear and (sign * weights).is_positive_semidefinite:
             return sign

@@ -2,15 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 
 import sympy as sp
 
 from mixbias.bias import formulas
 from mixbias.populations.formulas import mixed_covariance, mixed_mean
 from mixbias.proofs.algebra.forms import RatioForm
-from mixbias.proofs.algebra.symbols import cov_of, gap_of, mean_of
-from mixbias.proofs.definitions import Derivation, coefficient_names, mixture_steps
+from mixbias.proofs.algebra.symbols import cov_of, gap_of, in_population, mean_of
+from mixbias.proofs.definitions import (
+    COLLECT,
+    Derivation,
+    coefficient_names,
+    coefficient_steps,
+    mixture_steps,
+    sign_polynomial,
+)
 from mixbias.proofs.notation import bias, f, p
 from mixbias.proofs.steps import Evidence, Step, assumed, equation, identity
 
@@ -18,6 +25,7 @@ N, D, T, N_M, D_M = sp.symbols("N D T N_M D_M")
 # A coefficient with more terms than this is easier to read as a difference of products.
 LONGEST = 24
 MOST_TERMS_SHOWN = 120
+MOST_PARTS_SHOWN = 100  # symbols, numbers and operations in one coefficient
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,12 +87,19 @@ def _definition(form: RatioForm) -> Step:
 def _in_powers(
     name: str, text: str, part: sp.Expr, mixture: dict[sp.Symbol, sp.Expr]
 ) -> tuple[Step, dict[sp.Symbol, sp.Expr]]:
-    """Return the step that expands a part in p, and its coefficients by name from the lowest."""
-    others = set().union(*(moment.free_symbols for moment in mixture.values())) - {p}
+    """Return the step that expands a part in p, and its coefficients by name from the lowest.
+
+    Later steps take the ends of the expansion for the two populations' own values, so the step
+    checks that they are.
+    """
+    used = {moment: mixture[moment] for moment in sorted(part.free_symbols, key=str)}
+    ends = [
+        part.xreplace({moment: in_population(side, moment) for moment in used}) for side in "vc"
+    ]
+    others = sp.Tuple(*used.values(), *ends).free_symbols - {p}
     # SymPy's sparse polynomials multiply out far sooner than its expressions.
-    ring, share, *_ = sp.ring([p, *mixture, *sorted(others, key=str)], sp.QQ)
-    used = [(ring(x), ring(mixture[x])) for x in part.free_symbols]
-    whole = ring(part).compose(used) if used else ring(part)
+    ring, share, *_ = sp.ring([p, *used, *sorted(others, key=str)], sp.QQ)
+    whole = ring(part).compose([(ring(moment), ring(value)) for moment, value in used.items()])
     terms = [whole.coeff_wrt(share, power) for power in range(whole.degree(share) + 1)]
     values = {sp.Symbol(f"{name}_{power}"): term.as_expr() for power, term in enumerate(terms)}
     series = sum(symbol * p**power for power, symbol in enumerate(values))
@@ -93,7 +108,7 @@ def _in_powers(
         shown += map(equation, values, values.values())
     else:
         text += f" Its {len(whole):,} terms are too many to show."
-    holds = whole == sum(term * share**power for power, term in enumerate(terms))
+    holds = terms[0] == ring(ends[0]) and sum(terms) == ring(ends[1])
     return Step(text, Evidence.IDENTITY, holds, sp.Tuple(*shown)), values
 
 
@@ -103,14 +118,15 @@ def _sign_steps(form: RatioForm) -> Iterator[Step]:
         mixed, valid = formulas.squared(mixed), formulas.squared(valid)
     gap, bottoms = formulas.level_gap(mixed, valid), D_M * valid.bottom
     squares = sp.Symbol("T_M") ** 2 - sp.Symbol("T_V") ** 2
+    text = "At $p = 0$ the mixture is the valid population. Subtract its value."
+    if form.rooted:
+        text = (
+            "At $p = 0$ the mixture is the valid population. Subtract the squares of the values. "
+            "Where $f$ is positive the statistic has grown in size, and the bias has the sign of "
+            "$N_M$. Where $f$ is negative, the bias has the sign of $-N_0$."
+        )
     yield identity(
-        "At $p = 0$ the mixture is the valid population. Subtract its value"
-        + (
-            ", in squares. Where $f$ is positive the statistic has grown in size, and the bias has "
-            "the sign of $N_M$. Where $f$ is negative, the bias has the sign of $-N_0$."
-            if form.rooted
-            else "."
-        ),
+        text,
         mixed.top / mixed.bottom - valid.top / valid.bottom,
         gap / bottoms,
         shown=sp.Tuple(equation(squares if form.rooted else bias, f / bottoms), equation(f, gap)),
@@ -134,6 +150,7 @@ def _sign_steps(form: RatioForm) -> Iterator[Step]:
 
 
 def _filled(coefficient: sp.Expr, values: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
+    """Put in the values of N_0, D_0 and so on, and multiply out if that gives few terms."""
     sizes = {name: len(sp.Add.make_args(value)) for name, value in values.items()}
     terms = sum(abs(term.xreplace(sizes)) for term in sp.Add.make_args(coefficient))
     filled = coefficient.xreplace(values)
@@ -144,18 +161,15 @@ def _coefficient_steps(
     polynomial: sp.Poly, short: list[sp.Expr], coefficients: tuple[sp.Expr, ...]
 ) -> Iterator[Step]:
     names = coefficient_names(len(short))
-    yield identity(
-        "Collect the powers of $p$. No constant term is left.",
-        polynomial.nth(0),
-        0,
-        shown=equation(f, sp.Poly([*names, 0], p).as_expr()),
-    )
-    for power, name, brief, full in zip(
-        range(len(short), 0, -1), names, short, coefficients, strict=True
-    ):
-        yield identity(
-            f"The coefficient of $p^{{{power}}}$:" if power > 1 else "The coefficient of $p$:",
-            sp.diff(polynomial.as_expr(), p, power).subs(p, 0) / sp.factorial(power),
-            brief,
-            shown=equation(name, full if sp.count_ops(full) < 3 * LONGEST else brief),
-        )
+    yield identity(COLLECT, polynomial.nth(0), 0, shown=equation(f, sign_polynomial(names)))
+    displayed = [
+        full if _is_readable(full) else brief
+        for brief, full in zip(short, coefficients, strict=True)
+    ]
+    yield from coefficient_steps(polynomial.as_expr(), short, displayed=displayed)
+
+
+def _is_readable(expression: sp.Expr) -> bool:
+    """Whether an expression is short. A huge one is not read to its end."""
+    parts = list(islice(sp.preorder_traversal(expression), MOST_PARTS_SHOWN + 1))
+    return len(parts) <= MOST_PARTS_SHOWN

@@ -24,6 +24,15 @@ def gap_of(item: int) -> sp.Symbol:
     return sp.Symbol(f"gap_{item}")
 
 
+def in_population(side: str, moment: sp.Symbol) -> sp.Expr:
+    """Return one of the mixture's moments as it is in the population "v" or "c"."""
+    kind, _, *positions = str(moment).split("_")
+    first, last = int(positions[0]), int(positions[-1])
+    if kind != "mean":
+        return cov_of(side, first, last)
+    return mean_of("v", first) - gap_of(first) if side == "c" else mean_of("v", first)
+
+
 def moments_of(side: str, items: Sequence[int]) -> tuple[Array, Array]:
     """Return a population's means and covariances on some items, as arrays of symbols."""
     mean = np.array([mean_of(side, i) for i in items], dtype=object)

@@ -31,6 +31,8 @@ def _total(variance: sp.Expr, covariance: sp.Expr, count: sp.Expr = k) -> sp.Exp
 
 
 class AlphaModel(ClaimModel):
+    """The unknowns are a, b, the six summaries and the number of items."""
+
     name = "alpha"
     unknowns = described = (a, b, *SUMMARIES, k)
     sign = QUADRATIC
@@ -56,17 +58,19 @@ class AlphaModel(ClaimModel):
         }
 
     def known(self, typed: Names, used: Names) -> sp.Basic:
-        if not typed & (set(self.unknowns) | set(self.definitions)) - {a, b, f}:
+        about_populations = {*self.unknowns, *self.definitions} - {a, b, f}
+        if typed.isdisjoint(about_populations):
             return sp.true  # Any a and b occur.
+        names_alpha_c = bool(typed & {alpha_c, alpha_C})
+        needs_count = bool(typed & {items, k, alpha_v, alpha_V, alpha_m, alpha_M}) or k in used
         # Two items allow the widest range of summaries, so they serve if the number is not named.
-        has_alpha = bool(typed & {alpha_c, alpha_C})
-        counted = bool(typed & {items, k, alpha_v, alpha_V, alpha_m, alpha_M}) or k in used
-        count = k if counted or has_alpha else sp.S(2)
+        count = k if needs_count or names_alpha_c else sp.S(2)
         return sp.And(
             count >= 2,
             COEFFICIENTS,
             *((cov <= var) & (_total(var, cov, count) >= 0) for var, cov in PAIRS),
-            *(_total(*pair, count) > 0 for pair in PAIRS[: 1 + has_alpha]),
+            _total(var_v, cov_v, count) > 0,
+            _total(var_c, cov_c, count) > 0 if names_alpha_c else sp.true,
         )
 
     def candidates(self, point: Point) -> Iterator[Candidates]:

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import suppress
+from numbers import Real
 from time import monotonic
 
 import sympy as sp
@@ -52,7 +53,19 @@ def check(
     Returns
     -------
     Verdict
-        At either limit there is none, and this raises `UndecidedError`.
+        It `holds` if the claim is proved, and is `refuted` if populations break it. It is neither
+        if the claim fails only at values that no populations were found to have.
+
+    Raises
+    ------
+    UndecidedError
+        If the solver reaches either limit.
+    UndefinedError
+        If the answer depends on a zero denominator, or on the root of a negative number.
+
+    References
+    ----------
+    Jovanović, D., & de Moura, L. (2012). Solving non-linear arithmetic. IJCAR 2012, 339-354.
 
     Examples
     --------
@@ -62,13 +75,13 @@ def check(
     holds for spearman
     >>> valid, contaminant = check("alpha_c == alpha_v implies bias == 0").populations
     """
-    if not 0 < seconds <= MOST_SECONDS:
-        raise InputError(f"Give the solver from 0 to {MOST_SECONDS:,} seconds, not {seconds}.")
-    stated, signs = (parse_claim(claim), sp.true) if isinstance(claim, str) else _adopted(claim)
+    if not isinstance(seconds, Real) or not 0 < float(seconds) <= MOST_SECONDS:
+        raise InputError(f"Give the solver from 0 to {MOST_SECONDS:,} seconds, not {seconds!r}.")
+    stated, signs = (parse_claim(claim), sp.true) if isinstance(claim, str) else _from_sympy(claim)
     if not any(map(varies, stated.free_symbols)):
-        stated = _unbound(stated)
+        stated = _without_outer_for_all(stated)
     typed = stated.atoms(sp.Symbol)
-    model = _model(_guessed(typed) if statistic is None else statistic)
+    model = _model(_implied_statistic(typed) if statistic is None else statistic)
     model.check_names(typed)
     premise = stated.args[0] if isinstance(stated, sp.Implies) else sp.true
     meaningful = sp.And(*map(_defined, stated.atoms(sp.Pow)))
@@ -76,11 +89,12 @@ def check(
     shown = {name for name in typed if not label_of(name) and not varies(name)}
     shown |= {name for name in stated.free_symbols if varies(name)}
     used = spelt.free_symbols | ({p} if any(map(varies, shown)) else set())
-    known = model.known(typed, used) & model.spelt_out(signs) & (INSIDE | (p not in used))
+    known = model.known(typed, used) & model.spelt_out(signs)
+    if p in used:
+        known &= INSIDE
     # The clock needs a thread, which a browser does not have.
-    search = CounterexampleSearch(
-        model, known, None if sys.platform == "emscripten" else monotonic() + seconds
-    )
+    deadline = None if sys.platform == "emscripten" else monotonic() + seconds
+    search = CounterexampleSearch(model, known, deadline)
 
     if (point := search.point(defined & ~spelt)) is not None:
         point, calls = search.attained(defined & ~spelt, point)
@@ -92,16 +106,17 @@ def check(
             f"Add this to its premise: {as_text(meaningful)}"
         )
     with suppress(UndecidedError):
-        return Verdict(model.name, None, search.point(model.spelt_out(premise)) is None)
+        vacuous = search.point(model.spelt_out(premise)) is None
+        return Verdict(model.name, None, vacuous)
     return Verdict(model.name, None)
 
 
-def _unbound(claim: sp.Basic) -> sp.Basic:
+def _without_outer_for_all(claim: sp.Basic) -> sp.Basic:
     """Drop a conclusion's "for all p". That is understood, and a counterexample then has its p."""
     if isinstance(claim, sp.Implies):
-        return sp.Implies(claim.args[0], _unbound(claim.args[1]), evaluate=False)
+        return sp.Implies(claim.args[0], _without_outer_for_all(claim.args[1]), evaluate=False)
     if isinstance(claim, sp.And):
-        return sp.And(*map(_unbound, claim.args))
+        return sp.And(*map(_without_outer_for_all, claim.args))
     return claim.args[0] if isinstance(claim, ForAllShares) else claim
 
 
@@ -113,7 +128,7 @@ def _values(model: ClaimModel, names: Names, point: Point) -> Point:
     return dict(sorted(values.items()))
 
 
-def _adopted(claim: object) -> tuple[sp.Basic, sp.Basic]:
+def _from_sympy(claim: object) -> tuple[sp.Basic, sp.Basic]:
     """Return a SymPy claim in plain symbols and exact decimals, and its symbols' assumptions."""
     if not isinstance(claim, sp.logic.boolalg.Boolean) or claim.is_Symbol:
         raise InputError(
@@ -132,7 +147,7 @@ def _adopted(claim: object) -> tuple[sp.Basic, sp.Basic]:
     return claim.xreplace(swaps), sp.And(*signs)
 
 
-def _guessed(typed: Names) -> str:
+def _implied_statistic(typed: Names) -> str:
     alpha, spearman = AlphaModel(), SpearmanModel()
     names = {*spearman.unknowns, *spearman.definitions} - {*alpha.unknowns, *alpha.definitions}
     alpha_labels = {*ALPHA, *(region.pattern for region in ALPHA.values())}

@@ -7,10 +7,10 @@ import sympy as sp
 
 from mixbias.errors import InputError
 from mixbias.proofs.algebra.moments import MomentDerivation
-from mixbias.proofs.algebra.symbols import cov_of, gap_of, mean_of, moments_of
+from mixbias.proofs.algebra.symbols import cov_of, gap_of, in_population, mean_of, moments_of
 from mixbias.proofs.claims.model import Candidates, ClaimModel, Names, pinned
 from mixbias.proofs.claims.verdict import PopulationCall
-from mixbias.proofs.definitions import coefficient_names
+from mixbias.proofs.definitions import coefficient_names, sign_polynomial
 from mixbias.proofs.deriving import regions_of
 from mixbias.proofs.notation import bias, f, p
 from mixbias.proofs.solver import Point
@@ -22,6 +22,8 @@ LARGEST_MINOR = 3
 
 
 class MomentModel(ClaimModel):
+    """The unknowns are the coefficients, and the moments of the items that are read."""
+
     def __init__(self, derivation: MomentDerivation) -> None:
         self.form = form = derivation.form
         self.name, self.regions = derivation.statistic, regions_of(derivation)
@@ -47,7 +49,7 @@ class MomentModel(ClaimModel):
         self.positive = dict(zip(stand_ins, bottoms, strict=True))
         power = sp.S.Half if form.rooted else 1
         values = [top / bottom**power for top, bottom in zip(tops, stand_ins, strict=True)]
-        polynomial = sp.Poly([*names, 0], p).as_expr()
+        polynomial = sign_polynomial(names)
         # x |x| keeps the order of two values, and takes the roots away.
         signed = tops[2] * abs(tops[2]) * bottoms[0] - tops[0] * abs(tops[0]) * bottoms[2]
         self.sign = signed if form.rooted else polynomial
@@ -55,7 +57,7 @@ class MomentModel(ClaimModel):
             f: polynomial,
             bias: values[2] - values[0],
             **dict(zip((value_v, value_c, value_m), values, strict=True)),
-            **{mean_of("c", i): mean_of("v", i) - gap_of(i) for i in form.read},
+            **{mean_of("c", i): in_population("c", mean_of("m", i)) for i in form.read},
             **derivation.mixture,
         }
 
@@ -75,13 +77,13 @@ class MomentModel(ClaimModel):
         # A matrix whose diagonal outweighs the rest of each row is positive definite.
         rows = [row for side in "vc" for row in enumerate(moments_of(side, self.form.read)[1])]
         dominant = sp.And(*(row[i] > sum(map(abs, [*row[:i], *row[i + 1 :]])) for i, row in rows))
-        wishes = [dominant]
+        preferences = [dominant]
         if len(self.form.read) <= LARGEST_MINOR:
             regular = sp.And(*(minor > 0 for minor in self._minors()))
             same = pinned(point, (*self.moments, p))
-            wishes = [same & regular, regular, same, sp.true]
-        for wish in wishes:
-            yield Candidates(every & wish, self._normals)
+            preferences = [same & regular, regular, same, sp.true]
+        for preference in preferences:
+            yield Candidates(every & preference, self._normals)
 
     def _minors(self) -> Iterator[sp.Expr]:
         largest = LARGEST_MINOR if len(self.form.read) <= LARGEST_MINOR else 2

@@ -6,7 +6,7 @@ two-by-two grid. Once the grid's margins are fixed, every Q is linear in the res
 """
 
 from collections.abc import Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 from itertools import product
 
 import sympy as sp
@@ -22,7 +22,7 @@ from mixbias.proofs.solver import Point
 rho_v, rho_c, rho_m, rho_V, rho_C, rho_M = sp.symbols("rho_v rho_c rho_m rho_V rho_C rho_M")
 HALF, THIRD = sp.S.Half, sp.Rational(1, 3)
 CELLS = list(product((0, 1), repeat=2))
-# In standard deviations. Clusters this far apart overlap with a chance below 1e-1000.
+# In standard deviations. Clusters this far apart overlap with a probability below 1e-1000.
 APART = 100
 # The shares in the lower half of the grid on each item, for V and then for C.
 MARGINS = [
@@ -38,7 +38,7 @@ MARGINS = [
     (1, 1, HALF, HALF),
     (1, 0, HALF, HALF),
 ]
-Margins = Mapping[str, tuple[sp.Expr, sp.Expr]]
+Margins = Mapping[str, tuple[sp.Expr, ...]]
 COEFFICIENTS = sp.And(
     *map(sp.Eq, (a, b, c), formulas.spearman_coefficients(Q_TABLE)),
     sp.Eq(rho_v, formulas.mixed_spearman(0, Q["V", "V", "V"]).top),
@@ -46,6 +46,8 @@ COEFFICIENTS = sp.And(
 
 
 class SpearmanModel(ClaimModel):
+    """The unknowns are the coefficients, the valid rho and the eight probabilities Q."""
+
     name = "spearman"
     unknowns = (a, b, c, rho_v, *Q.values())
     regions = REGIONS["spearman"]
@@ -59,29 +61,34 @@ class SpearmanModel(ClaimModel):
         }
 
     def known(self, typed: Names, used: Names) -> sp.Basic:
-        shares = [sp.Rational(quarter, 4) for quarter in range(5)] + [p] * (p in used)
+        shares = [sp.Rational(quarter, 4) for quarter in range(5)] + ([p] if p in used else [])
         values = (rho_v + CUBIC.subs(p, share) for share in shares)
         correlations = sp.And(*((value >= -1) & (value <= 1) for value in values))
         return correlations & _frechet_bounds() if used & set(Q.values()) else correlations
 
     def candidates(self, point: Point) -> Iterator[Candidates]:
-        boards = [_checkerboard({"V": each[:2], "C": each[2:]}) for each in MARGINS]
         # Most claims keep their truth when the coefficients shrink, and small ones are attained.
-        tidy = [pinned(point, (a, b, c), sp.Rational(1, 10**digits)) for digits in range(3)]
-        for wish, board in product([*tidy, sp.true], boards):
-            yield board._replace(constraints=board.constraints & wish)
+        scaled = [pinned(point, (a, b, c), sp.Rational(1, 10**digits)) for digits in range(3)]
+        for preference, shares in product([*scaled, sp.true], MARGINS):
+            constraints, calls = _checkerboard(shares)
+            yield Candidates(constraints & preference, calls)
 
 
 def _frechet_bounds() -> sp.Basic:
-    """Each Q is the chance of two events. An event's own chance is 1/2 within a population."""
+    """Each Q is the probability of two events. Within a population, each alone has 1/2."""
     first, second = (
         {"VV": HALF, "CC": HALF, "VC": below, "CV": 1 - below}
         for below in sp.symbols("_below_1 _below_2")
     )
     bounds = [COEFFICIENTS]
-    for (i, j, k), chance in Q.items():
+    for (i, j, k), probability in Q.items():
         one, two = first[i + j], second[i + k]
-        bounds += [chance >= 0, chance >= one + two - 1, chance <= one, chance <= two]
+        bounds += [
+            probability >= 0,
+            probability >= one + two - 1,
+            probability <= one,
+            probability <= two,
+        ]
     return sp.And(*bounds)
 
 
@@ -90,24 +97,27 @@ def _clusters(name: str, margins: Margins) -> Iterator[tuple[tuple[int, ...], sp
     (first, second), both = map(sp.S, margins[name]), sp.Symbol(f"_both_{name}")
     weights = both, first - both, second - both, 1 - first - second + both
     for cell, weight in zip(CELLS, weights, strict=True):
-        yield cell, weight, sp.Symbol(f"_tilt_{name}{cell[0]}{cell[1]}")
+        yield cell, weight, sp.Symbol(f"_weighted_rho_{name}{cell[0]}{cell[1]}")
 
 
-def _checkerboard(margins: Margins) -> Candidates:
+@cache
+def _checkerboard(shares: tuple[sp.Expr, ...]) -> Candidates:
+    """Return every pair of checkerboards whose margins are one row of `MARGINS`."""
+    margins = {"V": shares[:2], "C": shares[2:]}
     constraints = [COEFFICIENTS]
     for name in "VC":
-        for _, weight, tilt in _clusters(name, margins):
-            constraints += [-weight <= tilt, tilt <= weight]
-    for (i, j, k), chance in Q.items():
+        for _, weight, weighted_rho in _clusters(name, margins):
+            constraints += [-weight <= weighted_rho, weighted_rho <= weight]
+    for (i, j, k), probability in Q.items():
         total = sp.S.Zero
-        for cell, weight, tilt in _clusters(i, margins):
+        for cell, weight, weighted_rho in _clusters(i, margins):
             lower = sp.S(margins[j][0]), sp.S(margins[k][1])
             level = [1 - low if side else low for side, low in zip(cell, lower, strict=True)]
             above = [0 if side else 1 - low for side, low in zip(cell, lower, strict=True)]
             # Against two draws at its own level, a cluster's Q is 1/4 + rho / 12.
             total += weight * (above[0] + level[0] / 2) * (above[1] + level[1] / 2)
-            total += tilt * level[0] * level[1] / 12
-        constraints.append(sp.Eq(chance, total))
+            total += weighted_rho * level[0] * level[1] / 12
+        constraints.append(sp.Eq(probability, total))
     return Candidates(sp.And(*constraints), partial(_mixtures, margins))
 
 
@@ -117,8 +127,11 @@ def _mixtures(margins: Margins, point: Point) -> tuple[PopulationCall, Populatio
     def mixture(name: str) -> PopulationCall:
         parts, weights = [], []
         for cell, *terms in _clusters(name, margins):
-            weight, tilt = (term.xreplace(values) for term in terms)
-            for rho, share in ((0, weight - abs(tilt)), (sp.sign(tilt), abs(tilt))):
+            weight, weighted_rho = (term.xreplace(values) for term in terms)
+            for rho, share in (
+                (0, weight - abs(weighted_rho)),
+                (sp.sign(weighted_rho), abs(weighted_rho)),
+            ):
                 if share:
                     parts.append(
                         PopulationCall("Normal", [APART * x for x in cell], [[1, rho], [rho, 1]])

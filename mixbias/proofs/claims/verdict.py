@@ -46,12 +46,21 @@ def _plain(argument: object) -> object:
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
-    """Whether a claim holds for all populations, and exact values at which it fails if not.
+    """The answer of `check`: a claim holds, is refuted, or is neither. It is true if it holds.
 
     Attributes
     ----------
+    statistic : str
+        What the claim was taken to be about.
+    holds : bool
+        Whether the claim is proved for all populations.
+    refuted : bool
+        Whether some populations break it.
     counterexample : dict or None
-        The values, by name.
+        Exact values at which the claim is false, by name. Unless `refuted`, they obey the known
+        bounds, but no populations were found to have them.
+    populations : (Population, Population) or None
+        A valid population and a contaminant with those values.
     vacuous : bool
         Whether an implication holds only because its premise is never true.
     """
@@ -69,7 +78,8 @@ class Verdict:
     @property
     def refuted(self) -> bool:
         """Whether populations break the claim. If none were found, it is only unproved."""
-        return not self.holds and (self.calls is not None or not self.counterexample)
+        # A claim with no names, such as 1 > 2, is false for any populations.
+        return self.calls is not None or self.counterexample == {}
 
     @property
     def populations(self) -> tuple[Population, Population] | None:

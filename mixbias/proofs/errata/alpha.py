@@ -26,7 +26,8 @@ from mixbias.proofs.notation import (
 )
 from mixbias.proofs.regions import ALPHA, PRINTED_ALPHA, QUADRATIC
 from mixbias.proofs.steps import Step, decided, equation, exact, identity
-from mixbias.proofs.theorems.observations import in_case, sign_function
+from mixbias.proofs.theorems.alpha import sign_function
+from mixbias.proofs.theorems.observations import in_case
 
 group = EntryGroup()
 HALF = sp.S.Half
@@ -55,8 +56,8 @@ def _case_five() -> Iterator[Step]:
     "erratum-observation-2",
     "Larger differences in mean can deflate alpha",
     source="Camper, Observation 2, first force",
-    printed="Alpha is pressed to inflate by larger differences in mean, when these have one sign.",
-    statement="Scaling the differences up presses alpha to inflate exactly when their average "
+    printed="Alpha is pushed to inflate by larger differences in mean, when these have one sign.",
+    statement="Scaling the differences up pushes alpha to inflate exactly when their average "
     "product, over their average square, exceeds the valid ratio of covariance to variance.",
     conclusion="The force holds for equal differences, which is the case that the text argues.",
     cites=("alpha-sign",),
@@ -88,7 +89,7 @@ def _first_force() -> Iterator[Step]:
     "erratum-observation-2-ratios",
     "The ratios of covariance to variance do not order the bias",
     source="Camper, Observation 2, second and third forces",
-    printed="Alpha is pressed to inflate by a higher ratio of covariance to variance in the "
+    printed="Alpha is pushed to inflate by a higher ratio of covariance to variance in the "
     "contaminant, and by a lower one in the valid population.",
     statement="Either change can lower the bias, since a population counts in proportion to its "
     "variance. The first can even reverse its sign, and the second can lower it at a fixed "

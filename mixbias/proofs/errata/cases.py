@@ -7,11 +7,18 @@ import sympy as sp
 from mixbias.bias.cases import classify_cubic
 from mixbias.proofs.entries import EntryGroup
 from mixbias.proofs.notation import INSIDE, a, b, c
-from mixbias.proofs.regions import CUBIC, PRINTED_SPEARMAN, SPEARMAN, inequalities, mirrored
+from mixbias.proofs.regions import (
+    CUBIC,
+    DISTINCT,
+    END,
+    PRINTED_SPEARMAN,
+    SPEARMAN,
+    inequalities,
+    mirrored,
+)
 from mixbias.proofs.steps import HIDDEN, Step, decided, exact
 
 group = EntryGroup()
-END, DISTINCT = a + b + c, b**2 > 4 * a * c
 
 
 def _counterexample(point: str, says: str, printed: sp.Basic, case: str | None) -> Step:
@@ -25,7 +32,7 @@ def _counterexample(point: str, says: str, printed: sp.Basic, case: str | None) 
     return exact(text, printed.subs(values) and agreed)
 
 
-def _mended(case: str, corrected: sp.Basic) -> Step:
+def _corrected(case: str, corrected: sp.Basic) -> Step:
     region = SPEARMAN[case].inequalities
     text = f"Once corrected, the list is equivalent to case {case}:"
     return decided(text, sp.Equivalent(corrected, region), shown=region)
@@ -47,8 +54,8 @@ def _two_crossings() -> Iterator[Step]:
     yield _counterexample("-1, 1/4, 1/8", "meets list 6 in the same way", six, "3b")
     yield _counterexample("1, -1/2, 0", "meets list 5 even if the root must be real", five, None)
     yield _counterexample("2, -3, 1", "meets list 5 with a root at 1", five, "3a")
-    yield _mended("5", five & (c > 0) & (END > 0))
-    yield _mended("6", six & (c < 0) & (END < 0))
+    yield _corrected("5", five & (c > 0) & (END > 0))
+    yield _corrected("6", six & (c < 0) & (END < 0))
 
 
 @group.entry(
@@ -73,8 +80,8 @@ def _root_at_one() -> Iterator[Step]:
         both = PRINTED_SPEARMAN[printed] & PRINTED_SPEARMAN[case]
         yield _counterexample(point, f"meets lists {printed} and {case}", both, case)
     for case, mirror, added in (("3a", "4a", (END < 0) | (c < a)), ("3b", "4b", END < 0)):
-        yield _mended(case, PRINTED_SPEARMAN[case] & added)
-        yield _mended(mirror, PRINTED_SPEARMAN[mirror] & mirrored(added))
+        yield _corrected(case, PRINTED_SPEARMAN[case] & added)
+        yield _corrected(mirror, PRINTED_SPEARMAN[mirror] & mirrored(added))
 
 
 @group.entry(
@@ -109,7 +116,7 @@ def _missing() -> Iterator[Step]:
 def _appendix_one() -> Iterator[Step]:
     printed = (a > 0) & (c >= a) & (END >= 0) & DISTINCT
     yield _counterexample("1, 3, 2", "meets it, with roots at $-1$ and $-2$", printed, "1c")
-    yield _mended("1b", printed & (b <= -2 * a))
+    yield _corrected("1b", printed & (b <= -2 * a))
 
 
 @group.entry(
@@ -147,4 +154,4 @@ def _appendix_three() -> Iterator[Step]:
     turned = start & (END > 0)
     says = "meets it once the sum is turned round"
     yield _counterexample("1, -1, 1/2", says, turned & (b**2 > a * c), "1a")
-    yield _mended("5", turned & DISTINCT)
+    yield _corrected("5", turned & DISTINCT)

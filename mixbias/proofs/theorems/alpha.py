@@ -16,6 +16,7 @@ from mixbias.proofs.definitions import (
     alpha_of_sums,
     mixed,
     mixture_averages,
+    sign_polynomial,
 )
 from mixbias.proofs.entries import EntryGroup
 from mixbias.proofs.examples import alpha_example
@@ -47,6 +48,11 @@ S, T, u, v = sp.symbols("S T u v")
 def coefficients(*summaries: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     """Return the library's a and b for six summaries in the order of `SUMMARIES`."""
     return formulas.alpha_coefficients(formulas.Summaries(*map(sp.S, summaries)))
+
+
+def sign_function(*summaries: sp.Expr) -> sp.Expr:
+    """Return a p^2 + b p for six summaries."""
+    return sign_polynomial(coefficients(*summaries))
 
 
 @group.entry(
@@ -179,6 +185,15 @@ def _coefficients() -> Iterator[Step]:
         sp.Matrix(derived.coefficients),
         shown=HIDDEN,
     )
+    # The thesis's own lines, so that "true as printed" does not rest on the library's formula.
+    printed_a = cov_v * gap_square - var_v * gap_product
+    printed_b = var_v * cov_c - cov_v * var_c - cov_v * gap_square + var_v * gap_product
+    yield identity(
+        "So do (2.5) and (2.6) as they are printed.",
+        sp.Matrix([printed_a, printed_b]),
+        sp.Matrix(derived.coefficients),
+        shown=HIDDEN,
+    )
     yield identity(
         "The value at $p = 1$ does not depend on the means. This is the short form of (2.6).",
         sum(library),
@@ -207,7 +222,7 @@ def _sign() -> Iterator[Step]:
         shown=equation(sp.Symbol("alpha_M"), alpha_of(var_m, cov_m)),
     )
     valid = formulas.alpha_from_averages(k, var_v, cov_v)
-    quadratic = sp.Poly([*coefficients(*SUMMARIES), 0], p).as_expr()
+    quadratic = sign_function(*SUMMARIES)
     yield identity(
         "Write $D$ for the denominator of (2.2), which is the total score's variance over $k$.",
         mixture.top / mixture.bottom - valid.top / valid.bottom,

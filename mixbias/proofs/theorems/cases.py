@@ -1,6 +1,7 @@
 """The root cases: the sign pattern and the roots that each set of inequalities stands for."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import sympy as sp
@@ -22,6 +23,7 @@ from mixbias.proofs.regions import (
     r_1,
     r_2,
 )
+from mixbias.proofs.solver import counterexample
 from mixbias.proofs.steps import HIDDEN, Step, decided, equation, identity
 from mixbias.proofs.theorems.classifier import implemented
 
@@ -53,7 +55,7 @@ def in_words(pattern: str) -> str:
 
 def line_pattern(text: str, region: Region, value: sp.Expr, slope: sp.Expr, start: sp.Expr) -> Step:
     """Check the pattern of a value that has the sign of slope * p + start."""
-    claim = has_pattern(value, region.pattern, [r_1][: len(region.pattern) - 1])
+    claim = has_pattern(value, region.pattern, [r_1] if len(region.pattern) > 1 else [])
     if len(region.pattern) > 1:
         at_root = sp.Implies(sp.Eq(slope * r_1 + start, 0), (r_1 > 0) & (r_1 < 1) & claim)
         claim = sp.Ne(slope, 0) & at_root
@@ -61,11 +63,14 @@ def line_pattern(text: str, region: Region, value: sp.Expr, slope: sp.Expr, star
 
 
 def _against_print(region: Region, printed: sp.Basic, errata: tuple[str, ...]) -> Step:
-    if errata:
-        text, claim = f"is wider; see `{errata[0]}`.", sp.Implies(region.inequalities, printed)
-    else:
-        text, claim = "is equivalent.", sp.Equivalent(region.inequalities, printed)
-    return decided(f"The printed list {text}", claim, shown=printed)
+    same = sp.Equivalent(region.inequalities, printed)
+    if not errata:
+        return decided("The printed list is equivalent.", same, shown=printed)
+    text = f"The printed list is wider; see `{errata[0]}`."
+    step = decided(text, sp.Implies(region.inequalities, printed), shown=printed)
+    if counterexample(same) is None:
+        return replace(step, holds=False, failure="as it is equivalent")
+    return step
 
 
 def _alpha_case(region: Region) -> Iterator[Step]:

@@ -1,4 +1,4 @@
-"""The cases tile the coefficients, and the library's decision tables implement them."""
+"""The cases partition the coefficients, and the library's decision tables implement them."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -57,7 +57,8 @@ def _partition(statistic: str, table: cases.CaseTable) -> Iterator[Step]:
         # One at a time, these take the solver a small part of the work of all at once.
         apart = (~(part & sp.Or(*parts[:at])) for at, part in enumerate(parts))
         steps = [decided("No two of them overlap.", each, shown=HIDDEN) for each in apart]
-        yield min(steps, key=lambda step: step.holds)
+        failures = [step for step in steps if not step.holds]
+        yield (failures or steps)[0]
 
 
 for _statistic, _table, _source, _errata in (

@@ -116,8 +116,8 @@ def _pooled() -> Iterator[Step]:
     ):
         first, second = map(sp.Matrix, scores)
         counted = first.dot(second) / (first.norm() * second.norm())
-        ties = [_chances(samples, draws, _all_equal(m)) for m in (0, 1)]
-        ratio = formula(share, _chances(samples, draws, _below_both), ties)
+        ties = [_probabilities(samples, draws, _all_equal(m)) for m in (0, 1)]
+        ratio = formula(share, _probabilities(samples, draws, _below_both), ties)
         agrees = sp.S(ratio.top) / sp.sqrt(ratio.bottom) == counted
         yield exact(text, agrees, equation(sp.Symbol(name), counted))
 
@@ -190,12 +190,12 @@ def _nested(draws: int, name: str) -> Number:
     return [_nested(draws - 1, name + part) for part in "VC"] if draws else sp.Symbol(name)
 
 
-def _chances(
+def _probabilities(
     samples: Sequence[list[Row]], draws: int, event: Callable[..., Fraction], *chosen: list[Row]
 ) -> Number:
     """Return the mean of `event` over rows drawn from each sequence of the samples."""
     if len(chosen) < draws:
-        return [_chances(samples, draws, event, *chosen, sample) for sample in samples]
+        return [_probabilities(samples, draws, event, *chosen, sample) for sample in samples]
     values = [event(*rows) for rows in product(*chosen)]
     return sum(values, Fraction(0)) / len(values)
 

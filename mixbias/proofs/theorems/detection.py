@@ -37,16 +37,16 @@ TABLE_2 = [
 )
 def _table() -> Iterator[Step]:
     for row, printed in TABLE_1.items():
-        chance = _binomial_chance(row)
+        chance = _probability(row)
         error = abs(context.ln(enclosed(chance)) - enclosed(sp.Rational(printed)))
         shown = equation(sp.Symbol("P"), chance)
         yield numerical(f"The logarithm for {row} rounds to {printed}.", error < 0.005, shown)
     impossible = (1, 2, 3, 4, 5, 1, 2, 3)
-    yield exact(f"The row {impossible} is impossible.", _binomial_chance(impossible) == 0)
+    yield exact(f"The row {impossible} is impossible.", _probability(impossible) == 0)
     first = next(iter(TABLE_1))
     yield exact(
         "All permutations of the first row within its point-scales are equally likely.",
-        set(map(_binomial_chance, _within_scales(first))) == {_binomial_chance(first)},
+        set(map(_probability, _within_scales(first))) == {_probability(first)},
     )
 
 
@@ -60,9 +60,7 @@ def _table() -> Iterator[Step]:
 def _examples() -> Iterator[Step]:
     observed, *examples = TABLE_2
     for row in examples:
-        alike = row in _within_scales(observed) and _binomial_chance(row) == _binomial_chance(
-            observed
-        )
+        alike = row in _within_scales(observed) and _probability(row) == _probability(observed)
         yield exact(f"It is so for {row}, from {observed}.", alike)
 
 
@@ -143,6 +141,6 @@ def _within_scales(row: tuple[int, ...]) -> set[tuple[int, ...]]:
     return {four + seven for four, seven in product(permutations(row[:6]), permutations(row[6:]))}
 
 
-def _binomial_chance(row: tuple[int, ...]) -> sp.Rational:
+def _probability(row: tuple[int, ...]) -> sp.Rational:
     pairs = zip(row, POINTS, strict=True)
     return sp.prod(sp.binomial(top - 1, answer - 1) / 2 ** (top - 1) for answer, top in pairs)

@@ -9,7 +9,7 @@ from mixbias import bias as library
 from mixbias import populations
 from mixbias.bias import formulas
 from mixbias.bias.cases import QUADRATIC
-from mixbias.bias.thesis import SPEARMAN_SETS, TABLE_2_1, TABLE_2_2, AlphaSet, SpearmanSet
+from mixbias.bias.thesis import SPEARMAN_SETS, TABLE_2_1, TABLE_2_2, AlphaSet
 from mixbias.proofs.entries import EntryGroup
 from mixbias.proofs.examples import (
     alpha_example,
@@ -44,7 +44,8 @@ ENCLOSED = (
 )
 def _continuous() -> Iterator[Step]:
     for name, table in (("2.1", TABLE_2_1), ("2.2", TABLE_2_2)):
-        moments = [pair for row in table.values() for pair in (row[2:4], row[5:7])]
+        moments = [(row.var_v, row.cov_v) for row in table.values()]
+        moments += [(row.var_c, row.cov_c) for row in table.values()]
         proper = all(0 <= decimal(cov) < decimal(var) for var, cov in moments)
         yield exact(f"Every covariance matrix of Table {name} is positive definite.", proper)
         for case, row in table.items():
@@ -53,7 +54,7 @@ def _continuous() -> Iterator[Step]:
 
 def _rounded(table: Mapping[str, AlphaSet], levels: range) -> Iterator[Step]:
     for case, row in table.items():
-        if row[1:4] == row[4:] and case == "1":
+        if case == "1" and (row.mean_v, row.var_v, row.cov_v) == (row.mean_c, row.var_c, row.cov_c):
             yield identity(
                 "Row 1 has identical populations, which stay identical when rounded: case 1.",
                 sp.Matrix(coefficients(var_v, cov_v, var_v, cov_v, 0, 0)),
@@ -109,8 +110,10 @@ def _printed_sets() -> Iterator[Step]:
 )
 def _new_sets() -> Iterator[Step]:
     for printed, case in (("1c", "2c"), ("6", "5")):
-        flips = (1, -1, 1, 1, -1) * 2
-        row = SpearmanSet(*(x * s for x, s in zip(SPEARMAN_SETS[printed], flips, strict=True)))
+        old = SPEARMAN_SETS[printed]
+        row = old._replace(
+            mean_v2=-old.mean_v2, cov_v=-old.cov_v, mean_c2=-old.mean_c2, cov_c=-old.cov_c
+        )
         yield spearman_example(f"$V$ is {row[:5]} and $C$ is {row[5:]}", case, row)
 
 

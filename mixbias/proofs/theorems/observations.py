@@ -30,7 +30,7 @@ from mixbias.proofs.notation import (
 )
 from mixbias.proofs.regions import ALPHA
 from mixbias.proofs.steps import HIDDEN, Step, decided, equation, identity
-from mixbias.proofs.theorems.alpha import coefficients
+from mixbias.proofs.theorems.alpha import coefficients, sign_function
 
 group = EntryGroup()
 Delta = sp.Symbol("Delta")
@@ -41,12 +41,6 @@ def in_case(case: str, *summaries: sp.Expr) -> sp.Basic:
     return ALPHA[case].inequalities.xreplace(
         dict(zip((a, b), coefficients(*summaries), strict=True))
     )
-
-
-def sign_function(*summaries: sp.Expr) -> sp.Expr:
-    """Return a p^2 + b p for six summaries."""
-    square, linear = coefficients(*summaries)
-    return square * p**2 + linear * p
 
 
 @group.entry(
@@ -86,13 +80,13 @@ def _forces() -> Iterator[Step]:
     known &= gap_square >= 0
     moments, total = mixture_averages(), sp.Symbol("D_M")
     mixture, bottom = alpha_of(var_m, cov_m).subs(moments), ((k - 1) * cov_m + var_m).subs(moments)
-    spread = (1 - p) * (var_v - cov_v) + p * (var_c - cov_c)
+    unshared = (1 - p) * (var_v - cov_v) + p * (var_c - cov_c)
     for text, force, alike, slope in (
         (
             "First force. The valid alpha is fixed, so differentiate the mixture's.",
             gap_square,
             {gap_product: gap_square},
-            k * p * (1 - p) * spread / total**2,
+            k * p * (1 - p) * unshared / total**2,
         ),
         ("Second force.", cov_c, {}, k * p * moments[var_m] / total**2),
     ):

@@ -7,7 +7,7 @@ import numpy as np
 import sympy as sp
 
 from mixbias import statistics
-from mixbias.proofs.definitions import item_covariance
+from mixbias.proofs.definitions import mixed_moment
 from mixbias.proofs.entries import EntryGroup
 from mixbias.proofs.notation import p
 from mixbias.proofs.steps import Step, decided, equation, exact, identity
@@ -32,9 +32,9 @@ EXAMPLES = {
 
 def _mixed(moments: Sequence[sp.Expr]) -> list[sp.Expr]:
     """Return the mixture's two variances and its covariance."""
-    general, (x, y) = sp.symbols("sigma_ijV sigma_ijC Delta_i Delta_j"), moments[6:]
-    entries = zip(moments[:3], moments[3:6], (x, y, x), (x, y, y), strict=True)
-    return [item_covariance().subs(dict(zip(general, each, strict=True))) for each in entries]
+    valid, contaminant, (x, y) = moments[:3], moments[3:6], moments[6:]
+    gaps = x * x, y * y, x * y
+    return [mixed_moment(*each) for each in zip(valid, contaminant, gaps, strict=True)]
 
 
 def _parts(moments: Sequence[sp.Expr]) -> tuple[sp.Expr, sp.Expr]:
@@ -134,4 +134,4 @@ def _pattern(moments: Sequence[int]) -> str:
     edges = [(0, 0), *spans, (1, 1)]
     shares = [sp.S(low + high) / 2 for (_, low), (high, _) in pairwise(edges) if low < high]
     signs = (sp.sign((top * abs(top) - start * bottom).subs(p, share)) for share in shares)
-    return "".join("0+-"[sign] for sign, _ in groupby(signs))
+    return "".join({1: "+", 0: "0", -1: "-"}[sign] for sign, _ in groupby(signs))

@@ -9,7 +9,14 @@ from mixbias import statistics
 from mixbias.proofs.algebra.forms import form_of
 from mixbias.proofs.algebra.moments import moment_derivation
 from mixbias.proofs.algebra.symbols import cov_of, gap_of
-from mixbias.proofs.definitions import Delta_i, Delta_j, item_covariance, sigma_ijC, sigma_ijV
+from mixbias.proofs.definitions import (
+    Delta_i,
+    Delta_j,
+    item_covariance,
+    mixed_moment,
+    sigma_ijC,
+    sigma_ijV,
+)
 from mixbias.proofs.entries import EntryGroup
 from mixbias.proofs.notation import INSIDE, a, b, bias, p
 from mixbias.proofs.regions import ALPHA, QUADRATIC
@@ -23,11 +30,6 @@ N_V, N_C, N_G, N_M, D_V, D_C, D_G, D_M = sp.symbols("N_V N_C N_Delta N_M D_V D_C
 COEFFICIENTS = N_V * D_G - D_V * N_G, D_V * (N_C + N_G) - N_V * (D_C + D_G)
 # The contaminant's covariance and the two differences in mean.
 EXAMPLES = {"1": (1, 0, 0), "2": (1.5, 0, 0), "3": (0, 0, 0), "4": (0, 2, 2), "5": (1.5, 2, -2)}
-
-
-def _mixed(valid: sp.Expr, contaminant: sp.Expr, gaps: sp.Expr) -> sp.Expr:
-    terms = item_covariance().subs(Delta_i * Delta_j, gaps)
-    return terms.xreplace({sigma_ijV: valid, sigma_ijC: contaminant})
 
 
 @group.entry(
@@ -54,7 +56,7 @@ def _linear_ratio() -> Iterator[Step]:
         ),
         shown=equation(D_M, combination),
     )
-    top, bottom = _mixed(N_V, N_C, N_G), _mixed(D_V, D_C, D_G)
+    top, bottom = mixed_moment(N_V, N_C, N_G), mixed_moment(D_V, D_C, D_G)
     values = dict(zip((a, b), COEFFICIENTS, strict=True))
     yield identity(
         "Subtract the valid ratio from the mixture's.",
@@ -147,7 +149,7 @@ for _name, _title, _statistic, _meaning, _words, _code in (
     cites=("lemma-2.0.1",),
 )
 def _poles() -> Iterator[Step]:
-    ratio = _mixed(sp.S.Zero, sp.S(-1), sp.S(4)) / _mixed(sp.S.One, sp.S(-3), sp.S(4))
+    ratio = mixed_moment(sp.S.Zero, sp.S(-1), sp.S(4)) / mixed_moment(sp.S.One, sp.S(-3), sp.S(4))
     signs = [sp.sign(ratio.subs(p, sp.Rational(share))) for share in ("0", "1/4", "5/8", "7/8")]
     yield exact(
         "Let $N$ be 0 in $V$ and $-1$ in $C$, let $D$ be 1 and $-3$, and let every difference in "

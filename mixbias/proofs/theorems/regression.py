@@ -17,6 +17,7 @@ from mixbias.proofs.steps import HIDDEN, Step, equation, identity, numerical
 group = EntryGroup()
 MEANS = (1, 0, 2), (3, -1, 1)
 COVARIANCES = ((4, 1, 2), (1, 3, -1), (2, -1, 5)), ((2, -1, 0), (-1, 6, 2), (0, 2, 3))
+ROWS = ((4, 1), (1, 3), (2, 5)), ((2, 1), (6, 6), (5, 2))
 
 
 @group.entry(
@@ -96,7 +97,7 @@ def _curves() -> Iterator[Step]:
         found = library.bias_of(statistic, *sides).coefficients or ()
         agrees = len(found) == len(exact) and np.allclose(found, exact, rtol=1e-12, atol=1e-9)
         yield numerical(f"{statistic.subject} has {tuple(map(round, exact))}.", agrees)
-    valid, contaminant = map(populations.Empirical, COVARIANCES)
+    valid, contaminant = map(populations.Empirical, ROWS)
     of_rows = statistics.RowFunction(lambda rows, weights: np.average(rows[:, 0], weights=weights))
     pooled, exact_curve = (
         library.bias_of(each, valid, contaminant) for each in (of_rows, statistics.mean(0))

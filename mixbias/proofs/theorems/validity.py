@@ -154,9 +154,12 @@ def _sias() -> Iterator[Step]:
     r"together and flag a p-value that reaches $\alpha$. `methods-reduce` runs the library's.",
 )
 def _one_scale() -> Iterator[Step]:
-    yield identity(
+    yield assumed(
         "By their definitions, all four then make L1P1's one test, and MCP and PWP use its "
-        "threshold. At $K = 1$ so do FIAF and SIAS.",
+        "threshold."
+    )
+    yield identity(
+        "At $K = 1$ so do FIAF and SIAS.",
         sp.Matrix(
             [x(1 - alpha, sp.S.One) for x in (formulas.fiaf_threshold, formulas.sias_threshold)]
         ),
