@@ -14,7 +14,8 @@ from matplotlib.figure import Figure
 from mixbias.audit.analysis import Analysis
 from mixbias.audit.effect import Effect
 from mixbias.audit.weighting import Weighting
-from mixbias.plots.audit import attention, corrections, corrections_height, probabilities
+from mixbias.plots.audit import corrections, corrections_height
+from mixbias.plots.posterior import attention, probabilities
 
 WIDTH, HEIGHT = 3.7, 2.3  # inches
 MOST_PLOTTED = 8

@@ -1,5 +1,7 @@
 """Turning a checker's hints into a reply."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from typing import SupportsFloat
 
@@ -11,8 +13,27 @@ CHECKS: dict[str, tuple[str, Checker]] = {}
 
 
 def check(number: str, answer: object, *data: object) -> None:
-    """Say whether `answer` solves the exercise on `data`, with a hint if it does not."""
-    form, checker = CHECKS[number]
+    """Print whether an answer solves an exercise of the notebooks, with a hint if it does not.
+
+    Parameters
+    ----------
+    number : str
+        The exercise, such as "2.1".
+    answer : object
+        In the form that the exercise asks for. Give `...` to be told that form.
+    *data : object
+        What the exercise is about, if the notebook's own call passes anything.
+
+    Examples
+    --------
+    >>> check("9.1", ...)
+    Exercise 9.1 is waiting for a probability.
+    """
+    if str(number) not in CHECKS:
+        raise mb.InputError(
+            f"There is no exercise {number!r}. Choose from {', '.join(sorted(CHECKS))}."
+        )
+    form, checker = CHECKS[str(number)]
     if answer is ...:
         print(f"Exercise {number} is waiting for {form}.")
         return
@@ -26,13 +47,13 @@ def check(number: str, answer: object, *data: object) -> None:
 
 
 def exercise(number: str, form: str) -> Callable[[Checker], Checker]:
-    """File the checker of an exercise, whose answer has this `form`."""
+    """Register the checker of an exercise, whose answer has this `form`."""
 
-    def file(checker: Checker) -> Checker:
+    def register(checker: Checker) -> Checker:
         CHECKS[number] = form, checker
         return checker
 
-    return file
+    return register
 
 
 def near(value: SupportsFloat, target: float, tolerance: float) -> bool:

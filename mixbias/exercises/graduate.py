@@ -1,5 +1,7 @@
 """The exercises of notebooks 8 and 9."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 
 import numpy as np
@@ -7,7 +9,6 @@ from numpy.typing import ArrayLike
 
 import mixbias as mb
 from mixbias.arrays import Floats
-from mixbias.detect import PosteriorResult
 
 from .checking import Hints, exercise, near
 from .theory import equivalent
@@ -60,7 +61,7 @@ def one_failure(probability: float) -> Hints:
 
 
 @exercise("9.2", "a boolean for each person")
-def careful_flags(flags: ArrayLike, result: PosteriorResult) -> Hints:
+def careful_flags(flags: ArrayLike, result: mb.detect.PosteriorResult) -> Hints:
     chosen = np.asarray(flags)
     if chosen.dtype != bool or chosen.shape != result.flagged.shape:
         raise ValueError
@@ -71,7 +72,7 @@ def careful_flags(flags: ArrayLike, result: PosteriorResult) -> Hints:
 
 
 @exercise("9.3", "an array shaped like `answers`")
-def salvage(salvaged: ArrayLike, answers: Floats, result: PosteriorResult) -> Hints:
+def salvage(salvaged: ArrayLike, answers: Floats, result: mb.detect.PosteriorResult) -> Hints:
     table = np.asarray(salvaged, dtype=float)
     if table.shape != answers.shape:
         raise ValueError

@@ -1,17 +1,22 @@
 """The exercises of notebooks 6 and 7."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import permutations
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 import mixbias as mb
 from mixbias import detect
 
 from .checking import Hints, exercise, first_share, near
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @exercise("6.1", "a p-value and a row of four answers from 1 to 5, as (p, row)")
@@ -54,10 +59,10 @@ def codebook_of_words(codebook: dict[str, object], export: pd.DataFrame) -> Hint
     scale = survey.scales["grit"]
     if len(scale.items) != 2:
         yield "The scale has two items: list both columns in `items`."
-    keyed = pd.DataFrame(survey.keyed("grit"), columns=list(scale.items))
-    if scale.points != 3 or keyed.isna().to_numpy().sum() != 1:
+    keyed = survey.keyed("grit")
+    if scale.points != 3 or np.isnan(keyed).sum() != 1:
         yield "There are three options, and one word that means no answer."
-    if keyed.iloc[:2].sum(axis=1).tolist() != [6, 2] or keyed["persist"].iloc[2] != 2:
+    if keyed[:2].sum(axis=1).tolist() != [6, 2] or keyed[2, scale.items.index("persist")] != 2:
         yield (
             "The first person should score highest on both items, and the second lowest. Check "
             "the order of `levels`, and which item is in `reverse`."

@@ -1,20 +1,24 @@
 """The exercises of notebooks 1 to 5."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
-import sympy as sp
-from scipy import stats
 
 import mixbias as mb
 from mixbias import proofs, thesis
-from mixbias.proofs.claims.parsing import parse_claim
-from mixbias.proofs.deriving import Derivable
 
 from .checking import Hints, exercise, first_share, near, rounds_a_root
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import sympy as sp
+
+    from mixbias.proofs.deriving import Derivable
 
 WORDS = {"and", "or", "not", "abs", "sqrt"}
 
@@ -85,9 +89,11 @@ def early_case_five(contaminant: mb.Population) -> Hints:
 
 @exercise("3.1", "a SymPy expression in p")
 def opposed_populations(bias: sp.Expr) -> Hints:
+    from sympy import sympify
+
     curve = mb.spearman_bias(mb.Normal([0, 20], np.eye(2)), mb.Normal([20, 0], np.eye(2)))
     for share in np.linspace(0, 1, 11):
-        if not near(yours := float(sp.sympify(bias).subs("p", share)), curve(share), 1e-9):
+        if not near(yours := float(sympify(bias).subs("p", share)), curve(share), 1e-9):
             yield f"Your {yours:.2f} at p = {share:.1f} is wrong. Item 2 needs its own `below`."
 
 
@@ -102,6 +108,8 @@ def same_rho(contaminant: mb.Population) -> Hints:
 
 @exercise("3.3", "a correlation")
 def yes_sayers(rho: float) -> Hints:
+    from scipy import stats
+
     people = np.repeat([(0, 0), (0, 1), (1, 0), (1, 1), (1, 1)], [144, 36, 36, 9, 25], axis=0)
     if not near(rho, float(stats.spearmanr(*people.T).statistic), 0.0005):
         yield (
@@ -112,6 +120,8 @@ def yes_sayers(rho: float) -> Hints:
 
 def equivalent(condition: str, goal: str, *, given: str, names: str, statistic: Derivable) -> Hints:
     """Hints until `condition`, which may use only `names`, says the same as `goal`."""
+    from mixbias.proofs.claims.parsing import parse_claim
+
     allowed = names.split(", ")
     used = set(re.findall(r"(?<![\d.])\b[A-Za-z_]\w*", condition)) - WORDS
     if others := sorted(used - set(allowed)):
@@ -161,6 +171,8 @@ BOTS = dict(zip(thesis.AlphaSet._fields, (10, 2, 1, 0.4, 3, 2, 0), strict=True))
 
 @exercise("5.1", "a mean")
 def boundary(mean: float) -> Hints:
+    import pandas as pd
+
     sides = pd.DataFrame([BOTS | {"mean_v": float(mean) + step} for step in (-0.005, 0.005)])
     if (cases := list(mb.classify(sides)["case"])) != ["4", "3"]:
         yield (
@@ -181,6 +193,8 @@ def one_of_each(sets: pd.DataFrame) -> Hints:
 
 @exercise("5.3", "one Spearman set")
 def wide_case_five(parameters: pd.Series | pd.DataFrame | thesis.SpearmanSet) -> Hints:
+    import pandas as pd
+
     table = parameters if isinstance(parameters, pd.DataFrame) else pd.DataFrame([parameters])
     (row,) = mb.classify(table[list(thesis.SpearmanSet._fields)]).to_dict("records")
     if row["case"] != "5":

@@ -6,7 +6,7 @@ import numpy as np
 
 from mixbias.arrays import Floats
 from mixbias.explorer.view import View
-from mixbias.plots import shapes, style, traces
+from mixbias.plots import labels, shapes, style, traces
 
 Span = tuple[float, float]
 
@@ -63,7 +63,7 @@ def key(view: View) -> list[tuple[str, str, str]]:
 def _signed(title: str, label: str, trace: traces.Trace, span: Span) -> Chart:
     """A function of the contaminant's share, with its regions and crossings."""
     chart = Chart(title, "areas", "lines", "curve", "dots", "labels")
-    chart.axis("x", traces.SHARE_LABEL, (-0.01 * trace.end, 1.01 * trace.end), "percent")
+    chart.axis("x", labels.SHARE_LABEL, (-0.01 * trace.end, 1.01 * trace.end), "percent")
     chart.axis("y", label, span)
     chart.marks["curve"] = {"x": trace.shares, "y": trace.values}
     chart.line(np.array([0, trace.end]), np.zeros(2), style.MUTED, 1)
@@ -81,9 +81,9 @@ def _signed(title: str, label: str, trace: traces.Trace, span: Span) -> Chart:
 
 def _bias(view: View, up_to: float) -> Chart:
     trace = traces.bias_trace(view.curve, up_to)
-    before = traces.bias_trace(view.unrounded, up_to) if view.unrounded else traces.NOTHING
+    before = traces.bias_trace(view.unrounded, up_to) if view.unrounded else traces.EMPTY
     samples = traces.sample_marks(view.simulation) if view.simulation else np.empty((3, 0))
-    span = traces.bias_view(view.curve, trace.values, before.values, samples.ravel())
+    span = traces.bias_limits(view.curve, trace.values, before.values, samples.ravel())
     chart = _signed(f"Bias of {view.curve.statistic}", "Mixture minus valid", trace, span)
     for start, end in view.curve.undefined:
         chart.area(np.repeat([start, end], 2), np.array([*span, *span[::-1]]), style.MUTED, 0.15)
@@ -100,12 +100,12 @@ def _bias(view: View, up_to: float) -> Chart:
 
 
 def _polynomial(view: View) -> Chart:
-    trace, title = traces.NOTHING, "This bias has no sign polynomial"
+    trace, title = traces.EMPTY, "This bias has no sign polynomial"
     if source := traces.polynomial_source(view.curve, view.unrounded):
         trace = traces.polynomial_trace(source)
-        title = traces.polynomial_text(traces.coefficients_of(source))
+        title = labels.polynomial_text(traces.coefficients_of(source))
         title += ", before rounding" if source is view.unrounded else ""
-    return _signed(title, "Sign polynomial", trace, traces.view(trace.values))
+    return _signed(title, "Sign polynomial", trace, traces.limits(trace.values))
 
 
 def _profile(view: View) -> Chart:

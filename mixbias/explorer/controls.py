@@ -18,7 +18,7 @@ from mixbias.plots.explorer import PRESETS, preset
 
 USUAL_POINTS = 5
 MOST_ITEMS, MOST_POINTS = 50, 11  # On a slider. More can be typed.
-OWN = "own"
+OWN = "own"  # The preset that is shown once a control has been moved.
 
 
 def state_of(start: Scenario | str) -> dict[str, str]:
@@ -53,7 +53,7 @@ def _fields(form: Form, base: Scenario) -> dict[str, Any]:
     statistic = form.choice("statistic", "Statistic", base.statistic, _titled(STATISTICS), "radio")
     whole = statistic in WHOLE_SCALE
     form.group = "scale"
-    note = "" if whole else "Reads 1 and 2"
+    note = "" if whole else "Uses only 1 and 2"
     items = form.count("items", "Items", base.items, (2, MOST_ITEMS), LIMITS["items"], note=note)
     points = base.points or USUAL_POINTS
     points = form.count("points", "Scale points", points, (2, MOST_POINTS), LIMITS["scale points"])

@@ -15,7 +15,13 @@ HIGHEST_PORT = 65_535
 
 
 class Explorer:
-    """An explorer. As the value of a notebook's cell, it shows itself and opens no port."""
+    """An open explorer, from `explore`. As the value of a notebook's cell, it shows itself.
+
+    Attributes
+    ----------
+    url : str
+        The address for a browser's tab. In a notebook, no port is open until this is asked for.
+    """
 
     def __init__(self, start: Scenario | str, port: int) -> None:
         self._start, self._port = state_of(start), port
@@ -53,9 +59,8 @@ class Explorer:
             return None
         from mixbias.explorer.widget import Widget
 
-        data, metadata = Widget(page(self._start, "to-notebook.js"))._repr_mimebundle_(
-            **options
-        ) or ({}, {})
+        widget = Widget(page(self._start, "to-notebook.js"))
+        data, metadata = widget._repr_mimebundle_(**options) or ({}, {})
         return data | {"text/plain": repr(self)}, metadata
 
 
@@ -73,7 +78,10 @@ def explore(scenario: Scenario | str = "uniform", *, port: int = 0) -> Explorer:
     Returns
     -------
     Explorer
+        With the page's `url`, and `wait` and `stop` for its server.
 
+    Examples
+    --------
     >>> explorer = explore("alpha-4")
     >>> explorer
     The explorer is at http://127.0.0.1:.../

@@ -13,10 +13,20 @@ TABS = {"explore": explore.show, "classify": classify.show, "verify": verify.sho
 
 
 def show(state: Mapping[str, str]) -> dict[str, Any]:
-    """What the page shows in `state`, which is the keys and values of its address.
+    """Work out what the explorer's page shows. The same state always gives the same result.
 
-    The same state always gives the same result. Bad input gives an "error" to show in its place.
+    Parameters
+    ----------
+    state : dict of str
+        The keys and values of the page's address, such as "preset", "items" and "tab".
 
+    Returns
+    -------
+    dict
+        The tab's controls, sentences and charts. Bad input gives an "error" in their place.
+
+    Examples
+    --------
     >>> show({"preset": "alpha-5", "items": "31"})["heading"]
     'Deflates, then inflates (case 5)'
     >>> show({"tab": "classify", "table": "a,b\\n1,x"})["error"]

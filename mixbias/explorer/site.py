@@ -44,6 +44,7 @@ def export(
     Parameters
     ----------
     folder : path
+        Where to write. It is made if it is not there.
     scenario : Scenario or str
         Where the page starts, or the name of a preset.
     runtime : path, optional

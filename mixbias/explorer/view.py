@@ -11,7 +11,7 @@ from mixbias import plots
 from mixbias.bias import BiasCurve, Simulation, simulate
 from mixbias.bias.scenario import Scenario
 from mixbias.explorer.script import script
-from mixbias.plots import traces
+from mixbias.plots import labels
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -39,7 +39,7 @@ class View:
         """A sentence if rounding changes the signs of the bias, and otherwise nothing."""
         if self.unrounded is None or self.unrounded.pattern == self.curve.pattern:
             return ""
-        return f"Before rounding: {traces.verdict(self.unrounded).lower()}."
+        return f"Before rounding: {labels.heading(self.unrounded).lower()}."
 
     def python(self, n: int | None = None, *, seed: int = 0, up_to: float = 1) -> str:
         """The code that reproduces this, after `simulated` if `n` is given."""

@@ -1,4 +1,4 @@
-"""Matplotlib figures in one colour-blind-safe style. Each function takes axes and returns them."""
+"""Matplotlib figures in one colour-blind-safe style."""
 
 import lazy_loader
 

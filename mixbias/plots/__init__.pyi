@@ -1,7 +1,5 @@
 from . import style as style
-from .audit import attention as attention
 from .audit import corrections as corrections
-from .audit import probabilities as probabilities
 from .clouds import permutation_cloud as permutation_cloud
 from .curves import bias_curve as bias_curve
 from .curves import sign_polynomial as sign_polynomial
@@ -10,3 +8,5 @@ from .maps import share_map as share_map
 from .mixtures import mixture as mixture
 from .panels import gallery as gallery
 from .panels import overview as overview
+from .posterior import attention as attention
+from .posterior import probabilities as probabilities

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mixbias.detect import PermutationCloud
 from mixbias.errors import InputError
 from mixbias.plots import style
+from mixbias.plots.checks import check_kind
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from mixbias.detect import PermutationCloud
 
 FEATURE_LABELS = {
     "mahalanobis": "Mahalanobis distance from the others",
@@ -24,9 +24,27 @@ FEATURE_LABELS = {
 def permutation_cloud(cloud: PermutationCloud, *, ax: Axes | None = None) -> Axes:
     """Draw a respondent's two features, those of their shuffled answers, and the ideal point.
 
-    An honest respondent stands outside the cloud, towards the ideal. A random one is just
-    another point in it. The shuffles that count towards the p-value are the dark ones.
+    An honest respondent tends to stand outside the cloud, towards the ideal. A random one is just
+    another point in it. The p-value is the share of all points, the respondent's own included, that
+    are at least as near the ideal.
+
+    Parameters
+    ----------
+    cloud : PermutationCloud
+        From `mixbias.detect.permutation_cloud`, with two features.
+    ax : Axes, optional
+        Where to draw. By default, in a new pyplot figure.
+
+    Returns
+    -------
+    Axes
+
+    References
+    ----------
+    Ilagan, M. J., & Falk, C. F. Unsupervised detection of random responding for Likert-type
+    inventories with varying numbers of response categories.
     """
+    check_kind(cloud, PermutationCloud, "the result of `detect.permutation_cloud`")
     if len(cloud.names) != 2:
         raise InputError(f"A cloud is drawn from two features, not {len(cloud.names)}.")
     xlabel, ylabel = (FEATURE_LABELS.get(name, name) for name in cloud.names)

@@ -9,7 +9,8 @@ import numpy as np
 
 from mixbias.bias import BiasCurve, Simulation
 from mixbias.errors import check_share
-from mixbias.plots import style, traces
+from mixbias.plots import labels, style, traces
+from mixbias.plots.checks import check_kind
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,18 +24,31 @@ def bias_curve(
     up_to: float = 1,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the bias against the contaminant's share, with its regions and crossings.
+    """Draw the bias, T(mixture) - T(valid), against the contaminant's share p.
 
-    A `Simulation` adds its mean biases as points and the band that holds single samples,
-    except at shares where more samples are undefined than the band leaves out.
-    `unrounded` adds the curve of the same populations before rounding. `polynomial` adds the
-    sign polynomial, rescaled to the bias because only its sign has meaning. `up_to` is the
-    largest share shown.
+    Parameters
+    ----------
+    curve : BiasCurve or Simulation
+        A simulation adds its mean biases as points, and the band that holds single samples. Both
+        are left out at a share where more samples are undefined than the band leaves out.
+    unrounded : BiasCurve, optional
+        The curve of the same populations before rounding, to draw as a dashed line.
+    polynomial : bool
+        Whether to add the sign polynomial. It is rescaled, since only its sign has meaning.
+    up_to : float
+        The largest share shown.
+    ax : Axes, optional
+        Where to draw. By default, in a new pyplot figure.
+
+    Returns
+    -------
+    Axes
     """
+    check_kind(curve, BiasCurve | Simulation, "a bias curve or a simulation")
     if up_to != 1:
         check_share(up_to, "up_to")
     exact = curve.curve if isinstance(curve, Simulation) else curve
-    ax = style.axes(ax, xlabel=traces.SHARE_LABEL, ylabel=f"Bias of {exact.statistic}")
+    ax = style.axes(ax, xlabel=labels.SHARE_LABEL, ylabel=f"Bias of {exact.statistic}")
     trace = traces.bias_trace(exact, up_to)
     method = "Exact" if exact.exact else "Numerical"
     _draw(ax, trace, label=method if unrounded is None else f"{method}, after rounding")
@@ -50,21 +64,36 @@ def bias_curve(
         ax.plot(signs.shares, rescaled, "-.", color=style.POLYNOMIAL, label="f(p), rescaled")
     if isinstance(curve, Simulation):
         _draw_simulation(ax, curve, up_to)
-    ax.set_ylim(traces.bias_view(exact, ax.dataLim.intervaly))
+    ax.set_ylim(traces.bias_limits(exact, ax.dataLim.intervaly))
     style.legend(ax)
     return ax
 
 
 def sign_polynomial(source: BiasCurve | Sequence[float], *, ax: Axes | None = None) -> Axes:
-    """Draw the polynomial f(p) that has the sign of the bias.
+    """Draw the polynomial f(p) that has the sign of the bias, though not its size.
 
-    `source` is a curve, alpha's coefficients (a, b) or Spearman's (a, b, c).
+    Parameters
+    ----------
+    source : BiasCurve, (a, b) or (a, b, c)
+        A curve with `coefficients`, or those of alpha's a p^2 + b p or of Spearman's
+        a p^3 + b p^2 + c p.
+    ax : Axes, optional
+        Where to draw. By default, in a new pyplot figure.
+
+    Returns
+    -------
+    Axes
+
+    References
+    ----------
+    Camper, T. R. (2019). Essays on mixture models, Figures 2.1 and 3.1.
     """
+    check_kind(source, BiasCurve | list | tuple | np.ndarray, "a bias curve or its coefficients")
     trace = traces.polynomial_trace(source)
-    title = traces.polynomial_text(traces.coefficients_of(source))
-    ax = style.axes(ax, xlabel=traces.SHARE_LABEL, ylabel="Sign polynomial f(p)", title=title)
+    title = labels.polynomial_text(traces.coefficients_of(source))
+    ax = style.axes(ax, xlabel=labels.SHARE_LABEL, ylabel="Sign polynomial f(p)", title=title)
     _draw(ax, trace)
-    ax.set_ylim(traces.view(ax.dataLim.intervaly))
+    ax.set_ylim(traces.limits(ax.dataLim.intervaly))
     style.legend(ax)
     return ax
 
@@ -100,5 +129,5 @@ def _draw_simulation(ax: Axes, simulation: Simulation, up_to: float) -> None:
     band = f"{simulation.level * 100:g}% of samples of {simulation.n:,}"
     if simulation.biases.shape[1] > 1:
         ax.fill_between(shares, low, high, color=colour, alpha=0.18, linewidth=0, label=band)
-    label = "; ".join(filter(None, ["Simulated", traces.undefined_samples(simulation)]))
+    label = "; ".join(filter(None, ["Simulated", labels.undefined_samples(simulation)]))
     ax.plot(shares, mean, "o", color=colour, markersize=3.5, label=label)

@@ -8,17 +8,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.patches import Patch
-from matplotlib.ticker import PercentFormatter
 from scipy.ndimage import distance_transform_edt
 
 from mixbias.arrays import Bools, Floats
+from mixbias.bias import CaseMap, ShareMap
 from mixbias.bias.curve import REALISTIC
-from mixbias.plots import style, traces
+from mixbias.plots import labels, style
+from mixbias.plots.checks import check_kind
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from mixbias.bias import CaseMap, ShareMap
 
 HUES = {
     "+": style.INFLATING,
@@ -37,7 +36,20 @@ ROOM_FOR_A_NAME = 0.02
 
 
 def case_map(cases: CaseMap, *, ax: Axes | None = None) -> Axes:
-    """Draw the result of `mixbias.case_map`: a hue for each pattern, a tint for each subcase."""
+    """Draw the cases over two parameters, with a hue for each pattern and a tint for each subcase.
+
+    Parameters
+    ----------
+    cases : CaseMap
+        From `mixbias.case_map`.
+    ax : Axes, optional
+        Where to draw. By default, in a new pyplot figure.
+
+    Returns
+    -------
+    Axes
+    """
+    check_kind(cases, CaseMap, "the result of `mixbias.case_map`")
     ax = style.axes(ax, xlabel=cases.x_name, ylabel=cases.y_name, size=(7.6, 4.4))
     ax.grid(visible=False)
     across, up = np.argsort(cases.x), np.argsort(cases.y)
@@ -46,7 +58,7 @@ def case_map(cases: CaseMap, *, ax: Axes | None = None) -> Axes:
     colours = np.ones((*names.shape, 3))
     entries = []
     for pattern, hue in HUES.items():
-        meaning = traces.course(pattern) or "Impossible covariance"
+        meaning = labels.pattern_text(pattern) or "Impossible or undefined"
         for case in np.unique(names[patterns == pattern]):
             region = (patterns == pattern) & (names == case)
             tint = TINTS.get(case[-1:], 0.15)
@@ -68,10 +80,25 @@ def share_map(
     names: tuple[str, str] = ("the first contaminant", "the second contaminant"),
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the result of `mixbias.share_map`: the bias in colour, and each wedge's case.
+    """Draw the bias over the shares of two contaminants.
 
-    The solid line is where the bias changes sign. Dotted rays part the blends whose cases differ.
+    The solid line is where the bias changes sign. Along a ray from the origin the two contaminants
+    keep their ratio, so each ray has a case or pattern. Dotted rays show where that changes.
+
+    Parameters
+    ----------
+    found : ShareMap
+        From `mixbias.share_map`.
+    names : (str, str)
+        What to call the contaminants on the horizontal and the vertical axis.
+    ax : Axes, optional
+        Where to draw. By default, in a new pyplot figure.
+
+    Returns
+    -------
+    Axes
     """
+    check_kind(found, ShareMap, "the result of `mixbias.share_map`")
     ax = style.axes(ax, xlabel=f"Share of {names[0]}", ylabel=f"Share of {names[1]}", size=(6.4, 5))
     ax.grid(visible=False)
     totals, blends = np.linspace(0, 1, 101), found.blends
@@ -84,11 +111,14 @@ def share_map(
     mesh = ax.pcolormesh(*corners, bias, cmap=colours, vmin=-reach, vmax=reach, rasterized=True)
     ax.figure.colorbar(mesh, ax=ax, extend="both", label=f"Bias of {found.curves[0].statistic}")
     for at in range(max(len(curve.roots) for curve in found.curves)):
-        roots = np.array([(*curve.roots, *[np.nan] * (at + 1))[at] for curve in found.curves])
+        roots = np.array([it.roots[at] if at < len(it.roots) else np.nan for it in found.curves])
         ax.plot(roots * (1 - blends), roots * blends, color=style.INK, linewidth=1.5)
-    labels = [f"case {it.case}" if it.case else it.pattern for it in found.curves]
+    wedges = [
+        f"case {it.case}" if it.case else labels.pattern_text(it.pattern).replace(", ", ",\n")
+        for it in found.curves
+    ]
     start = 0
-    for label, same in groupby(labels):
+    for label, same in groupby(wedges):
         end = start + len(list(same))
         low, high = edges[start], edges[end]
         if start:
@@ -99,9 +129,9 @@ def share_map(
         )
         start = end
     ax.plot([0, 1], [1, 0], color=style.MUTED, linewidth=0.8)
-    ax.set(xlim=(0, 1.12), ylim=(0, 1.06), aspect="equal")
+    ax.set(xlim=(0, 1.19), ylim=(0, 1.06))
     style.share_axis(ax)
-    ax.yaxis.set_major_formatter(PercentFormatter(xmax=1))
+    ax.yaxis.set_major_formatter(style.percent)
     return ax
 
 

@@ -17,8 +17,8 @@ from mixbias.populations.population import check_population
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# More than these would make a PDF or SVG file slow to open.
-MOST_VECTOR_DOTS = 5000
+# Lines that join more items' means than this would hide the means.
+MOST_JOINED = 50
 
 
 def mixture(
@@ -31,9 +31,25 @@ def mixture(
 ) -> Axes:
     """Draw two populations: two items against each other, or every item's mean and spread.
 
-    Two items, or the two positions in `items`, give circles whose areas are the chances of each
-    pair of answers, or the ellipses that hold 50% and 95% of a normal population. `share` adds
-    the moments of the pooled sample in which the contaminant has that share.
+    Two items give circles whose areas are the probabilities of each pair of answers, or the
+    ellipses that hold 50% and 95% of a normal population. A density, or more than 1,000 distinct
+    pairs, is gathered into the cells of a grid.
+
+    Parameters
+    ----------
+    valid, contaminant : Population
+        On the same items.
+    items : (int, int), optional
+        The positions of two items, counting from 0. By default every item is drawn.
+    share : float, optional
+        Adds the mixture with this share of the contaminant: its item means, or the 95% ellipse of
+        a normal population with its moments.
+    ax : Axes, optional
+        Where to draw. By default, in a new pyplot figure.
+
+    Returns
+    -------
+    Axes
     """
     check_population(valid, "valid")
     check_population(contaminant, "contaminant")
@@ -44,7 +60,8 @@ def mixture(
     if items is None and valid.items != 2:
         ax = item_profile(valid, contaminant, ax=ax)
         if share is not None:
-            ax.plot(range(1, pooled.items + 1), pooled.mean, "--", color=style.INK, label=label)
+            line = "--" if pooled.items <= MOST_JOINED else "_"
+            ax.plot(range(1, pooled.items + 1), pooled.mean, line, color=style.INK, label=label)
     else:
         first, second = items or (0, 1)
         ax = style.axes(ax, xlabel=f"Item {first + 1}", ylabel=f"Item {second + 1}")
@@ -53,7 +70,7 @@ def mixture(
         _draw_pairs(ax, pairs, outlines)
         for outline in outlines:
             ax.plot(*outline.T, "--", color=style.INK, linewidth=1.2, label=label)
-    _legend_above(ax)
+    style.legend_above(ax)
     return ax
 
 
@@ -64,11 +81,11 @@ def item_profile(valid: Population, contaminant: Population, *, ax: Axes | None 
         name, colour = shapes.ROLES[role]
         places, mean, sd = shapes.profile(population, role)
         ax.vlines(places, mean - sd, mean + sd, color=colour, alpha=0.5, linewidth=2)
-        marker = style.MARKERS[role]
-        ax.plot(places, mean, marker=marker, markersize=4, color=colour, linewidth=1, label=name)
+        line = style.MARKERS[role] + ("-" if valid.items <= MOST_JOINED else "")
+        ax.plot(places, mean, line, markersize=4, color=colour, linewidth=1, label=name)
     ax.set_xlim(0.4, valid.items + 0.6)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    _legend_above(ax)
+    style.legend_above(ax)
     return ax
 
 
@@ -80,8 +97,7 @@ def _draw_pairs(ax: Axes, pairs: list[Population], outlines: list[Floats]) -> No
         name, colour = shapes.ROLES[role]
         face = to_rgba(colour, shapes.FILLS[role])
         x, y = shape.points.T
-        dots = ax.scatter(x, y, s=size**2, color=face, ec=colour, lw=(size / 4).clip(0, 1.5))
-        dots.set_rasterized(len(x) > MOST_VECTOR_DOTS)
+        ax.scatter(x, y, s=size**2, color=face, ec=colour, lw=(size / 4).clip(0, 1.5))
         for outline in shape.ellipses:
             ax.fill(*outline.T, facecolor=to_rgba(colour, 0.18), edgecolor=colour)
         ax.add_line(Line2D([], [], ls="", marker="o", mec=colour, mfc=face, label=name))
@@ -89,8 +105,3 @@ def _draw_pairs(ax: Axes, pairs: list[Population], outlines: list[Floats]) -> No
     if not any(shape.ellipses or (shape.points % 1).any() for shape in found):
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-
-
-def _legend_above(ax: Axes) -> None:
-    """The marks fill these axes, which leaves no corner for a legend."""
-    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, fontsize="small", frameon=False)

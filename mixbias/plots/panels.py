@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 from mixbias.bias import BiasCurve, Simulation
 from mixbias.errors import InputError, checked_count
 from mixbias.plots import style
+from mixbias.plots.checks import check_kind
 from mixbias.plots.curves import bias_curve, sign_polynomial
+from mixbias.plots.labels import heading
 from mixbias.plots.mixtures import item_profile, mixture
-from mixbias.plots.traces import polynomial_source, verdict
+from mixbias.plots.traces import polynomial_source
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -26,10 +28,25 @@ def gallery(
     columns: int | None = None,
     figure: Figure | None = None,
 ) -> dict[str, Axes]:
-    """Call `draw(case, ax=ax)` for each case, in a grid with one legend. Keys become titles.
+    """Draw a panel for each of several cases, in a grid with one legend.
 
-    Returns the axes by title. They fill `figure`, which is resized, or a new pyplot figure.
+    Parameters
+    ----------
+    cases : dict
+        What to draw, by the panel's title.
+    draw : function
+        Called as `draw(case, ax=ax)` for each. By default `bias_curve`.
+    columns : int, optional
+        By default at most four, in a grid that is about square.
+    figure : Figure, optional
+        Where to draw. It is resized. By default, a new pyplot figure.
+
+    Returns
+    -------
+    dict of Axes
+        By title.
     """
+    check_kind(cases, Mapping, "a dictionary of cases by their titles")
     if not cases:
         raise InputError("A gallery needs at least one case.")
     if columns is None:
@@ -69,9 +86,19 @@ def overview(
 ) -> dict[str, Axes]:
     """Draw the explorer's figure: the bias, its sign polynomial, and the two populations.
 
-    Returns the axes "bias", "profile", "pair" and, if either curve has one, "polynomial". The
-    bias is shown for shares `up_to`.
+    Parameters
+    ----------
+    curve, unrounded, up_to
+        As for `bias_curve`.
+    figure : Figure, optional
+        Where to draw. It is resized. By default, a new pyplot figure.
+
+    Returns
+    -------
+    dict of Axes
+        "bias", "profile", "pair" and, if either curve has one, "polynomial".
     """
+    check_kind(curve, BiasCurve | Simulation, "a bias curve or a simulation")
     exact = curve.curve if isinstance(curve, Simulation) else curve
     source = polynomial_source(exact, unrounded)
     corner = "bias" if source is None else "polynomial"
@@ -79,7 +106,7 @@ def overview(
         [["bias", corner], ["profile", "pair"]], width_ratios=(3, 2), height_ratios=(6, 5)
     )
     bias_curve(curve, unrounded=unrounded, up_to=up_to, ax=mosaic["bias"])
-    style.axes(mosaic["bias"], title=verdict(exact))
+    style.axes(mosaic["bias"], title=heading(exact))
     if source is not None:
         sign_polynomial(source, ax=mosaic["polynomial"])
         if source is unrounded:

@@ -44,7 +44,7 @@ def performance(lines: Mapping[str, DataFrame], title: str) -> Figure:
                 shown = cells[cells["rows"] == size]
                 ax.plot(shown["share"], shown[measure], marker=marker, markersize=5, label=label)
             style.share_axis(ax)
-            ax.yaxis.set_major_formatter(lambda share, _: f"{round(100 * share, 6):g}%")
+            ax.yaxis.set_major_formatter(style.percent)
         panels[0].axhline(0.95, color=style.MUTED, linestyle="--", linewidth=1)
     figure.suptitle(title, fontweight="bold")
     grid[-1, 1].set_xlabel("Share of random responders")

@@ -32,7 +32,21 @@ def axes(
     title: str | None = None,
     size: tuple[float, float] = SIZE,
 ) -> Axes:
-    """Style and label `ax`, or the axes of a new pyplot figure of `size` inches."""
+    """Give axes the look of the library's figures, for a plot of your own.
+
+    Parameters
+    ----------
+    ax : Axes, optional
+        By default, those of a new pyplot figure.
+    xlabel, ylabel, title : str, optional
+        Plain text, in which a dollar sign is not mathematics.
+    size : (float, float)
+        A new figure's width and height, in inches.
+
+    Returns
+    -------
+    Axes
+    """
     if ax is None:
         from matplotlib import pyplot
 
@@ -62,8 +76,20 @@ def legend(ax: Axes, *, loc: Literal["best", "lower left"] = "best") -> None:
             text.set_parse_math(False)
 
 
+def legend_above(ax: Axes) -> None:
+    """Add the legend in a row above the axes, for marks that leave no corner free."""
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, fontsize="small", frameon=False)
+
+
+def percent(share: float, _: object = None) -> str:
+    """A share as a tick's label, with no needless zeros.
+
+    >>> percent(0.05), percent(0.975)
+    ('5%', '97.5%')
+    """
+    return f"{round(100 * share, 6):zg}%"
+
+
 def share_axis(ax: Axes) -> None:
     """Read the horizontal axis, which holds shares from 0 to 1, as percentages."""
-    from matplotlib.ticker import PercentFormatter
-
-    ax.xaxis.set_major_formatter(PercentFormatter(xmax=1))
+    ax.xaxis.set_major_formatter(percent)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -15,6 +14,7 @@ from mixbias.bias.cases import classify_cubic, classify_quadratic
 from mixbias.bias.numerical import GRID
 from mixbias.errors import InputError
 from mixbias.plots import style
+from mixbias.plots.labels import share_text
 
 if TYPE_CHECKING:
     from mixbias.bias import BiasCurve, Simulation
@@ -24,8 +24,6 @@ SHARES = (1 - np.cos(np.linspace(0, np.pi, 301))) / 2
 # No correlation falls further. Alpha has no floor, and following it would flatten the rest.
 LOWEST_BIAS = -2.0
 REGIONS = {"+": ("Inflated", style.INFLATING), "-": ("Deflated", style.DEFLATING)}
-RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-SHARE_LABEL = "Contaminant's share, p"
 
 
 class Crossing(NamedTuple):
@@ -68,11 +66,13 @@ class Trace:
         for place, (root, sign) in enumerate(roots):
             crowded = len(roots) > 1 and 0.15 < root / self.end < 0.85
             right = place > 0 if crowded else root < self.end / 2
-            found.append(Crossing(root, share_text(root), right, (sign == "+") == right))
+            # The label goes where the curve is not: a falling curve is below zero on the right.
+            above = right if sign == "+" else not right
+            found.append(Crossing(root, share_text(root), right, above))
         return found
 
 
-NOTHING = Trace(np.empty(0), np.empty(0), "0", ())
+EMPTY = Trace(np.empty(0), np.empty(0), "0", ())
 
 
 def bias_trace(curve: BiasCurve, up_to: float = 1) -> Trace:
@@ -83,9 +83,10 @@ def bias_trace(curve: BiasCurve, up_to: float = 1) -> Trace:
     # Rounding noise would otherwise be magnified to fill the axes.
     values = np.zeros_like(shares) if curve.pattern == "0" else np.asarray(curve(shares))
     for start, end in curve.undefined:
-        values[(start <= shares) & (shares <= end)] = np.nan  # Lifts the pen.
-    last = None if up_to < 1 or curve.defined_at_one else -1
-    return Trace(shares[:last], values[:last], curve.pattern, curve.edges, up_to)
+        values[(start <= shares) & (shares <= end)] = np.nan  # Breaks the line.
+    if up_to == 1 and not curve.defined_at_one:
+        shares, values = shares[:-1], values[:-1]
+    return Trace(shares, values, curve.pattern, curve.edges, up_to)
 
 
 def sample_marks(simulation: Simulation) -> Floats:
@@ -95,13 +96,6 @@ def sample_marks(simulation: Simulation) -> Floats:
     """
     enough = np.isfinite(simulation.biases).mean(axis=1) >= simulation.level
     return np.where(enough, [simulation.mean, simulation.low, simulation.high], np.nan)
-
-
-def undefined_samples(simulation: Simulation) -> str:
-    """How many samples have no statistic, in a few words, or nothing if all have it."""
-    share = simulation.undefined / simulation.biases.size
-    words = "all" if share == 1 else share_text(share)
-    return f"undefined in {words} of the samples" if share else ""
 
 
 def polynomial_trace(source: BiasCurve | Sequence[float]) -> Trace:
@@ -136,19 +130,7 @@ def coefficients_of(source: BiasCurve | Sequence[float]) -> list[float]:
     return [float(each) for each in source.coefficients]
 
 
-def polynomial_text(coefficients: Sequence[float]) -> str:
-    """The polynomial as one would write it.
-
-    >>> polynomial_text([-4, 0, 1.23456]), polynomial_text([1, -1])
-    ('f(p) = -4p³ + 1.23p', 'f(p) = p² - p')
-    """
-    powers = [f"p{n}".translate(RAISED) for n in range(len(coefficients), 1, -1)] + ["p"]
-    terms = [f"{each:.3g}{power}" for each, power in zip(coefficients, powers, strict=True) if each]
-    text = " + ".join(re.sub(r"^(-?)1p", r"\1p", term) for term in terms)
-    return "f(p) = " + (text.replace("+ -", "- ") or "0")
-
-
-def view(*values: Floats, floor: float = -np.inf) -> tuple[float, float]:
+def limits(*values: Floats, floor: float = -np.inf) -> tuple[float, float]:
     """Vertical limits that hold zero and every finite value above `floor`, with a margin."""
     shown = np.concatenate([[0], *values])
     shown = shown[np.isfinite(shown)]
@@ -157,36 +139,12 @@ def view(*values: Floats, floor: float = -np.inf) -> tuple[float, float]:
     return float(low - margin), float(high + margin)
 
 
-def bias_view(curve: BiasCurve, *values: Floats) -> tuple[float, float]:
-    """`view` for a bias. Where there is none, sampling noise is not magnified to look like one."""
+def bias_limits(curve: BiasCurve, *values: Floats) -> tuple[float, float]:
+    """`limits` for a bias. If there is none, sampling noise is not magnified to look like one."""
     least = np.array([-0.05, 0.05] if curve.pattern == "0" else [])
-    return view(least, *values, floor=lowest_bias(curve))
+    return limits(least, *values, floor=lowest_bias(curve))
 
 
 def lowest_bias(curve: BiasCurve) -> float:
     """Where to stop following a statistic that has a ceiling but no floor, as alpha does."""
     return LOWEST_BIAS if np.isfinite(curve.statistic.highest) else -np.inf
-
-
-def course(pattern: str) -> str:
-    """A pattern of signs in words.
-
-    >>> course("-+-")
-    'Deflates, then inflates, then deflates'
-    """
-    verbs = {"+": "inflates", "-": "deflates", "0": "no bias", "?": "undefined"}
-    return ", then ".join(verbs[sign] for sign in pattern).capitalize()
-
-
-def verdict(curve: BiasCurve) -> str:
-    """A curve's course, with its case if it has one."""
-    return course(curve.pattern) + (f" (case {curve.case})" if curve.case else "")
-
-
-def share_text(share: float) -> str:
-    """A share as a percentage, which never rounds to an end that it does not reach.
-
-    >>> share_text(0.25), share_text(0.9996), share_text(0.00012)
-    ('25%', '>99%', '<1%')
-    """
-    return "<1%" if share < 0.01 else ">99%" if share > 0.99 else f"{share:.0%}"

@@ -160,3 +160,13 @@ def test_a_theorems_formulas_are_all_typeset():
         assert "<math" in html
         assert "$" not in html
         assert "\\" not in html
+
+
+def test_sets_in_no_named_case_are_counted_and_left_blank():
+    shown = show({"tab": "classify", "table": "a,b,c\n0,1,1\n1,1,1"})
+    assert shown["sentence"] == "2 sets: 1 in case 1a, 1 in no named case."
+    assert "None" not in shown["csv"]
+
+
+def test_a_table_of_one_stray_quote_is_refused():
+    assert "column" in show({"tab": "classify", "table": '"'})["error"]

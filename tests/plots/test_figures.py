@@ -1,8 +1,9 @@
 import subprocess
 import sys
-from io import BytesIO
+from io import BytesIO, StringIO
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
@@ -129,7 +130,7 @@ def test_a_density_is_drawn_where_its_mass_is():
         lambda x, y: margin.cdf(x) * stats.norm.cdf(y), [margin.pdf, stats.norm.pdf]
     )
     shape = shapes.pair_shape(given)
-    np.testing.assert_allclose(shape.chances @ shape.points, [3, 0], atol=0.01)
+    np.testing.assert_allclose(shape.probabilities @ shape.points, [3, 0], atol=0.01)
 
 
 @pytest.mark.parametrize(
@@ -163,7 +164,7 @@ def test_case_map_marks_impossible_covariances(ax):
     values = np.linspace(-1, 2, 10)
     cases = bias.case_map(thesis.TABLE_2_1["4"], x=("cov_v", values), y=("cov_c", values))
     legend = plots.case_map(cases, ax=ax).get_legend()
-    assert "Impossible covariance" in [text.get_text() for text in legend.get_texts()]
+    assert "Impossible or undefined" in [text.get_text() for text in legend.get_texts()]
 
 
 def test_the_cloud_marks_exactly_the_shuffles_that_count(ax):
@@ -222,3 +223,34 @@ def test_no_line_crosses_a_pole():
     (line,) = (each for each in ax.lines if each.get_label() == "Exact")
     assert set(line.get_xdata()[np.isnan(line.get_ydata())].round(12)) == {0.25}
     assert "Undefined" in ax.get_legend_handles_labels()[1]
+
+
+@pytest.mark.parametrize("decimals", [0, 8])
+def test_a_large_sample_is_gathered_into_cells_that_keep_its_mean(decimals):
+    rows = np.random.default_rng(0).normal([40, 60], 15, (20_000, 2)).round(decimals)
+    shape = shapes.pair_shape(Empirical(rows))
+    assert len(shape.points) < 1000 and shape.probabilities.sum() == pytest.approx(1)
+    np.testing.assert_allclose(shape.probabilities @ shape.points, rows.mean(axis=0), atol=0.05)
+
+
+def test_corrections_reads_a_saved_table_and_names_statistics_that_differ(ax):
+    saved = StringIO(
+        "statistic,scale,other,observed,corrected,corrected_low,corrected_high\n"
+        "alpha,worry,,0.7,0.6,0.5,0.7\n"
+        "pearson,worry,fatigue,0.4,,,\n"
+    )
+    plots.corrections(pd.read_csv(saved), ax=ax)
+    names = [text.get_text() for text in ax.texts]
+    assert names == ["Cronbach's alpha: worry", "Pearson's r: worry with fatigue"]
+
+
+@pytest.mark.parametrize("draw", [plots.probabilities, plots.attention])
+def test_a_figure_says_when_the_sample_cannot_tell(draw, ax):
+    result = detect.posterior(Uniform(5, items=4).sample(30, rng=0), 5, rng=0)
+    assert "cannot tell" in draw(result, ax=ax).get_title("left")
+
+
+@pytest.mark.parametrize("name", sorted(set(plots.__all__) - {"style", "mixture"}))
+def test_a_figure_of_the_wrong_thing_says_what_it_draws(name):
+    with pytest.raises(InputError, match=r"This figure draws .*, but it was given Normal"):
+        getattr(plots, name)(CASE_4.valid)

@@ -76,6 +76,7 @@ const TABS = {
   async explore(reply) {
     shown = reply
     $("working").textContent = reply.working ?? ""
+    if (!$("sentence").textContent) $("heading").textContent = ""  // No longer "Starting…".
     if (reply.error) return
     for (const id of ["heading", "sentence", "warning", "code"]) $(id).textContent = reply[id]
     $("key").replaceChildren(...reply.key.map(([sign, colour, name]) =>

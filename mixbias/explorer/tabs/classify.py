@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Mapping
 from io import StringIO
 from itertools import islice
+from math import isnan
 from typing import Any
 
 from mixbias.bias import kinds, tables
@@ -34,21 +35,25 @@ def show(state: Mapping[str, str]) -> dict[str, Any]:
     cells = {name: [row[at] for row in rows] for name, at in places.items()}
     found = tables.classify_columns(_numerals(cells))
     results = list(zip(*(column.tolist() for column in found.values()), strict=True))
-    labels = [at for at in range(len(header)) if at not in places.values()][:1]
-    counts = ", ".join(
-        f"{n:,} in case {case}" for case, n in sorted(Counter(found["case"]).items())
-    )
     cut = f" The first {ROWS_SHOWN} are shown." if len(rows) > ROWS_SHOWN else ""
-    glance = [
-        [*([row[at] for at in labels] or [str(number)]), *(_text(x, ".4g") for x in result)]
-        for number, row, result in zip(range(1, ROWS_SHOWN + 1), rows, results, strict=False)
-    ]
+    # The page names each set by the first column that is no parameter, or else by its number.
+    label = next((at for at in range(len(header)) if at not in places.values()), None)
+    shown = [["set" if label is None else header[label], *found]]
+    for at, result in enumerate(results[:ROWS_SHOWN]):
+        name = str(at + 1) if label is None else rows[at][label]
+        shown.append([name, *(_text(value, ".4g") for value in result)])
     whole = [[*row, *map(_text, result)] for row, result in zip(rows, results, strict=True)]
     return {
-        "sentence": f"{len(rows):,} set{'s' * (len(rows) != 1)}: {counts}.{cut}",
-        "rows": [[*([header[at] for at in labels] or ["set"]), *found], *glance],
+        "sentence": _counted(found["case"].tolist()) + cut,
+        "rows": shown,
         "csv": _written([[*tables.kept_headers(header, found), *found], *whole]),
     }
+
+
+def _counted(cases: list[str | None]) -> str:
+    counts = Counter(f"case {case}" if case else "no named case" for case in cases)
+    parts = ", ".join(f"{count:,} in {where}" for where, count in sorted(counts.items()))
+    return f"{len(cases):,} {'set' if len(cases) == 1 else 'sets'}: {parts}."
 
 
 def _read(text: str) -> Rows:
@@ -64,11 +69,13 @@ def _read(text: str) -> Rows:
         return list(islice((row for row in reader if "".join(row).strip()), most))
 
     try:
-        *_, separator, start = max(
+        # Of equally good lines, the earliest wins.
+        scored = (
             (sum(kinds.plain(cell) in kinds.HEADERS for cell in row), -at, separator, at)
             for separator in SEPARATORS
             for at, row in enumerate(lines(separator, TITLE_LINES))
         )
+        *_, separator, start = max(scored, default=(0, 0, ",", 0))
         header, *rows = lines(separator, start + MOST_ROWS + 2)[start:] or [[]]
     except csv.Error as error:
         raise InputError(f"The table cannot be read: {error}. Look for a stray quote.") from error
@@ -100,8 +107,8 @@ def _numerals(cells: dict[str, list[str]]) -> dict[str, list[str]]:
 
 def _text(value: object, digits: str = "") -> str:
     if isinstance(value, float):
-        return "" if value != value else format(value, f"z{digits}")
-    return str(value)
+        return "" if isnan(value) else format(value, f"z{digits}")
+    return "" if value is None else str(value)
 
 
 def _written(rows: Rows) -> str:

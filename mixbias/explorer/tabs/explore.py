@@ -21,7 +21,7 @@ from mixbias.explorer.controls import read_scenario
 from mixbias.explorer.form import Form
 from mixbias.explorer.script import SIMULATED_SHARES
 from mixbias.explorer.view import View
-from mixbias.plots import traces
+from mixbias.plots import labels, traces
 
 SAMPLES = {"0": "None"} | {str(n): f"Samples of {n:,}" for n in (50, 200, 1000)}
 SHARES = {"realistic": f"Up to {REALISTIC:.0%}", "all": "All shares"}
@@ -48,9 +48,10 @@ def show(state: Mapping[str, str]) -> dict[str, Any]:
 
 def _shown(scenario: Scenario, n: int, up_to: float, step: int) -> dict[str, Any]:
     curve = _curve(scenario)
-    hurried = step == 0 and scenario.rounds and not curve.exact
-    view = View(scenario, curve, None if hurried else _unrounded(scenario))
-    working = "Adding the curve before rounding…" if hurried else ""
+    # A second numerical curve would double the wait for the first, so it comes a step later.
+    deferred = step == 0 and scenario.rounds and not curve.exact
+    view = View(scenario, curve, None if deferred else _unrounded(scenario))
+    working = "Adding the curve before rounding…" if deferred else ""
     if n:
         simulation = _simulated(scenario, n, up_to, step)[0] if step else None
         if step < STEPS:
@@ -58,9 +59,9 @@ def _shown(scenario: Scenario, n: int, up_to: float, step: int) -> dict[str, Any
         else:
             view = replace(view, simulation=simulation)
     return {
-        "heading": traces.verdict(curve),
+        "heading": labels.heading(curve),
         "sentence": " ".join(filter(None, [curve.description, view.rounding_note])),
-        "warning": _left_out(view.simulation) if view.simulation else "",
+        "warning": _undefined_note(view.simulation) if view.simulation else "",
         "working": working,
         "charts": charts(view, up_to),
         "key": key(view),
@@ -68,18 +69,20 @@ def _shown(scenario: Scenario, n: int, up_to: float, step: int) -> dict[str, Any
     }
 
 
-def _left_out(simulation: Simulation) -> str:
+def _undefined_note(simulation: Simulation) -> str:
     if not simulation.undefined:
         return ""
     statistic = simulation.curve.statistic
     hidden = int(np.isnan(traces.sample_marks(simulation)[0]).sum())
-    fate = (
+    consequence = (
         f"The rest are a selection, so {hidden} of the {SIMULATED_SHARES} shares have no band."
         if hidden
         else "The band leaves them out."
     )
-    count = traces.undefined_samples(simulation)
-    return f"{statistic.subject} is {count}, as it is when {statistic.undefined_when}. {fate}"
+    count = labels.undefined_samples(simulation)
+    return (
+        f"{statistic.subject} is {count}, as it is when {statistic.undefined_when}. {consequence}"
+    )
 
 
 _curve = lru_cache(maxsize=4)(Scenario.curve)
