@@ -5,10 +5,12 @@ import re
 import shlex
 import shutil
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 
 import mixbias as mb
+from mixbias import bias, exercises, explorer
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -63,11 +65,21 @@ def test_links_lead_to_files():
     assert not broken
 
 
+def public_names():
+    modules = (mb, mb.statistics, bias, mb.detect, mb.proofs, mb.plots, mb.study)
+    return [(module, name) for module in (*modules, explorer, exercises) for name in module.__all__]
+
+
 def test_the_api_page_lists_every_public_name():
     page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
-    names = {
-        name
-        for module in (mb, mb.statistics, mb.detect, mb.plots, mb.study)
-        for name in module.__all__
-    }
-    assert not {name for name in names if not re.search(rf"`(\w+\.)?{name}\b", page)}
+    names = {name for _, name in public_names()}
+    assert not {name for name in names if not re.search(rf"`(\w+\.)*{name}\b", page)}
+
+
+def test_the_architecture_page_names_every_folder_and_only_real_modules():
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    package = ROOT / "mixbias"
+    folders = {path.parent.name for path in package.glob("*/**/__init__.py")}
+    assert not {folder for folder in folders if f"{folder}/`" not in page}
+    for dotted in re.findall(rf"`((?:{'|'.join(folders)})(?:\.\w+)+)`", page):
+        assert resolve_name(f"mixbias.{dotted}") is not None
