@@ -10,6 +10,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import sympy as sp
 from scipy.stats import multivariate_normal
 from sympy.core.cache import clear_cache
@@ -109,6 +110,11 @@ def plain_arithmetic():
     drawing = seconds(lambda: [rng.standard_normal((1000, 20)) for _ in range(2100)], 3)
     ours = seconds(lambda: mb.simulate(curve, rng=0), 3)
     yield "`simulate`, 20 items, 21 x 100 x 1,000", ours, "Drawing as many normals", drawing
+
+    gaps = np.where(rng.random(rows.shape) < 0.03, np.nan, rows)
+    both = mb.Empirical(gaps[:4000]), mb.Empirical(gaps[4000:])
+    ours, once = seconds(lambda: mb.alpha_bias(*both)), seconds(pd.DataFrame(gaps).cov)
+    yield "The curve of alpha, 5,000 x 50 with gaps", ours, "One covariance in pandas", once
 
     parts = [mb.Normal(rng.normal(size=2), [[1, r], [r, 1]]) for r in rng.uniform(-0.8, 0.8, 31)]
     mixture = mb.Mixture(parts[1:], np.ones(30))

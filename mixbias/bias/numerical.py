@@ -17,8 +17,7 @@ GRID = np.unique([*(1 - np.cos(np.linspace(0, np.pi, 161))) / 2, *NEAR_ENDS, *1 
 ALMOST_ONE = 1 - NEAR_ENDS[2]
 SECTIONS = np.linspace(0, 1, 17)
 MOST_BRACKETS, MOST_ROUNDS = 32, 12
-# The narrowest bracket of a root, and of any other feature.
-ROOT_WIDTH, EDGE_WIDTH = 1e-14, 1e-9
+EDGE_WIDTH = 1e-9  # The narrowest bracket of anything but a root.
 # A shorter stretch without bias is the neighbourhood of a root. A shorter stretch of values
 # between two undefined ones is where a fit barely exists, and counts as undefined too.
 SHORTEST_STRETCH = 0.01
@@ -49,7 +48,8 @@ class NumericalShape:
         # A statistic that is zero throughout has no size of its own to judge rounding by.
         self._size = size if size > 1e-14 else 1
         self._noise = tolerance * self._size + noise
-        self._edge_width = max(EDGE_WIDTH, 100 * tolerance)
+        # In narrower brackets, the statistic's own error would be all that changes.
+        self._root_width, self._edge_width = tolerance / 100, max(EDGE_WIDTH, 100 * tolerance)
         self._bracket_turning_points()
         self._bracket_changes()
 
@@ -134,7 +134,7 @@ class NumericalShape:
                 width = shares[-1] - shares[0]
                 if {before.sign, after.sign} == {"+", "-"}:
                     # Between two tiny biases, a straight line finds the root.
-                    wide = width > ROOT_WIDTH and np.abs(bias).max() > JUMP * self._noise
+                    wide = width > self._root_width and np.abs(bias).max() > JUMP * self._noise
                 else:
                     wide = width > self._edge_width
                 if wide:

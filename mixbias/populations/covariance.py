@@ -35,15 +35,17 @@ class PairSums(NamedTuple):
             return cls(weight, None, (values.T @ weights)[:, None], products)
         # Complete rows add the same to every pair, so only the others need a product of matrices.
         partial = gaps.any(axis=1)
-        whole, answered = (
-            x.astype(np.int8).astype(values.dtype) for x in (~partial, ~gaps[partial])
-        )
-        weight, squared_weight = (
-            whole @ each + _products(answered, answered, each[partial])
-            for each in (weights, weights * weights)
-        )
+        whole = (~partial).astype(np.int8).astype(values.dtype)
+        answered = (~gaps[partial]).astype(np.int8).astype(values.dtype)
+
+        def pair_totals(each: Array) -> Array:
+            return np.asarray(whole @ each + _products(answered, answered, each[partial]))
+
+        weight, squares = pair_totals(weights), weights * weights
+        squared_weight = weight if np.array_equal(squares, weights) else pair_totals(squares)
         sums = _products(values[partial], answered, weights[partial])
-        return cls(weight, squared_weight, sums + (values.T * whole @ weights)[:, None], products)
+        sums = sums + (values.T @ (whole[:, None] * weights))[:, None]
+        return cls(weight, squared_weight, sums, products)
 
     @property
     def unbiased_share(self) -> Array:
@@ -104,8 +106,10 @@ class WeightedSums(NamedTuple):
         gaps, overall = np.isnan(rows), weights @ np.ones(weights.shape[1])
         if gaps.any():
             values = np.where(gaps, 0, rows)
-            centre = np.nan_to_num(overall @ values / (overall @ ~gaps))
-            values = np.where(gaps, 0, values - centre)
+            answered = np.einsum("r,ri->i", overall, ~gaps)
+            centre = np.nan_to_num(overall @ values / answered)
+            values -= centre
+            np.putmask(values, gaps, 0)
         else:
             centre = overall @ rows / overall.sum()
             values = rows - centre

@@ -21,6 +21,8 @@ from mixbias.populations.numbers import Array, Number, integers
 Curve: TypeAlias = Callable[[Floats], Floats]
 Surface: TypeAlias = Callable[[Floats, Floats], Floats]
 NORMAL_KNOTS = np.array([-8.5, -2.5, 2.5, 8.5])
+# With fewer weightings, one count over (value, weighting) is quicker than adding row by row.
+LONG_ROW = 200
 
 
 class Margin(NamedTuple):
@@ -38,8 +40,12 @@ class Margin(NamedTuple):
             tally = np.zeros(len(distinct), dtype=weights.dtype)
             np.add.at(tally, places, weights)
             return cls(distinct, tally, places)
-        # One count over (value, weighting) is several times quicker than adding rows.
         count = weights.shape[1]
+        if count >= LONG_ROW:
+            tally = np.zeros((len(distinct), count))
+            for place, row in zip(places.tolist(), weights, strict=True):
+                tally[place] += row
+            return cls(distinct, tally, places)
         cells = (places[:, None] * count + np.arange(count)).ravel()
         return cls(distinct, np.bincount(cells, weights.ravel()).reshape(-1, count), places)
 

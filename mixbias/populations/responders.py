@@ -169,8 +169,11 @@ class Favourite(RationalPopulation):
         rows = np.empty((n, self.items))
         for points in np.unique(self.points):
             columns = np.flatnonzero(self.points == points)
-            cumulative = rng.dirichlet(np.ones(points), n).cumsum(axis=1)[:, None, :-1]
-            rows[:, columns] = 1 + (rng.random((n, len(columns), 1)) > cumulative).sum(axis=2)
+            cumulative = rng.dirichlet(np.ones(points), n).cumsum(axis=1)
+            levels, answers = rng.random((n, len(columns))), np.ones((n, len(columns)), np.int16)
+            for bound in cumulative.T[:-1]:
+                answers += levels > bound[:, None]
+            rows[:, columns] = answers
         return rows
 
     def _select(self, chosen: list[int]) -> Favourite:

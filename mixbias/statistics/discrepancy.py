@@ -119,6 +119,7 @@ def _discrepancy(matrices: Floats, loadings: Floats, unique: Floats) -> tuple[Fl
     # F is at least diag(u), so only a fit with a tiny unique variance can be singular.
     regular = unique.min(axis=1) > 1e-10
     regular[~regular] = positive_definite(fitted[~regular] - 1e-10 * identity)
+    regular &= fitted.max(axis=(1, 2)) < 100  # Far from any correlations, after a wild step.
     fitted[~regular] = identity
     terms = np.linalg.inv(fitted) * matrices
     values = np.linalg.slogdet(fitted)[1] + terms.sum(axis=(1, 2))

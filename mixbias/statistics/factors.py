@@ -96,7 +96,8 @@ def _starts(between: Floats) -> Floats:
     """
     samples = np.arange(len(between))
     sums = between.sum(axis=2)
-    starts = [sums / np.sqrt(np.abs(sums).sum(axis=1, keepdims=True) + 1e-300)]
+    centroid = sums / np.sqrt(np.abs(sums).sum(axis=1, keepdims=True) + 1e-300)
+    starts = [centroid.clip(-0.95, 0.95)]
     strength = np.einsum("sij,sij->si", between, between)
     for _ in range(MARKER_STARTS):
         marker = strength.argmax(axis=1)
@@ -104,7 +105,7 @@ def _starts(between: Floats) -> Floats:
         column[samples, marker] = peak = np.abs(column).max(axis=1)
         starts.append(column / np.sqrt(peak + 1e-300)[:, None])
         strength = strength * (1 - (column / (peak + 1e-300)[:, None]) ** 2)
-    return np.stack(starts, axis=1).clip(-0.95, 0.95)
+    return np.stack(starts, axis=1)
 
 
 def _between_groups(between: Floats, apart: Bools) -> Floats:
@@ -133,7 +134,7 @@ def _by_iteration(matrices: Floats, starts: Floats) -> FactorSolution:
     sample, start = np.nonzero(distinct)
     some, current = matrices[sample], loadings[sample, start, None]
     # The more items, the more of these steps it takes to cost as much as one of Newton's.
-    for _ in range(max(LATER_STEPS, matrices.shape[1] ** 2)):
+    for _ in range(max(LATER_STEPS, 10 * matrices.shape[1])):
         before, current = current, _iterated(some, current)
         done = np.abs(current - before).max(axis=(1, 2)) < SETTLED
         if 2 * np.count_nonzero(done) > len(done):

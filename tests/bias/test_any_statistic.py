@@ -341,3 +341,12 @@ def test_many_distinct_values_rank_against_a_normal_as_each_pair_does(correlatio
     grid = [(x, y) for x in rows[:, 0] for y in rows[:, 1]]
     expected = stats.multivariate_normal([0, 0], cov).cdf(grid).mean()
     assert float(found.middle) == pytest.approx(expected, abs=1e-12)
+
+
+def test_omega_finds_the_better_of_two_kinds_of_fit_when_the_items_fall_in_equal_halves():
+    valid = mb.Normal.from_summaries(10, 4.3, 0.6, 0.1)
+    liners = mb.Reversed(mb.StraightLining(5, 10), [1, 3, 5, 7, 9], points=5)
+    curve = mb.bias_of(st.omega, valid, liners)
+    assert curve.pattern == "+-"
+    # A factor that both halves load on equally, with opposite signs, would give an omega of 0.
+    assert (curve.value(np.linspace(0.9, 0.999, 50)) > 1e-3).all()
