@@ -16,11 +16,12 @@ SHARE_LABEL = "Contaminant's share, p"
 def polynomial_text(coefficients: Sequence[float]) -> str:
     """The polynomial as one would write it.
 
-    >>> polynomial_text([-4, 0, 1.23456]), polynomial_text([1, -1])
-    ('f(p) = -4p³ + 1.23p', 'f(p) = p² - p')
+    >>> polynomial_text([-4, 0, 1.23456]), polynomial_text([86_321, -1])
+    ('f(p) = -4p³ + 1.23p', 'f(p) = 86300p² - p')
     """
     powers = [f"p{n}".translate(SUPERSCRIPTS) for n in range(len(coefficients), 1, -1)] + ["p"]
-    terms = [f"{each:.3g}{power}" for each, power in zip(coefficients, powers, strict=True) if each]
+    rounded = (float(f"{each:.3g}") for each in coefficients)
+    terms = [f"{each:g}{power}" for each, power in zip(rounded, powers, strict=True) if each]
     text = " + ".join(re.sub(r"^(-?)1p", r"\1p", term) for term in terms)
     return "f(p) = " + (text.replace("+ -", "- ") or "0")
 

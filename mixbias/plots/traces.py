@@ -92,7 +92,7 @@ def bias_trace(curve: BiasCurve, up_to: float = 1) -> Trace:
 def sample_marks(simulation: Simulation) -> Floats:
     """The mean, low and high bias at each share, or NaN where too many samples are undefined.
 
-    The samples that remain there are a selection, whose band says nothing about the curve.
+    The samples that remain there are not typical, and their band says nothing about the curve.
     """
     enough = np.isfinite(simulation.biases).mean(axis=1) >= simulation.level
     return np.where(enough, [simulation.mean, simulation.low, simulation.high], np.nan)

@@ -19,9 +19,10 @@ These pages check the mathematics of two papers, correct it where needed, and ex
 inventories with varying numbers of response categories*.
 
 A sample mixes a valid population $V$ with a contaminant $C$. The contaminant's share is $p$, and \
-$M$ is the mixture. The bias is a statistic's value in $M$ less its value in $V$. Its sign is that \
-of a polynomial in $p$, whose coefficients $a$, $b$ and $c$ decide its case. A bar marks a mean \
-over the items, and $\\Delta_i$ is the difference between the two means of item $i$.
+$M$ is the mixture. The bias is a statistic's value in $M$ less its value in $V$. For alpha and \
+Spearman's rho it has the sign of a polynomial in $p$, whose coefficients $a$, $b$ and $c$ decide \
+its case. A bar marks a mean over the items, \
+and $\\Delta_i$ is the difference between the two means of item $i$.
 
 An entry is one claim with the steps of its argument. The machine checks each step that is not \
 marked as assumed. The sentences that join the steps are for the reader to judge. "The library" is \

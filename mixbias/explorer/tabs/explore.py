@@ -75,7 +75,7 @@ def _undefined_note(simulation: Simulation) -> str:
     statistic = simulation.curve.statistic
     hidden = int(np.isnan(traces.sample_marks(simulation)[0]).sum())
     consequence = (
-        f"The rest are a selection, so {hidden} of the {SIMULATED_SHARES} shares have no band."
+        f"The rest are not typical, so {hidden} of the {SIMULATED_SHARES} shares have no band."
         if hidden
         else "The band leaves them out."
     )
