@@ -178,10 +178,17 @@ def calls_by_items(items):
         **{
             f"bias_of {name}": lambda it=it: mb.bias_of(it, normal(), random).pattern
             for name, it in statistics(items).items()
+            if name != "omega_hierarchical"  # too slow for many items; it is among the other calls
         },
         "share_map": lambda: mb.share_map(st.alpha, normal(), random, same),
         "Scenario.curve": lambda: mb.Scenario(items=items).curve(),
     }
+
+
+def continuous():
+    """Two independent logistic variables, given by their distribution functions."""
+    cdf, pdf = stats.logistic.cdf, stats.logistic.pdf
+    return mb.Continuous(lambda x, y: cdf(x) * cdf(y), (pdf, pdf))
 
 
 def other_calls():
@@ -199,6 +206,10 @@ def other_calls():
         "find_case": partial(mb.find_case, "5", rng=0),
         "case_map, 300 x 300": cases,
         "alpha_bias of Moments": lambda: mb.alpha_bias(mb.Moments(valid.mean, valid.cov), five),
+        "bias_of omega_hierarchical, 9 items": lambda: mb.bias_of(
+            statistics(9)["omega_hierarchical"], three_facets(9), mb.Uniform(5, 9)
+        ),
+        "spearman_bias of Continuous": lambda: mb.spearman_bias(continuous(), contaminant),
         "spearman_bias of a Copula": lambda: mb.spearman_bias(
             mb.Copula("clayton", 2.0, margins), contaminant
         ),
