@@ -89,7 +89,9 @@ def compare(answers, points):
         (n, name, f"{time:.4f}", f"{peer / time:,.0f}", f"{plain / time:.1f}", f"{share:.1%}")
         for name, time, share in contenders
     ]
-    return [[str(cell).replace("nan%", "") for cell in row] for row in rows], peer
+    return [
+        [str(cell).replace("nan%", "").replace("nan", "") for cell in row] for row in rows
+    ], peer
 
 
 def main(folder):

@@ -216,9 +216,12 @@ def mahalanobis_squared(answers: ArrayLike) -> Floats:
     def of_block(block: Floats) -> Floats:
         deviations = block - mean
         gaps = np.isnan(deviations)
-        deviations[gaps] = 0
+        if gaps.any():
+            deviations[gaps] = 0
+            deviations[gaps.all(axis=1)] = np.nan
         white = deviations @ whitening.T
-        return np.where(gaps.all(axis=1), np.nan, np.vecdot(white, white))
+        distances: Floats = np.vecdot(white, white)
+        return distances
 
     return _by_block(of_block, table)
 
@@ -315,7 +318,7 @@ def _whitening(covariance: Floats) -> Floats | None:
     noise = NOISE * values[-1]
     if values[0] < -noise:
         return None
-    return np.transpose(vectors[:, values > noise] / np.sqrt(values[values > noise]))
+    return np.transpose(vectors / np.sqrt(np.where(values > noise, values, np.inf)))
 
 
 def _item_totals(table: Floats) -> tuple[Floats, Floats]:

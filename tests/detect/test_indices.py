@@ -99,7 +99,9 @@ def test_no_pairs_means_no_index(answers):
 def test_any_small_table_gives_values_in_range(table):
     assert (detect.longstring(table) <= table.shape[1]).all()
     assert not (detect.irv(table) > 1).any()
-    assert not np.isinf(detect.mahalanobis_squared(table)).any()
+    distances, empty = detect.mahalanobis_squared(table), np.isnan(table).all(axis=1)
+    assert np.isnan(distances[empty]).all()
+    assert ((distances >= 0) & (distances < np.inf))[~empty].all()
     for index in (detect.person_total, detect.synonyms, detect.antonyms):
         assert not (np.abs(index(table)) > 1).any()
 

@@ -70,15 +70,15 @@ def named_features(
     answered = rows > 0
     similarities = [name for name in names if name in SIMILARITIES]
     others = left_out_mean(reference.mean, rows, reference.rows) * answered
-    similar = [_similarity_weights(name, rows, others, answered) for name in similarities]
+    profiles = [_similarity_weights(name, rows, others, answered) for name in similarities]
 
     weights = np.concatenate(
-        [np.stack([*similar, reference.gradient], axis=1), reference.gap_directions], axis=1
+        [np.stack([*profiles, reference.gradient], axis=1), reference.gap_directions], axis=1
     )
     linear = arranged.dot(weights)
 
-    centred = linear[:, len(similar) :]
-    centred -= weights[:, len(similar) :] @ reference.mean[..., None]
+    centred = linear[:, len(profiles) :]
+    centred -= weights[:, len(profiles) :] @ reference.mean[..., None]
     cross, along_gaps = centred[:, 0], centred[:, 1:]
     square = arranged.squared_norms(reference.whitening, reference.mean)
     if along_gaps.size:
@@ -89,7 +89,7 @@ def named_features(
     values = {"mahalanobis": np.sqrt(distance, out=distance)}
     for place, name in enumerate(similarities):
         # As in detranli, a correlation with a constant counts as the worst.
-        linear[~similar[place].any(axis=1), place] = -1
+        linear[~profiles[place].any(axis=1), place] = -1
         values[name] = linear[:, place]
     return values
 

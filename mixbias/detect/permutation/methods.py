@@ -69,7 +69,7 @@ def pwp(answers: ArrayLike, points: ArrayLike, **options: Unpack[Options]) -> Pe
 def l1p1(answers: ArrayLike, points: ArrayLike, **options: Unpack[Options]) -> PermutationResult:
     """The original test, which permutes all items together and flags if p >= 1 - sensitivity.
 
-    On one point-scale it equals `pwp`. On several it misses most random responders.
+    On one point-scale it equals `pwp`. On several it can miss most random responders.
 
     Parameters
     ----------

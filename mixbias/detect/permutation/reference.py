@@ -105,10 +105,8 @@ class Reference:
 
     def on_answers(self, rows: Floats, answered: Submatrices) -> Marginal:
         """For rows (r, width) cut down to their `answered` items: a small inverse for each."""
-        mean, whitening = (
-            self.mean[answered.items] * answered.real,
-            answered.whitening(self.scatter),
-        )
+        mean = self.mean[answered.items] * answered.real
+        whitening = answered.whitening(self.scatter)
         white = whitening @ (rows - mean)[..., None]
         gradient, leverage = (whitening.mT @ white)[..., 0], np.square(white).sum(axis=(1, 2))
         no_directions = np.empty((len(rows), 0, rows.shape[1]))
