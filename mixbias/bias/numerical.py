@@ -48,7 +48,7 @@ class NumericalShape:
         # A statistic that is zero throughout has no size of its own to judge rounding by.
         self._size = size if size > 1e-14 else 1
         self._noise = tolerance * self._size + noise
-        # In narrower brackets, the statistic's own error would be all that changes.
+        # Narrower brackets would follow only the statistic's own error.
         self._root_width, self._edge_width = tolerance / 100, max(EDGE_WIDTH, 100 * tolerance)
         self._bracket_turning_points()
         self._bracket_changes()
@@ -122,7 +122,7 @@ class NumericalShape:
             around = np.clip(best[:, None] + [-1, 0, 1], 0, len(SECTIONS) - 1)
             lows, _, highs = np.take_along_axis(shares, around, axis=1).T
             level = np.ptp(np.take_along_axis(values, around, axis=1), axis=1) <= self._noise
-            wide = ~level & (highs - lows > 10 * self._edge_width)
+            wide = ~level & (highs - lows > 10 * EDGE_WIDTH)
             lows, highs, upward = lows[wide], highs[wide], upward[wide]
 
     def _bracket_changes(self) -> None:

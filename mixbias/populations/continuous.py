@@ -21,7 +21,7 @@ GRID_LEVELS = np.linspace(0, 1, 41).clip(1e-6, 1 - 1e-6)
 CHECKED_LEVELS = np.array([0.05, 0.3, 0.5, 0.7, 0.95])
 END_LEVELS = np.array([1e-5, 1 - 1e-5])
 # How far past its last knot an infinite tail is followed, in steps that each multiply x by e.
-TAIL_STEPS = np.array([0.0, 1, 10, 100, 150])
+TAIL_STEPS = np.array([0, 0.1, 1, 10, 100, 150])
 
 
 class Continuous(Population):
@@ -157,22 +157,26 @@ class Continuous(Population):
             """With z = sinh(steps), a tail that falls as a power falls exponentially."""
             z = np.sinh(steps)
             mass = np.nan_to_num(pdf(centre + unit * z)) * unit * np.cosh(steps)
-            return np.array([z * mass, z * z * mass])
+            return np.array([z * mass, z * z * mass, mass])
 
         total, beyond = Ball(np.zeros(2), np.zeros(2)), 0.0
         for way, end in zip((-1, 1), self._box[axis], strict=True):
             side = np.append(0, knots[way * knots > 0])
-            if np.isfinite(end):
+            steps = np.arcsinh(side)
+            further = way * (np.abs(steps).max() + TAIL_STEPS)
+            # A density's formula may run on past where the CDF shows that the item has ended.
+            if np.isfinite(end) or abs(in_tail(further[1:2])[2]) > TOLERANCE:
                 total += integrate(by_parts, [side])
                 continue
-            if in_tail(way * TAIL_STEPS[-1:])[1] > TOLERANCE:
+            if in_tail(further[-1:])[1] > TOLERANCE:
                 raise ConvergenceError(
                     f"Item {axis + 1} has tails too heavy for a variance to be found. "
                     "Use a rank correlation."
                 )
-            steps = np.arcsinh(side)
-            outer = integrate(in_tail, [way * (np.abs(steps).max() + TAIL_STEPS)])
-            total += integrate(in_tail, [steps]) + outer
+            outer = integrate(in_tail, [further])
+            found = integrate(in_tail, [steps]) + outer
+            check_mass(found[2] + 0.5)
+            total += found[:2]
             beyond += outer.middle[1]
         return total[0], total[1], max(beyond, 2 * TAILS[0] * np.abs(knots).max() ** 2)
 

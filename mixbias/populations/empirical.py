@@ -149,9 +149,8 @@ class ProbabilityTable(Empirical):
             raise InputError("The table needs one axis per item and probabilities or counts >= 0.")
         if levels is None:
             levels = [range(1, size + 1) for size in cells.shape]
-        if not isinstance(levels, Iterable):
-            levels = [levels]
-        axes = [checked_numbers(each, "levels").astype(float) for each in levels]
+        given = levels if isinstance(levels, Iterable) else ()
+        axes = [checked_numbers(each, "levels").astype(float) for each in given]
         if [axis.shape for axis in axes] != [(size,) for size in cells.shape]:
             raise InputError(f"Give one list of levels per item, of lengths {cells.shape}.")
         rows = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)

@@ -155,3 +155,13 @@ def test_continuous_margins_that_floats_cannot_follow_are_refused():
         _ = joined_by_farlie(stats.t(2), stats.norm()).cov
     with pytest.raises(mb.InputError, match="within rounding"):
         joined_by_farlie(stats.beta(0.1, 0.2), stats.norm())
+
+
+def test_a_densitys_formula_counts_only_where_the_cdf_has_probability():
+    def cdf(x, y):
+        return stats.halfnorm.cdf(x) * stats.expon.cdf(y)
+
+    pdfs = [lambda x: 2 * stats.norm.pdf(x), lambda y: np.exp(-y)]
+    both = mb.Continuous(cdf, pdfs)
+    assert both.mean == pytest.approx([np.sqrt(2 / np.pi), 1], abs=1e-9)
+    assert both.cov == pytest.approx(np.diag([1 - 2 / np.pi, 1]), abs=1e-9)
