@@ -28,7 +28,7 @@ def one_factor(matrices: Floats) -> tuple[Floats, Floats]:
     """
     matrices, regular = _regular(matrices)
     items = matrices.shape[1]
-    fits = _by_iteration(matrices, _starts(matrices - np.eye(items)))
+    fits = _by_iteration(matrices)
     # Newton's method finishes what that is slow at, such as a tiny unique variance.
     slow = np.nonzero(~fits.converged & np.isfinite(fits.discrepancy) & regular[:, None])
     free = np.ones((items, 1), dtype=bool)
@@ -117,22 +117,23 @@ def _between_groups(between: Floats, apart: Bools) -> Floats:
     return loadings.clip(-0.95, 0.95)
 
 
-def _by_iteration(matrices: Floats, starts: Floats) -> FactorSolution:
-    """Fit one factor from each start (samples, starts, items), by repeating `_iterated`.
+def _by_iteration(matrices: Floats) -> FactorSolution:
+    """Fit one factor from each of the `_starts`, by repeating `_iterated`.
 
     A start that has joined an earlier one is dropped, with an infinite discrepancy.
     """
-    loadings = starts
+    between = matrices - np.eye(matrices.shape[1])
+    loadings = _starts(between)
     for _ in range(FIRST_STEPS):
-        loadings = _iterated(matrices, loadings)
+        loadings = _iterated(between, loadings)
     loadings *= np.where(np.einsum("si,sti->st", loadings[:, 0], loadings) < 0, -1, 1)[..., None]
-    distinct = np.ones(starts.shape[:2], dtype=bool)
-    for later in range(1, starts.shape[1]):
+    distinct = np.ones(loadings.shape[:2], dtype=bool)
+    for later in range(1, loadings.shape[1]):
         gaps = np.abs(loadings[:, :later] - loadings[:, later, None]).max(axis=2).min(axis=1)
         distinct[:, later] = gaps > SAME_SOLUTION * np.abs(loadings[:, later]).max(axis=1)
     converged = np.zeros_like(distinct)
     sample, start = np.nonzero(distinct)
-    some, current = matrices[sample], loadings[sample, start, None]
+    some, current = between[sample], loadings[sample, start, None]
     # The more items, the more of these steps it takes to cost as much as one of Newton's.
     for _ in range(max(LATER_STEPS, 10 * matrices.shape[1])):
         before, current = current, _iterated(some, current)
@@ -153,12 +154,14 @@ def _by_iteration(matrices: Floats, starts: Floats) -> FactorSolution:
     return FactorSolution(loadings[..., None], unique, discrepancy, converged)
 
 
-def _iterated(matrices: Floats, loadings: Floats) -> Floats:
+def _iterated(between: Floats, loadings: Floats) -> Floats:
     """One step towards a solution of the likelihood equations of one factor.
 
     They are (R - diag(u)) w = (l' w) l, for the loadings l, u = 1 - l^2 and w = l / u.
+    `between` is R with a zero diagonal, which keeps the digits of tiny correlations.
     """
-    weights = loadings / (1 - loadings * loadings)
-    product = weights @ matrices - loadings
+    squares = loadings * loadings
+    weights = loadings / (1 - squares)
+    product = weights @ between + squares * weights
     size = np.sqrt(np.abs(np.einsum("sti,sti->st", weights, product)) + 1e-300)
     return np.asarray((product / size[..., None]).clip(-HIGHEST_LOADING, HIGHEST_LOADING))
