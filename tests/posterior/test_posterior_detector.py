@@ -5,6 +5,7 @@ import dataclasses
 import numpy as np
 import pandas as pd
 import pytest
+from honest_populations import Simulated
 from hypothesis import given
 from hypothesis import strategies as st
 from simulated import honest, mixed
@@ -124,6 +125,15 @@ def test_one_answer_to_items_of_opposite_meaning_is_flagged(answer):
     result = detect.posterior(answers, 5, rng=0)
     assert result.flagged[:3].all()
     assert result.reasons[0] == "The answers look nearly all the same."
+
+
+def test_a_habit_of_agreeing_does_not_hide_that_items_are_opposed():
+    population = Simulated(20, 4, 1, 0.75, 0.5, item_spread=0.2, acquiescence=0.29)
+    answers = population.draw(400, np.random.default_rng(0)).answers
+    correlations = np.corrcoef(answers.T) - np.eye(20)
+    assert (correlations.max(axis=1) > -correlations.min(axis=1)).all()
+    answers[:40] = np.arange(40)[:, None] % 4 + 1
+    assert detect.posterior(answers, 4, permutations=1).flagged[:40].all()
 
 
 def test_patterns_and_giving_up_are_found_and_named():

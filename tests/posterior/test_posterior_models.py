@@ -54,7 +54,7 @@ def test_every_model_sums_to_one_over_all_rows_whatever_the_gaps(items):
     classes = Counts.of(rows.layout, rows.codes).log_likelihoods(dirichlet)
     first = OrderModel.fit(forecaster, learning, np.ones(len(learning)), None)
     for model in (first, *first.other_orders(rows.layout)):
-        honest = classes[:, None] + model.log_evidence(rows)
+        honest = classes[:, None] + model.log_evidence(rows).sum(axis=0)
         np.testing.assert_allclose(np.exp(honest).sum(axis=-1), 1, rtol=1e-5)
     np.testing.assert_allclose(np.exp([*classes, *kinds.log_kinds(rows)]).sum(axis=1), 1)
 
@@ -66,7 +66,7 @@ def test_answers_forecast_in_turn_sum_to_one_in_any_order(items, random):
     rows = every_row(learning.layout, gaps)
     shown = np.tile(random.sample(range(len(points)), len(points)), (len(rows), 1))
     starts = (np.zeros((len(rows.layout.scales), it.TERMS)) for it in (sequential, order))
-    model = sequential.Sequential(forecaster, *starts, np.array(gaps))
+    model = sequential.Sequential(forecaster, *starts, np.empty((0, 2), int))
     model = model.refitted(forecaster, learning, np.ones(len(learning)))
     for each in (rows, as_rows(rows.layout, rows.codes, shown=shown)):
         honest = model.log_factors(each)[2]
@@ -77,8 +77,10 @@ def test_order_evidence_averages_one_over_a_rows_arrangements_and_favours_honest
     learning, forecaster = fitted([4] * 6)
     first = OrderModel.fit(forecaster, learning, np.ones(len(learning)), None)
     arrangements = as_rows(learning.layout, list(permutations([0, 0, 1, 2, 3, 3])))
-    np.testing.assert_allclose(np.exp(first.log_evidence(arrangements)).mean(axis=1), 1, rtol=1e-5)
-    assert first.log_evidence(learning)[2].mean() > 0.5
+    np.testing.assert_allclose(
+        np.exp(first.log_evidence(arrangements)[0]).mean(axis=1), 1, rtol=1e-5
+    )
+    assert first.log_evidence(learning)[0, 2].mean() > 0.5
     np.testing.assert_allclose(
         first.log_evidence(as_rows(learning.layout, [[3] * 6])), 0, atol=1e-6
     )

@@ -65,6 +65,40 @@ def test_top_scores_on_a_scale_whose_keys_alternate_are_no_zigzag(items):
     assert detect.posterior(answers, 5, permutations=1).flagged.mean() <= 0.01
 
 
+@pytest.mark.parametrize(
+    "population",
+    [
+        Simulated(24, 7, 1, 0.75, 0.5, item_spread=0.05),
+        Simulated(20, 2, 1, 0.75, 0.5, item_spread=0.05, skew=True, floor=0.8),
+        Simulated(12, 5, 1, 0.75, 0.5, item_spread=0.05, floor=0.5, acquiescence=0.3),
+        Simulated(24, 5, 3, 0.75, 0.5, item_spread=0.05, subgroup=0.25, shift=3.0),
+    ],
+)
+def test_people_in_the_middle_of_a_trait_with_reversed_items_are_spared(population):
+    answers, points, _ = population.draw(2000, np.random.default_rng(0))
+    result = detect.posterior(answers, points, permutations=1)
+    assert result.flagged.mean() <= 0.01
+    assert result.share_interval[0] < 0.01
+
+
+@pytest.mark.parametrize(("kind", "spread"), [("uniform", 0.0), ("binomial", 0.3)])
+def test_random_rows_are_still_found_among_such_people(kind, spread):
+    population = Simulated(30, 7, 1, 0.8, 0.5, item_spread=spread)
+    answers, random = mixed(population.draw(600, np.random.default_rng(0)).answers, 60, kind, 7)
+    result = detect.posterior(answers, 7, permutations=1)
+    assert result.flagged[random].mean() > 0.7
+    assert result.flagged[~random].mean() <= 0.02
+    assert result.share_interval[0] <= 0.1 <= result.share_interval[1]
+
+
+def test_a_floor_on_a_last_scale_is_no_giving_up_although_it_opposes_an_earlier_one():
+    population = Simulated(30, 4, 1, 0.85, item_spread=0.3, floor=0.8, skew=True)
+    answers = population.draw(600, np.random.default_rng(0)).answers
+    answers[:, :15] = 5 - answers[:, :15]
+    answers[:100, 15:] = 1
+    assert not detect.posterior(answers, 4, permutations=1).flagged[:100].any()
+
+
 def test_top_scores_are_spared_even_where_most_rows_are_random():
     answers, random = mixed(honest(900, 40, 2, opposite=False, traits=1), 540, "shuffled", 2)
     answers[-10:] = 2

@@ -15,6 +15,7 @@ from mixbias.detect.bayes.inference.mixture import (
     SideFactors,
     normalized,
 )
+from mixbias.detect.bayes.inference.neutrals import neutral_kinds
 from mixbias.detect.bayes.inference.selection import (
     DECISIVE,
     LONE,
@@ -31,10 +32,9 @@ from mixbias.detect.bayes.models.kinds import (
     FAVOURITES,
     KINDS,
     STRAIGHT,
-    UNIFORM,
     log_kinds,
 )
-from mixbias.detect.bayes.models.normal import opposed_items
+from mixbias.detect.bayes.models.normal import opposed_pairs
 from mixbias.detect.bayes.models.order import STEADINESS, OrderModel
 
 SUSPICIOUS_ROUNDS = 3  # before any kind has to earn its place
@@ -53,7 +53,7 @@ class Fit:
     converged: bool = False
 
     def log_order(self, rows: Rows) -> Floats:
-        each = [order.log_evidence(rows) for order in self.orders]
+        each = [order.log_evidence(rows).sum(axis=0) for order in self.orders]
         mean: Floats = np.logaddexp.reduce(each, axis=0) - np.log(len(each))
         return mean
 
@@ -92,13 +92,14 @@ class Learning:
         so a kind gains little by keeping its own rows from teaching the honest model.
         """
         varied = self._everyone(opposites=True)
-        opposites = bool(opposed_items(self.rows, varied).any())
+        opposites = len(opposed_pairs(self.rows, varied)) > 0
         best, honest = self._from_suspicion(opposites, admitting)
         # Many rows with favourite options can hide that some items are opposed.
-        if not opposites and opposed_items(self.rows, np.minimum(honest, varied)).any():
+        if not opposites and len(opposed_pairs(self.rows, np.minimum(honest, varied))) > 0:
             best, honest = self._from_suspicion(True, admitting)
         if best.selection.admitted.any():
-            start = replace(best, selection=_innocent(best.selection), converged=False)
+            none = best.selection.without(best.selection.admitted)
+            start = replace(best, selection=none, converged=False)
             other, trusted = self._climb(start, rival=best.selection.admitted)
             if other.converged and best.selection.score - other.selection.score < np.log(DECISIVE):
                 best, honest = other, trusted
@@ -112,7 +113,7 @@ class Learning:
     def _from_suspicion(self, opposites: bool, admitting: bool) -> tuple[Fit, Floats]:
         selection = self._suspecting(opposites)
         if not admitting:
-            selection = selection.barring(selection.admitted)
+            selection = selection.closed()
         classes = self.counts.start(self._everyone(opposites))
         start = Fit([], classes, opposites, selection, SideModel.start(self.side))
         return self._climb(start, suspicious=SUSPICIOUS_ROUNDS * admitting)
@@ -149,11 +150,14 @@ class Learning:
             admitted = fit.selection.admitted
             forecaster = Forecaster.fit(self.rows, honest, self.groups)
             order = OrderModel.fit(forecaster, self.rows, honest, next(iter(fit.orders), None))
-            log_order = order.log_evidence(self.rows)
+            by_scale = order.log_evidence(self.rows)
+            log_order = by_scale.sum(axis=0)
             fit = self._refit_mixture(replace(fit, orders=[order]), log_order)
             likelihoods = self.likelihoods(fit, log_order)
             if number >= suspicious:
-                fit = replace(fit, selection=self._select(fit, likelihoods))
+                selection = fit.selection.stepwise(likelihoods)
+                neutral = neutral_kinds(selection, likelihoods, self.rows, self.weights, by_scale)
+                fit = replace(fit, selection=selection.without(neutral))
             if rival is not None and (fit.selection.admitted == rival).all():
                 break
             before = honest
@@ -162,26 +166,6 @@ class Learning:
             if settled and number >= suspicious and (fit.selection.admitted == admitted).all():
                 return replace(fit, converged=True), honest
         return fit, honest
-
-    def _select(self, fit: Fit, likelihoods: Likelihoods) -> Selection:
-        """Stepwise selection, without any kind whose rows could be neutral honest people.
-
-        Where items differ only in their keys, people in the middle of the trait have no order to
-        show. So a kind's rows must go decisively against the order that even they would have.
-        """
-        selection = fit.selection.stepwise(likelihoods)
-        # Their counts are binomial or a shared habit; with two options, also those of wider kinds.
-        alike = np.r_[False, np.arange(len(KINDS)) == BINOMIAL, np.full(CLASSES, True)]
-        alike[[0, 1 + UNIFORM, 1 + FAVOURITES]] = self.rows.layout.options[0] == 2
-        if not (selection.admitted & alike).any():
-            return selection
-        honest = self.weights * expit(-likelihoods.log_odds(selection.shares))
-        log_order = fit.orders[0].neutral_evidence(self.rows, honest)
-        while True:
-            neutral = likelihoods.resp(selection.shares)[1] @ log_order > -np.log(DECISIVE)
-            if not (barred := neutral & selection.admitted & alike).any():
-                return replace(selection, penalties=fit.selection.penalties)
-            selection = selection.barring(barred).stepwise(likelihoods)
 
     def _refit_mixture(self, fit: Fit, log_order: Floats) -> Fit:
         """EM for the classes and the shares, after a new fit of the side evidence."""
@@ -213,9 +197,3 @@ def _twins(opposites: bool) -> Bools:
     twins = np.array([kind.exchangeable for kind in KINDS])
     twins[STRAIGHT] = not opposites
     return twins
-
-
-def _innocent(selection: Selection) -> Selection:
-    """With no kind admitted."""
-    shares = selection.shares._replace(kinds=selection.lone)
-    return replace(selection, admitted=np.zeros_like(selection.admitted), shares=shares)

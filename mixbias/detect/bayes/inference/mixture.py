@@ -7,7 +7,7 @@ L is the order evidence: a mixture of degrees of steadiness. W is the kind's own
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -69,6 +69,12 @@ class Likelihoods:
 
     def __len__(self) -> int:
         return len(self.blind)
+
+    def times(self, kind: int, factors: Floats) -> Self:
+        """With one kind's likelihood multiplied by a factor for each row."""
+        every = np.vstack([self.blind, self.kinds])
+        every[kind] *= factors
+        return replace(self, blind=every[0], kinds=every[1:])
 
     def log_odds(self, shares: Shares) -> Floats:
         """(..., rows) log odds of being random."""

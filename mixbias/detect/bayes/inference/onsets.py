@@ -17,7 +17,7 @@ from mixbias.detect.bayes.inference.mixture import FLOOR, Likelihoods, Shares, n
 from mixbias.detect.bayes.inference.selection import LONE, MOST_ROUNDS, SETTLED, Selection, penalty
 from mixbias.detect.bayes.models.counts import HALF
 from mixbias.detect.bayes.models.forecasts import Forecaster
-from mixbias.detect.bayes.models.normal import opposed_items
+from mixbias.detect.bayes.models.normal import opposed_pairs
 from mixbias.detect.bayes.models.order import OrderModel
 from mixbias.detect.bayes.models.sequential import STRAIGHT, TAILS, TERMS, Sequential
 
@@ -63,7 +63,7 @@ class OnsetModel:
     def fit(cls, order: OrderModel, rows: Rows, weights: Floats, whole: Whole) -> Self:
         """Fit the forecasts to the honest rows, and the shares to the forecasts, in turn."""
         forecaster, honest = order.forecaster, weights * expit(-whole.log_odds)
-        opposed = opposed_items(rows, honest * ~_ends_in_a_run(rows))
+        opposed = opposed_pairs(rows, honest * ~_ends_in_a_run(rows))
         blank = np.zeros((len(rows.layout.scales), TERMS))
         sequential = Sequential(forecaster, blank, order.coefficients, opposed)
         model = cls(sequential, NOBODY, normalized(np.ones(STRETCHES)))

@@ -41,12 +41,14 @@ class Selection:
         held: Floats = least + shares / np.maximum(1, shares.sum(axis=-1, keepdims=True) / room)
         return held
 
-    def barring(self, kinds: Bools) -> Self:
-        """With some kinds dropped, and priced out of returning."""
+    def without(self, kinds: Bools) -> Self:
         admitted = self.admitted & ~kinds
         shares = self.shares._replace(kinds=self.held(self.shares.kinds, admitted))
-        penalties = np.where(kinds, 1e9, self.penalties)
-        return replace(self, penalties=penalties, admitted=admitted, shares=shares)
+        return replace(self, admitted=admitted, shares=shares)
+
+    def closed(self) -> Self:
+        """With no kind admitted, and each priced out of returning."""
+        return replace(self.without(self.admitted), penalties=self.penalties + 1e9)
 
     def refitted(self, likelihoods: Likelihoods) -> Self:
         return replace(self, shares=likelihoods.maximize(self.shares, self.held)[1])

@@ -52,23 +52,6 @@ class Forecaster:
         moves = np.argsort(self.items)[items]
         return replace(self, normals=[it.reordered(moves) for it in self.normals], items=items)
 
-    def neutral(self, rows: Rows) -> Floats:
-        """(rows, items) which way each item pulls a person whose traits favour none of them.
-
-        It is the items' means, less the person's own, with what the other items predict of each
-        taken out. That is done twice, since once leaves a part of every trait.
-        """
-        layout, answered = rows.layout, rows.codes != GAP
-        scores, members = layout.scores(rows.codes), np.eye(len(layout.scales))[layout.scale_of]
-        levels = (scores @ members / (answered @ members).clip(1)) @ members.T
-        slopes = (self.offsets[rows.folds, rows.groups] - levels)[:, self.items]
-        for fold in np.unique(rows.folds):
-            own, normal = rows.folds == fold, self.normals[fold]
-            residuals = (normal.mean + slopes[own]) @ normal.precision / normal.precision.diagonal()
-            slopes[own] = residuals @ normal.precision
-        pulls: Floats = slopes[:, np.argsort(self.items)]
-        return pulls
-
     def forecast(self, rows: Rows, sequence: Ints | None = None) -> list[Forecast]:
         """One for each point-scale, with the items in their columns however they were read."""
         layout, places = rows.layout, np.argsort(self.items)

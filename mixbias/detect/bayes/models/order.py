@@ -53,21 +53,11 @@ class OrderModel:
         )
 
     def log_evidence(self, rows: Rows) -> Floats:
-        """(steadiness, rows) log likelihood ratios of an honest order to a blind one."""
-        logs = np.zeros((len(STEADINESS), len(rows)))
+        """(point-scales, steadiness, rows) log likelihood ratios of an honest to a blind order."""
+        logs = np.empty((len(self.coefficients), len(STEADINESS), len(rows)))
         for batch in rows.by_fold():
-            for urn, coefficients in zip(self._urns(rows[batch]), self.coefficients, strict=True):
-                logs[:, batch] += urn.log_ratios(coefficients, STEADINESS).sum(axis=1, dtype=float)
-        return logs
-
-    def neutral_evidence(self, rows: Rows, weights: Floats) -> Floats:
-        """Each row's log order evidence from the items' means alone, beyond what traits explain."""
-        slopes, logs = self.forecaster.neutral(rows), np.zeros(len(rows))
-        for scale in rows.layout.scales:
-            chosen = scale.chosen(rows.codes)
-            tilts = np.multiply.outer(scale.scores, slopes[:, scale.columns].T).astype(np.float32)
-            urn = Choices(chosen, _left(chosen)[0], tilts[None])
-            logs += urn.log_ratios(urn.fit(np.zeros(1), weights).clip(0)).sum(axis=(0, 1))
+            pairs = zip(self._urns(rows[batch]), self.coefficients, strict=True)
+            logs[..., batch] = [urn.log_ratios(it, STEADINESS).sum(axis=1) for urn, it in pairs]
         return logs
 
     def _urns(self, rows: Rows) -> list[Choices]:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from mixbias.arrays import Bools, Floats
+from mixbias.arrays import Floats, Ints
 from mixbias.detect.bayes.data.layout import PointScale, Singles
 from mixbias.detect.bayes.data.rows import Rows
 from mixbias.detect.bayes.models.choices import Choices, onward
@@ -27,7 +27,7 @@ class Sequential:
     forecaster: Forecaster
     next_answer: Floats  # among all options
     urn: Floats  # among the answers that the row has yet to give, as in `order`
-    opposed: Bools  # (items,) those with an opposite
+    opposed: Ints  # (pairs, 2) items of opposite meaning
 
     def refitted(self, forecaster: Forecaster, rows: Rows, weights: Floats) -> Self:
         model = replace(self, forecaster=forecaster.reading(np.argsort(rows.layout.items)))
@@ -45,7 +45,8 @@ class Sequential:
         """
         logs = np.empty((len(TAILS) + 3, *rows.codes.shape))
         each = np.arange(len(rows))[:, None]
-        places = np.argsort(rows.sequence, axis=1)[each, rows.within_scales]
+        positions = np.argsort(rows.sequence, axis=1)
+        places = positions[each, rows.within_scales]
         for number, (scale, given) in enumerate(self._forecasts(rows)):
             choices, weights = _next_answer(scale, given), self.next_answer[number]
             # Honest people choose among all options, or among the few that they have used so far.
@@ -60,8 +61,9 @@ class Sequential:
         factors = random - np.maximum(any_option, few)
 
         # One answer to items that point one way is coherent, so a run must span opposed items.
-        spanned = _from_each(self.opposed[rows.sequence].astype(float))
-        factors[STRAIGHT, spanned[each[:, 0], factors[STRAIGHT].argmax(axis=1)] < 2] = -np.inf
+        orders = positions[:1] if rows.shown is None else positions
+        latest = orders[:, self.opposed].min(axis=2).max(axis=1, initial=-1)
+        factors[STRAIGHT, factors[STRAIGHT].argmax(axis=1) > latest] = -np.inf
         return factors, order, any_option[:, 0]
 
     def _forecasts(self, rows: Rows) -> Iterator[tuple[PointScale, Forecast]]:
