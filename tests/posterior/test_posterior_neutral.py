@@ -27,7 +27,7 @@ def test_it_averages_about_one_over_a_rows_arrangements():
     rng = np.random.default_rng(0)
     teachers = scores(rng.normal(size=2000), rng.normal(0, 0.3, 8), rng)
     logs = evidence(np.array(list(permutations([-2, -1, -1, 0, 0, 1, 1, 3]))) / 3, teachers)
-    assert logs.std() > 0.5
+    assert logs.std() > 0.4
     assert np.exp(logs).mean() == pytest.approx(1, abs=0.05)
 
 

@@ -34,7 +34,7 @@ from mixbias.detect.bayes.models.kinds import (
     STRAIGHT,
     log_kinds,
 )
-from mixbias.detect.bayes.models.normal import opposed_pairs
+from mixbias.detect.bayes.models.opposites import opposed_pairs
 from mixbias.detect.bayes.models.order import STEADINESS, OrderModel
 
 SUSPICIOUS_ROUNDS = 3  # before any kind has to earn its place

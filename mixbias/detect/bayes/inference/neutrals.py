@@ -11,7 +11,7 @@ from mixbias.detect.bayes.inference.selection import DECISIVE, Selection
 from mixbias.detect.bayes.models.counts import CLASSES
 from mixbias.detect.bayes.models.kinds import FAVOURITES, KINDS, STRAIGHT, UNIFORM
 from mixbias.detect.bayes.models.neutral import neutral_evidence
-from mixbias.detect.bayes.models.normal import any_negative
+from mixbias.detect.bayes.models.opposites import any_negative
 
 # The kinds that nothing but a blind order gives away, and those of them with widely spread answers.
 BLIND = np.r_[True, np.arange(len(KINDS)) < STRAIGHT, np.full(CLASSES, True)]
@@ -26,7 +26,7 @@ def neutral_kinds(
     `log_order` is the order evidence (point-scales, steadiness, rows). The neutral order replaces
     it on the largest point-scale, if that has reversed items.
     """
-    neutral, largest = np.zeros_like(BLIND), rows.layout.scales[0]
+    neutral, largest = np.zeros(len(BLIND), bool), rows.layout.scales[0]
     if not (selection.admitted & BLIND).any():
         return neutral
     shares, honest = selection.shares, weights * expit(-likelihoods.log_odds(selection.shares))
@@ -44,7 +44,8 @@ def neutral_kinds(
     # once it is decisive. With two options, everyone's answers are spread alike.
     wide = np.minimum(evidence, usual + np.log(DECISIVE)) if largest.options > 2 else evidence
     value = likelihoods.maximize(shares, selection.held)[0]
-    for kind in sorted(np.flatnonzero(selection.admitted & BLIND), key=lambda it: it in WIDE):
+    kinds = np.flatnonzero(selection.admitted & BLIND).tolist()
+    for kind in sorted(kinds, key=lambda it: it in WIDE):
         logs = wide if kind in WIDE else evidence
         rival = likelihoods.times(kind, np.exp(logs.clip(FLOOR / 2, -FLOOR / 2)))
         rival_value = rival.maximize(shares, selection.held)[0]

@@ -17,7 +17,7 @@ from mixbias.detect.bayes.inference.mixture import FLOOR, Likelihoods, Shares, n
 from mixbias.detect.bayes.inference.selection import LONE, MOST_ROUNDS, SETTLED, Selection, penalty
 from mixbias.detect.bayes.models.counts import HALF
 from mixbias.detect.bayes.models.forecasts import Forecaster
-from mixbias.detect.bayes.models.normal import opposed_pairs
+from mixbias.detect.bayes.models.opposites import opposed_pairs
 from mixbias.detect.bayes.models.order import OrderModel
 from mixbias.detect.bayes.models.sequential import STRAIGHT, TAILS, TERMS, Sequential
 

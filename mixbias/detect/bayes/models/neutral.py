@@ -9,7 +9,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from mixbias.arrays import Bools, Floats
-from mixbias.detect.bayes.models.normal import principal_factors
+from mixbias.detect.bayes.models.normal import ShrunkNormal
+
+MISFIT = 0.1  # the relative error of extrapolating the means along the factors
 
 
 def neutral_evidence(scores: Floats, gaps: Bools, honest: Floats) -> Floats:
@@ -29,18 +31,23 @@ def neutral_evidence(scores: Floats, gaps: Bools, honest: Floats) -> Floats:
 
 def _slopes(scores: Floats, gaps: Bools, honest: Floats) -> Floats:
     """The part of the items' means that no level and no factor explains, over their variances."""
-    loadings, unique = principal_factors(scores, gaps, honest)
-    counts = honest @ ~gaps + 1
+    normal = ShrunkNormal.fit(scores, gaps, honest)
+    unique = 1 / np.sqrt(normal.precision.diagonal())
+    values, vectors = np.linalg.eigh(normal.covariance / np.outer(unique, unique))
+    signal = values - np.median(values)
+    factors = signal > np.median(values)  # those with more variance than the noise along them
+    loadings = vectors[:, factors] * np.sqrt(signal[factors])
+
     # Means flatten toward the ends of the scale, so they are extrapolated as probits.
-    probits = ndtri((1 + honest @ scores / counts) / 2)
-    stretch = np.sqrt(2 / np.pi) * np.exp(-(probits**2) / 2)  # of a score, for a unit of probit
-    design = np.column_stack([stretch, loadings]) / unique[:, None]
-    means = probits * stretch / unique
+    probits = ndtri((1 + normal.mean) / 2)
+    stretch = np.sqrt(2 / np.pi) * np.exp(-(probits**2) / 2) / unique  # of a unit of probit
+    means, design = probits * stretch, np.column_stack([stretch, loadings])
     coefficients = np.linalg.lstsq(design, means)[0]
     profile = means - design @ coefficients
 
-    # James and Stein's shrinkage. The noise grows with the distance from the mean to neutral.
-    distance = coefficients[1:] @ coefficients[1:]
-    noise = (len(means) - len(coefficients)) * (1 + distance) * np.mean(1 / counts)
+    # James and Stein's shrinkage. Both errors grow with the distance from the mean to neutral.
+    traits = coefficients[1:]
+    error = np.mean(1 / (honest @ ~gaps + 1)) * (1 + traits @ traits)
+    noise = (len(means) - len(coefficients)) * error + np.sum((MISFIT * loadings @ traits) ** 2)
     slopes: Floats = profile / unique * max(1 - noise / (profile @ profile + 1e-12), 0)
     return slopes

@@ -6,17 +6,13 @@ from typing import Self
 
 import numpy as np
 from scipy.linalg import solve_triangular
-from scipy.special import ndtr
 
 from mixbias.arrays import Bools, Floats, Ints
-from mixbias.detect.bayes.data.layout import GAP
-from mixbias.detect.bayes.data.rows import FOLDS, Rows
+from mixbias.detect.bayes.data.rows import FOLDS
 from mixbias.detect.submatrices import Submatrices
 from mixbias.threads import batches
 
 SHRINKAGE = 20.0  # the factor model counts as this many rows per item; see detect/constants.py
-SIGNIFICANCE = 0.05  # of a correlation, before Bonferroni's correction
-NEARLY = 2 / 3  # not 1, since a habit of agreeing raises every correlation
 LEAST_NOISE = 0.05  # the share of an item's variance that no factor explains
 
 
@@ -26,6 +22,11 @@ class ShrunkNormal:
 
     mean: Floats
     covariance: Floats
+
+    @classmethod
+    def fit(cls, scores: Floats, gaps: Bools, weights: Floats) -> Self:
+        mean, covariance, pairs = pairwise_moments(scores, gaps, weights)
+        return cls(mean, _shrunk(covariance, float(pairs.mean())))
 
     @classmethod
     def cross_fit(cls, scores: Floats, gaps: Bools, folds: Ints, weights: Floats) -> list[Self]:
@@ -99,31 +100,9 @@ class ShrunkNormal:
         return distances
 
 
-def opposed_pairs(rows: Rows, weights: Floats) -> Ints:
-    """(pairs, 2) items of opposite meaning, to which one and the same answer is incoherent.
-
-    They share a point-scale, and have a significant negative correlation that is nearly the
-    first one's strongest. That must hold for two items at least.
-    """
-    scale_of = rows.layout.scale_of
-    z = _correlation_z(rows.layout.scores(rows.codes), rows.codes == GAP, weights)
-    z *= scale_of[:, None] == scale_of
-    opposed = (ndtr(z) < SIGNIFICANCE / z.size) & (-z > NEARLY * z.max(axis=1, keepdims=True))
-    return np.argwhere(opposed & (opposed.any(axis=1).sum() > 1))
-
-
-def any_negative(scores: Floats, gaps: Bools, weights: Floats) -> bool:
-    """Whether any two items have a significant negative correlation."""
-    z = _correlation_z(scores, gaps, weights)
-    return bool(ndtr(z.min()) < SIGNIFICANCE / z.size)
-
-
-def _correlation_z(scores: Floats, gaps: Bools, weights: Floats) -> Floats:
-    _, covariance, pairs = _moments(_sums(scores, gaps, weights))
-    deviations = np.sqrt(covariance.diagonal())
-    z: Floats = covariance / np.outer(deviations, deviations) * np.sqrt(pairs)
-    np.fill_diagonal(z, 0)
-    return z
+def pairwise_moments(scores: Floats, gaps: Bools, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """Weighted means and pairwise covariances, and each pair's number of rows."""
+    return _moments(_sums(scores, gaps, weights))
 
 
 def _products(first: Floats, second: Floats) -> Floats:
@@ -147,32 +126,15 @@ def _moments(sums: Floats) -> tuple[Floats, Floats, Floats]:
     return mean, (scatter + np.eye(len(mean))) / (pairs + 1), pairs + 1
 
 
-def principal_factors(scores: Floats, gaps: Bools, weights: Floats) -> tuple[Floats, Floats]:
-    """The loadings (items, factors) that stand out from noise, and the items' unique SDs."""
-    _, covariance, pairs = _moments(_sums(scores, gaps, weights))
-    deviations = np.sqrt(covariance.diagonal())
-    values, vectors = np.linalg.eigh(covariance / np.outer(deviations, deviations))
-    factors, noise = _factors(values.clip(0), len(values) / pairs.mean())
-    loadings = vectors[:, factors] * np.sqrt(values[factors] - noise)
-    unique = (1 - (loadings**2).sum(axis=1)).clip(LEAST_NOISE)
-    return loadings * deviations[:, None], np.sqrt(unique) * deviations
-
-
-def _factors(eigenvalues: Floats, ratio: float) -> tuple[Bools, float]:
-    """The eigenvalues above the edge of the Marchenko-Pastur law, and the mean of the rest."""
-    noise = 1.0
-    for _ in range(4):
-        factors = eigenvalues > noise * (1 + ratio**0.5) ** 2
-        noise = max(eigenvalues[~factors].mean(), LEAST_NOISE) if not factors.all() else noise
-    return factors, noise
-
-
 def _shrunk(covariance: Floats, rows: float) -> Floats:
     """Pull correlations toward the factors that stand out from sampling noise."""
     scaling = np.sqrt(np.outer(covariance.diagonal(), covariance.diagonal()))
     values, vectors = np.linalg.eigh(covariance / scaling)
-    values, ratio = values.clip(0), len(values) / rows
-    factors, noise = _factors(values, ratio)
+    values = values.clip(0)
+    ratio, noise = len(values) / rows, 1.0
+    for _ in range(4):
+        factors = values > noise * (1 + ratio**0.5) ** 2  # the edge of the Marchenko-Pastur law
+        noise = max(values[~factors].mean(), LEAST_NOISE) if not factors.all() else noise
 
     # In the spiked model, sampling inflates a factor's eigenvalue and tilts its direction.
     seen = values[factors] / noise
