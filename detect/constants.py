@@ -14,29 +14,29 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_expit, ndtri
 
 from mixbias import detect
-from mixbias.detect.bayes.inference import scenarios
+from mixbias.detect.bayes.inference import uncertainty
 from mixbias.detect.bayes.models import normal
 
 SEEN = [name for name, population in POPULATIONS.items() if not population.held_out]
 
 
-def analyses(cells, folder):
+def posteriors(cells, folder):
     """The detector's inner state on a sample of each cell that can tell, and the truth."""
     for number, cell in enumerate(cells):
         sample, random = draw(Cell("", *cell), folder, np.random.default_rng([1, number]))
         result = detect.posterior(sample.answers, sample.points, permutations=1)
         if result.conclusive:
-            yield result._analysis, random[result.judged]
+            yield result._posterior, random[result.judged]
 
 
 def order_evidence(shrinkage, folder):
     """The mean log order evidence of honest rows, each scored by the other folds."""
     normal.SHRINKAGE, logs = shrinkage, []
-    for analysis, _ in analyses(
+    for posterior, _ in posteriors(
         product(["dass", "rwas", "hsq", "five traits"], (100, 300)), folder
     ):
-        likelihoods = analysis.evidence.likelihoods
-        evidence = analysis.best.shares.steadiness @ likelihoods.order / likelihoods.blind
+        likelihoods = posterior.evidence.likelihoods
+        evidence = posterior.best.shares.consistency @ likelihoods.order / likelihoods.blind
         logs.append(np.log(evidence).mean())
     return np.mean(logs)
 
@@ -44,29 +44,29 @@ def order_evidence(shrinkage, folder):
 def log_loss(scale, samples):
     """Of the probabilities, with each sample's correction multiplied by `scale`."""
     loss = 0
-    for analysis, random in samples:
-        odds = analysis.evidence.throughout(
-            analysis.best._replace(misfit=scale * analysis.best.misfit)
+    for posterior, random in samples:
+        odds = posterior.evidence.throughout(
+            posterior.best._replace(misfit=scale * posterior.best.misfit)
         )
         loss -= log_expit(np.where(random, odds, -odds)).sum()
     return loss
 
 
 def coverage(deviation, samples):
-    errors, covered = ndtri(np.random.default_rng(0).permutation(scenarios.QUANTILES)), []
-    for analysis, random in samples:
-        misfits = analysis.best.misfit + deviation * errors
-        states = [it._replace(misfit=m) for it, m in zip(analysis.scenarios, misfits, strict=True)]
-        low, high = analysis.evidence.interval(states)
+    errors, covered = ndtri(np.random.default_rng(0).permutation(uncertainty.QUANTILES)), []
+    for posterior, random in samples:
+        misfits = posterior.best.misfit + deviation * errors
+        states = [it._replace(misfit=m) for it, m in zip(posterior.draws, misfits, strict=True)]
+        low, high = posterior.evidence.interval(states)
         covered.append(low <= random.mean() <= high)
     return np.mean(covered)
 
 
 def main(folder):
     simulated = [name for name in SEEN if name in SIMULATED]
-    samples = list(analyses(product(simulated, (100, 200, 500), (0.05, 0.25, 0.5), MAIN), folder))
+    samples = list(posteriors(product(simulated, (100, 200, 500), (0.05, 0.25, 0.5), MAIN), folder))
     scale = minimize_scalar(log_loss, bounds=(0, 4), args=(samples,)).x
-    print(f"ABSORBED with the least log loss: {scale * scenarios.ABSORBED:.1f}")
+    print(f"ABSORBED with the least log loss: {scale * uncertainty.ABSORBED:.1f}")
     for deviation in (0, 0.3, 0.4, 0.5, 0.6, 0.7):
         print(f"MISFIT_SD {deviation}: the interval covers {coverage(deviation, samples):.1%}")
     for shrinkage in (2.5, 5, 10, 20, 40):

@@ -76,6 +76,47 @@ class Simulated:
         return Sample(answers, np.full(self.items, self.points), minority)
 
 
+class Assorted:
+    """One to three scales of any design, from a graded response model. Each sample has its own."""
+
+    sizes, one_way, held_out = (60, 100, 150, 250, 400, 600, 800, 1000, 2500), False, True
+
+    def draw(self, rows: int, rng: Rng) -> Sample:
+        general, minority = rng.normal(size=(rows, 1)), rng.random(rows) < rng.choice([0.1, 0.3])
+        style = rng.lognormal(0, rng.choice([0, 0, 0.25, 0.45]), (rows, 1))
+        agreeing = rng.normal(0, rng.choice([0, 0, 0.3]), (rows, 1))
+        blocks, points = [], []
+        for options in rng.choice([2, 3, 4, 5, 5, 5, 7, 7, 11], rng.choice([1, 1, 2, 3])):
+            latent = (self._latent(general, minority, rng) + agreeing) * style
+            cuts = np.linspace(-1, 1, options + 1)[1:-1] * rng.uniform(1.2, 2.6)
+            cuts = cuts + rng.normal(0, rng.choice([0, 0.1]), (latent.shape[1], options - 1))
+            blocks.append(1.0 + (latent[..., None] > cuts).sum(axis=2))
+            points += [options] * latent.shape[1]
+        answers = np.hstack(blocks)
+        answers[rng.random(answers.shape) < rng.choice([0, 0, 0.02, 0.2])] = np.nan
+        return Sample(answers, np.array(points), minority)
+
+    def _latent(self, general: Floats, minority: Bools, rng: Rng) -> Floats:
+        rows, items = len(general), rng.choice([6, 10, 12, 16, 24, 40])
+        shared, count = rng.choice([0, 0.4, 0.7]), rng.choice([1, 1, 2, 3, 5])
+        normal = shared * general + np.sqrt(1 - shared**2) * rng.normal(size=(rows, count))
+        shapes = [
+            normal,
+            np.exp(0.7 * normal) - 1.2,
+            np.where(rng.random((rows, 1)) < 0.25, -4, normal),
+            0.6 * normal + np.where(minority, 2, -0.6)[:, None],
+            normal / np.sqrt(rng.chisquare(5, (rows, 1)) / 5),
+        ]
+        traits = shapes[rng.integers(len(shapes))] + rng.choice([0, 0, 0.7, -1.3, 1.3])
+        loadings = rng.choice([0.4, 0.6, 0.8]) + rng.uniform(-0.15, 0.12, items)
+        keys = np.where(rng.random(items) < rng.choice([0, 0, 0.3, 0.5]), -1, 1)
+        noise = rng.normal(size=(rows, items))
+        noise[:, 1:] += rng.choice([0, 0, 0, 0.4]) * noise[:, :-1]  # neighbours are alike
+        latent = traits[:, np.arange(items) % count] * loadings * keys
+        latent += noise * np.sqrt(1 - loadings**2)
+        return latent + rng.normal(0, rng.choice([0, 0.15, 0.4, 0.8]), items)
+
+
 SIMULATED = {
     "five traits": Simulated(30, 5, 5, 0.6, 0.4, sizes=(60, 600, 5000)),
     "response styles": Simulated(30, 5, 5, 0.6, 0.4, style=0.4, acquiescence=0.3),
@@ -83,7 +124,12 @@ SIMULATED = {
     "12 items": Simulated(12, 5, 2, 0.7, 0.4),
     "one factor": Simulated(10, 7, 1, 0.8, item_spread=0.3, style=0.3, sizes=(100, 600, 5000)),
     "interchangeable items": Simulated(15, 5, item_spread=0.0),
-    "items alike but for their keys": Simulated(16, 5, 1, 0.75, 0.5, item_spread=0.1),
+    "items alike but for their keys": Simulated(
+        16, 5, 1, 0.75, 0.5, item_spread=0.1, sizes=(100, 600, 3000)
+    ),
+    "the same, skewed and with styles": Simulated(
+        16, 5, 1, 0.75, 0.5, 0.1, floor=0.5, skew=True, style=0.3, sizes=(100, 600, 3000)
+    ),
     "symptoms with a floor": Simulated(24, 4, 3, 0.85, item_spread=0.3, floor=1.2, skew=True),
     "patients among controls": Simulated(
         24, 4, 3, 0.8, item_spread=0.3, floor=1.5, subgroup=0.1, shift=3.0, profile=0.3
@@ -103,6 +149,7 @@ SIMULATED = {
     ),
     "ends-only answerers": Simulated(36, 7, 4, 0.7, 0.3, subgroup=0.08, steps=2, held_out=True),
     "half unanswered": Simulated(80, 6, 5, 0.6, 0.4, style=0.3, gaps=0.5, held_out=True),
+    "assorted designs": Assorted(),
 }
 
 

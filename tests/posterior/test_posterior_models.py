@@ -48,11 +48,11 @@ ITEMS = st.lists(
 @given(ITEMS)
 def test_every_model_sums_to_one_over_all_rows_whatever_the_gaps(items):
     points, gaps = zip(*items, strict=True)
-    learning, forecaster = fitted(points)
-    rows = every_row(learning.layout, gaps)
-    dirichlet = Counts.of(rows.layout, learning.codes).start(np.ones(len(learning)))
+    training, forecaster = fitted(points)
+    rows = every_row(training.layout, gaps)
+    dirichlet = Counts.of(rows.layout, training.codes).start(np.ones(len(training)))
     classes = Counts.of(rows.layout, rows.codes).log_likelihoods(dirichlet)
-    first = OrderModel.fit(forecaster, learning, np.ones(len(learning)), None)
+    first = OrderModel.fit(forecaster, training, np.ones(len(training)), None)
     for model in (first, *first.other_orders(rows.layout)):
         honest = classes[:, None] + model.log_evidence(rows).sum(axis=0)
         np.testing.assert_allclose(np.exp(honest).sum(axis=-1), 1, rtol=1e-5)
@@ -62,27 +62,27 @@ def test_every_model_sums_to_one_over_all_rows_whatever_the_gaps(items):
 @given(ITEMS, st.randoms())
 def test_answers_forecast_in_turn_sum_to_one_in_any_order(items, random):
     points, gaps = zip(*items, strict=True)
-    learning, forecaster = fitted(points)
-    rows = every_row(learning.layout, gaps)
+    training, forecaster = fitted(points)
+    rows = every_row(training.layout, gaps)
     shown = np.tile(random.sample(range(len(points)), len(points)), (len(rows), 1))
     starts = (np.zeros((len(rows.layout.scales), it.TERMS)) for it in (sequential, order))
     model = sequential.Sequential(forecaster, *starts, np.empty((0, 2), int))
-    model = model.refitted(forecaster, learning, np.ones(len(learning)))
+    model = model.refitted(forecaster, training, np.ones(len(training)))
     for each in (rows, as_rows(rows.layout, rows.codes, shown=shown)):
         honest = model.log_factors(each)[2]
         assert np.exp(honest).sum() == pytest.approx(1, rel=1e-4)
 
 
 def test_order_evidence_averages_one_over_a_rows_arrangements_and_favours_honest_ones():
-    learning, forecaster = fitted([4] * 6)
-    first = OrderModel.fit(forecaster, learning, np.ones(len(learning)), None)
-    arrangements = as_rows(learning.layout, list(permutations([0, 0, 1, 2, 3, 3])))
+    training, forecaster = fitted([4] * 6)
+    first = OrderModel.fit(forecaster, training, np.ones(len(training)), None)
+    arrangements = as_rows(training.layout, list(permutations([0, 0, 1, 2, 3, 3])))
     np.testing.assert_allclose(
         np.exp(first.log_evidence(arrangements)[0]).mean(axis=1), 1, rtol=1e-5
     )
-    assert first.log_evidence(learning)[0, 2].mean() > 0.5
+    assert first.log_evidence(training)[0, 2].mean() > 0.5
     np.testing.assert_allclose(
-        first.log_evidence(as_rows(learning.layout, [[3] * 6])), 0, atol=1e-6
+        first.log_evidence(as_rows(training.layout, [[3] * 6])), 0, atol=1e-6
     )
 
 

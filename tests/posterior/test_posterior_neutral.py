@@ -36,8 +36,10 @@ def test_it_tells_neutral_people_from_their_shuffled_answers():
     intercepts = rng.normal(0, 0.3, 20)
     teachers = scores(rng.normal(1.2, 1, 1000), intercepts, rng)
     neutral = scores(np.zeros(500), intercepts, rng)
-    assert evidence(neutral, teachers).mean() > 0.5
-    assert evidence(rng.permuted(neutral, axis=1), teachers).mean() < -0.5
+    # Other neutral people would teach the profile with no need to extrapolate.
+    best = evidence(neutral, scores(np.zeros(5000), intercepts, rng)).mean()
+    assert evidence(neutral, teachers).mean() > best / 2 > 0.1
+    assert evidence(rng.permuted(neutral, axis=1), teachers).mean() < -best / 2
 
 
 def test_a_mean_far_from_neutral_makes_up_no_profile():

@@ -5,11 +5,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from mixbias.arrays import Ints, Progress, Seed
 from mixbias.detect.bayes.data.layout import GAP, Layout
-from mixbias.detect.bayes.data.rows import FOLDS, Rows, learning_rows
+from mixbias.detect.bayes.data.rows import FOLDS, Rows, training_rows
 from mixbias.detect.bayes.data.sample import Sample
-from mixbias.detect.bayes.inference.analysis import Analysis, Judged
 from mixbias.detect.bayes.inference.caveats import FEWEST_ROWS
-from mixbias.detect.bayes.inference.fitting import Learning
+from mixbias.detect.bayes.inference.fitting import TrainingSet
+from mixbias.detect.bayes.inference.posterior import JudgedRows, Posterior
 from mixbias.detect.bayes.inference.side import Side
 from mixbias.detect.bayes.pvalues import PermutationTest
 from mixbias.detect.bayes.reasons import FEWEST_JUDGED
@@ -105,19 +105,21 @@ def posterior(
 
     shown = _shown(sample, layout, np.flatnonzero(judged))
     rows, places = Rows.distinct(layout, codes[judged], sample.groups[judged], shown)
-    learners, side = learning_rows(places), Side.of(sample.checks[judged], sample.seconds[judged])
+    fitted, side = training_rows(places), Side.of(sample.checks[judged], sample.seconds[judged])
     with one_blas_thread() as workers:
-        taught = places[learners]
-        central, weights = rows[taught].copies()
+        training = places[fitted]
+        central, weights = rows[training].copies()
         # Copies share a fold, so that none is scored by a model that has seen another.
         folds = rng.integers(FOLDS, size=len(rows))
         for each in (folds, rows.folds):
-            each[taught] = each[taught[central]]
-        test = PermutationTest.fit(rows[taught], folds[taught], weights, permutations, rng)
+            each[training] = each[training[central]]
+        test = PermutationTest.fit(rows[training], folds[training], weights, permutations, rng)
         pvalues[judged] = test.pvalues(rows, folds, workers)[places]
-        learning = Learning.of(rows[taught], weights, max(len(sample.labels), 1), side[learners])
-        analysis = Analysis.of(Judged(rows, places, learners, side, workers, progress), learning)
-        return PosteriorResult.of(sample, judged, analysis, pvalues, rule)
+        found = Posterior.of(
+            JudgedRows(rows, places, fitted, side, workers, progress),
+            TrainingSet.of(rows[training], weights, max(len(sample.labels), 1), side[fitted]),
+        )
+        return PosteriorResult.of(sample, judged, found, pvalues, rule)
 
 
 def _shown(sample: Sample, layout: Layout, rows: Ints) -> NDArray[np.int16] | None:

@@ -18,7 +18,7 @@ MOST_ROWS = 3_000  # detection hardly improves beyond this
 
 
 @dataclass(frozen=True)
-class Forecast:
+class Performance:
     """Means over the trials with one kind of responder."""
 
     sensitivity: float
@@ -34,7 +34,7 @@ class DetectionPlan:
 
     rows: int
     share: float
-    forecasts: dict[str, Forecast]
+    forecasts: dict[str, Performance]
 
     def __repr__(self) -> str:
         lines = [
@@ -74,12 +74,18 @@ def plan_detection(
     replicates : int, default 5
         Trials with each kind of responder.
     rng : seed or Generator, optional
+
+    Returns
+    -------
+    DetectionPlan
+        For each kind of responder, the share of random rows found and of honest rows spared, the
+        share's error and its interval's width, and how often the sample could tell.
     """
     check_share(share, "share")
     replicates = checked_count(replicates, "replicates")
     table, scale = checked_answers(pilot, points)
     rng = np.random.default_rng(rng)
-    first = posterior(table, scale, rng=rng)
+    first = posterior(table, scale, permutations=1)
     honest = table[first.judged & ~first.flagged]
     if len(honest) < FEWEST_ROWS:
         raise InputError(f"A plan needs {FEWEST_ROWS} usable pilot rows, not {len(honest)}.")
@@ -104,13 +110,13 @@ def plan_detection(
             if name != "shuffled":
                 random[np.isnan(models)] = np.nan
             trials.append(_trial(random, rng.permutation(honest)[: size - count], scale, rng))
-        forecasts[name] = Forecast(*np.mean(trials, axis=0).tolist())
+        forecasts[name] = Performance(*np.mean(trials, axis=0).tolist())
     return DetectionPlan(size, count / size, forecasts)
 
 
 def _trial(random: Floats, honest: Floats, points: Ints, rng: np.random.Generator) -> list[float]:
     truth = np.arange(len(random) + len(honest)) < len(random)
-    result = posterior(np.vstack([random, honest]), points, rng=rng)
+    result = posterior(np.vstack([random, honest]), points, permutations=1)
     score, (low, high) = metrics(truth, result.flagged), result.share_interval
     error = abs(result.share - float(truth.mean()))
     return [score.sensitivity, score.specificity, error, high - low, result.conclusive]

@@ -51,7 +51,7 @@ def reasons(found: Findings, sample: Sample) -> Texts:
 
 def _checks(checks: Floats) -> str:
     failed, seen = int(np.nansum(checks)), int(np.isfinite(checks).sum())
-    return f"failed {failed} of {seen} check{'s' * (seen > 1)}" if failed else ""
+    return f"failed {failed} of {seen} {'check' if seen == 1 else 'checks'}" if failed else ""
 
 
 def _times(sample: Sample, row: int, paces: Floats, onset: float) -> str:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from mixbias.arrays import Bools, Floats, Seed
 from mixbias.detect.bayes.data.sample import Sample
-from mixbias.detect.bayes.inference.analysis import Analysis
 from mixbias.detect.bayes.inference.caveats import FEW_ROWS
+from mixbias.detect.bayes.inference.posterior import Posterior
 from mixbias.detect.bayes.models.kinds import HABITS
 from mixbias.detect.bayes.reasons import Findings, Texts, reasons
 from mixbias.detect.bayes.rules import Rule
@@ -64,26 +64,26 @@ class PosteriorResult:
     caveat: str
     rule: Rule
     _sample: Sample
-    _analysis: Analysis | None
+    _posterior: Posterior | None
 
     @classmethod
     def of(
-        cls, sample: Sample, judged: Bools, analysis: Analysis | None, pvalues: Floats, rule: Rule
+        cls, sample: Sample, judged: Bools, posterior: Posterior | None, pvalues: Floats, rule: Rule
     ) -> Self:
         probability, kept = np.zeros((2, len(judged)))
         onset = np.full(len(judged), np.nan)
         caveat, low, high = FEW_ROWS, 0.0, 1.0
-        if analysis:
-            caveat, (low, high) = analysis.caveat, analysis.evidence.interval(analysis.scenarios)
-            careless = analysis.evidence.probability(analysis.best)
-            quitting = analysis.evidence.quitting(analysis.best)
+        if posterior:
+            caveat, (low, high) = posterior.caveat, posterior.evidence.interval(posterior.draws)
+            careless = posterior.evidence.probability(posterior.best)
+            quitting = posterior.evidence.quitting(posterior.best)
             part_way = (careless > 0.5) & (quitting > careless / 2)
             gave_up = part_way & _surest(np.where(part_way, 1 - careless, 1), (1 - careless).sum())
             rows = np.flatnonzero(judged)[gave_up]
             probability[judged], kept[rows] = careless, quitting[gave_up]
             onset[judged] = np.where((careless > 0.5) & ~part_way, 0, np.nan)
             before = sample.answered_before(rows)
-            onset[rows] = before[np.arange(len(rows)), analysis.onsets[gave_up]]
+            onset[rows] = before[np.arange(len(rows)), posterior.onsets[gave_up]]
         if caveat:
             low, high = min(low, float(np.mean(probability > 0.5))), 1.0
             probability = np.maximum(probability, judged / 2)
@@ -99,7 +99,7 @@ class PosteriorResult:
             caveat=caveat,
             rule=rule,
             _sample=sample,
-            _analysis=analysis,
+            _posterior=posterior,
         )
 
     @property
@@ -110,7 +110,7 @@ class PosteriorResult:
     @property
     def converged(self) -> bool:
         """Whether the model's fit converged. If not, the result is not conclusive."""
-        return self._analysis is not None and self._analysis.converged
+        return self._posterior is not None and self._posterior.converged
 
     @property
     def scope(self) -> str:
@@ -189,18 +189,18 @@ class PosteriorResult:
         """
         count, rng = checked_count(count, "count"), np.random.default_rng(rng)
         draws = np.zeros((count, len(self.judged)))
-        if self._analysis is None or self.caveat:
+        if self._posterior is None or self.caveat:
             anything = rng.random(draws.shape) < rng.random((count, 1))
             return (anything & self.judged | (self.probability > 0.5)).astype(float)
-        truths = self._analysis.evidence.truths(self._analysis.scenarios, count, rng)
+        truths = self._posterior.evidence.truths(self._posterior.draws, count, rng)
         for place, truth in zip(rng.permutation(count), truths, strict=True):
             draws[place, self.judged] = truth
         return draws
 
     def _habits(self) -> Texts:
         habits = np.full(len(self.judged), "", dtype=object)
-        if self._analysis:
-            evidence, best = self._analysis.evidence, self._analysis.best
+        if self._posterior:
+            evidence, best = self._posterior.evidence, self._posterior.best
             kinds = evidence.likelihoods.resp(best.shares)[1].argmax(axis=0)[evidence.places]
             kinds[evidence.rather_inattentive(best)] = len(HABITS)
             habits[self.judged] = np.array([*HABITS, INATTENTIVE], dtype=object)[kinds]

@@ -15,7 +15,7 @@ from mixbias.detect.bayes.data.layout import GAP, Codes, Layout, Singles
 from mixbias.threads import batches
 
 FOLDS = 10
-LEARNING_ROWS = 3_000  # larger samples are fitted on this many rows, and all are scored
+TRAINING_ROWS = 3_000  # larger samples are fitted on this many rows, and all are scored
 COPY = 0.6  # the kappa above which one row is taken for an edited copy of another
 
 
@@ -95,9 +95,9 @@ class Rows:
         return central, 1 / counts
 
 
-def learning_rows(places: Ints) -> Ints:
+def training_rows(places: Ints) -> Ints:
     """Rows at even steps through the distinct rows' order, so that copies keep their share."""
-    steps = np.linspace(0, len(places) - 1, min(len(places), LEARNING_ROWS))
+    steps = np.linspace(0, len(places) - 1, min(len(places), TRAINING_ROWS))
     return np.argsort(places, kind="stable")[steps.round().astype(np.intp)]
 
 

@@ -6,7 +6,7 @@ from mixbias.arrays import Floats
 from mixbias.detect.bayes.data.layout import GAP
 from mixbias.detect.bayes.data.rows import Rows
 from mixbias.detect.bayes.inference.mixture import Shares
-from mixbias.detect.bayes.models.order import STEADINESS, TERMS
+from mixbias.detect.bayes.models.order import CONSISTENCY, TERMS
 
 FEWEST_ROWS = 10
 FEWEST_ANSWERS = 10  # a row, on average; with fewer, some honest people match any kind
@@ -43,6 +43,6 @@ def caveat(
 def _has_order(log_order: Floats, rows: Rows) -> bool:
     """Whether some share of rows beats blind draws by more than Schwarz's price of the terms."""
     honest = np.linspace(0.01, 0.99, 15)[:, None]
-    gains = np.logaddexp(np.log1p(-honest), np.log(honest) + log_order[STEADINESS.index(1)])
+    gains = np.logaddexp(np.log1p(-honest), np.log(honest) + log_order[CONSISTENCY.index(1)])
     terms = TERMS * len(rows.layout.scales)
     return bool(gains.sum(axis=1).max() > terms * np.log(len(rows)) / 2)

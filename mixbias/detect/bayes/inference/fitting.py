@@ -1,4 +1,4 @@
-"""Fitting the honest model and the mixture in turn, from two opposite starts."""
+"""Fitting the honest model and the mixture in turn, from two starts."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -18,7 +18,7 @@ from mixbias.detect.bayes.inference.mixture import (
 from mixbias.detect.bayes.inference.neutrals import neutral_kinds
 from mixbias.detect.bayes.inference.selection import (
     DECISIVE,
-    LONE,
+    LEAST_SHARE,
     MOST_ROUNDS,
     SETTLED,
     Selection,
@@ -35,9 +35,9 @@ from mixbias.detect.bayes.models.kinds import (
     log_kinds,
 )
 from mixbias.detect.bayes.models.opposites import opposed_pairs
-from mixbias.detect.bayes.models.order import STEADINESS, OrderModel
+from mixbias.detect.bayes.models.order import CONSISTENCY, OrderModel
 
-SUSPICIOUS_ROUNDS = 3  # before any kind has to earn its place
+BURN_IN = 3  # rounds with every kind admitted, before any is tested
 TOLERANCE = 0.1  # the classes are refitted until a step gains less log likelihood than this
 
 
@@ -65,13 +65,13 @@ class Fit:
         honest = np.concatenate([classes, kinds[_twins(self.opposites)]])
         # The other kinds have no twin. But a cycle that suits the items, as a top score does where
         # their keys alternate, is honest: so they are divided by any evidence in the row's order.
-        suited = log_order[STEADINESS.index(1)].clip(0)
+        suited = log_order[CONSISTENCY.index(1)].clip(0)
         kinds = kinds - np.outer([not kind.exchangeable for kind in KINDS], suited)
         return Likelihoods.from_logs(honest, log_order, np.concatenate([kinds, classes]), side)
 
 
 @dataclass(frozen=True)
-class Learning:
+class TrainingSet:
     """The rows that the model is fitted to, with all that stays the same meanwhile."""
 
     rows: Rows
@@ -86,21 +86,21 @@ class Learning:
         return cls(rows, weights, groups, side, Counts.of(rows.layout, rows.codes), log_kinds(rows))
 
     def fit(self, *, admitting: bool) -> Fit:
-        """Start with every kind suspected, and then with everyone honest.
+        """Start with every kind admitted, and then with everyone honest.
 
         The first fit is kept only if it is decisively better. The order evidence is cross-fitted,
         so a kind gains little by keeping its own rows from teaching the honest model.
         """
         varied = self._everyone(opposites=True)
         opposites = len(opposed_pairs(self.rows, varied)) > 0
-        best, honest = self._from_suspicion(opposites, admitting)
+        best, honest = self._from_all_kinds(opposites, admitting)
         # Many rows with favourite options can hide that some items are opposed.
         if not opposites and len(opposed_pairs(self.rows, np.minimum(honest, varied))) > 0:
-            best, honest = self._from_suspicion(True, admitting)
+            best, honest = self._from_all_kinds(True, admitting)
         if best.selection.admitted.any():
             none = best.selection.without(best.selection.admitted)
             start = replace(best, selection=none, converged=False)
-            other, trusted = self._climb(start, rival=best.selection.admitted)
+            other, trusted = self._alternate(start, rival=best.selection.admitted)
             if other.converged and best.selection.score - other.selection.score < np.log(DECISIVE):
                 best, honest = other, trusted
         others = best.orders[0].other_orders(self.rows.layout)
@@ -110,36 +110,40 @@ class Learning:
         side = fit.side.factors(self.side) if self.side else None
         return fit.likelihoods(self.counts, log_order, self.kinds, side)
 
-    def _from_suspicion(self, opposites: bool, admitting: bool) -> tuple[Fit, Floats]:
-        selection = self._suspecting(opposites)
-        if not admitting:
-            selection = selection.closed()
-        classes = self.counts.start(self._everyone(opposites))
+    def _from_all_kinds(self, opposites: bool, admitting: bool) -> tuple[Fit, Floats]:
+        selection, classes = (
+            self._all_kinds(opposites),
+            self.counts.start(self._everyone(opposites)),
+        )
         start = Fit([], classes, opposites, selection, SideModel.start(self.side))
-        return self._climb(start, suspicious=SUSPICIOUS_ROUNDS * admitting)
+        if admitting:
+            return self._alternate(start, burn_in=BURN_IN)
+        return self._alternate(replace(start, selection=selection.closed()))
 
     def _everyone(self, opposites: bool) -> Floats:
         """The weights of all rows but those that give one answer to opposed items."""
         weights: Floats = self.weights * ~(opposites & (self.kinds.argmax(axis=0) == STRAIGHT))
         return weights
 
-    def _suspecting(self, opposites: bool) -> Selection:
+    def _all_kinds(self, opposites: bool) -> Selection:
         layout = self.rows.layout
-        lone = np.r_[LONE, np.full(len(KINDS), LONE), np.full(CLASSES, LONE / CLASSES)]
-        lone[1 + STRAIGHT] *= opposites
+        least = LEAST_SHARE * np.r_[1, np.ones(len(KINDS)), np.full(CLASSES, 1 / CLASSES)]
+        if not opposites:
+            least[1 + STRAIGHT] = 0
         if layout.options[0] == 2:
             # Binomial is then uniform, and a habit only a level: on a test, an honest ability.
-            lone[-CLASSES:] = lone[1 + BINOMIAL] = 0
-            lone[1 + FAVOURITES] *= opposites
+            least[-CLASSES:] = least[1 + BINOMIAL] = 0
+            if not opposites:
+                least[1 + FAVOURITES] = 0
         # Akaike's price of 1 is added for each parameter that a kind can fit to its own rows.
-        penalties = np.full(len(lone), penalty(len(self.rows)) + self.side.pace.shape[1])
+        penalties = np.full(len(least), penalty(len(self.rows)) + self.side.pace.shape[1])
         penalties[-CLASSES:] += sum(scale.options for scale in layout.scales)
         classes = np.r_[np.ones(CLASSES), np.full(_twins(opposites).sum(), 1 / CLASSES)]
-        shares = normalized(classes), normalized(np.ones(len(STEADINESS))), normalized(lone) / 2
-        return Selection(lone, penalties, lone > 0, Shares(*shares))
+        shares = normalized(classes), normalized(np.ones(len(CONSISTENCY))), normalized(least) / 2
+        return Selection(least, penalties, least > 0, Shares(*shares))
 
-    def _climb(
-        self, fit: Fit, *, suspicious: int = 0, rival: Bools | None = None
+    def _alternate(
+        self, fit: Fit, *, burn_in: int = 0, rival: Bools | None = None
     ) -> tuple[Fit, Floats]:
         """Fit the order model to the honest rows and the mixture to it, in turn.
 
@@ -154,7 +158,7 @@ class Learning:
             log_order = by_scale.sum(axis=0)
             fit = self._refit_mixture(replace(fit, orders=[order]), log_order)
             likelihoods = self.likelihoods(fit, log_order)
-            if number >= suspicious:
+            if number >= burn_in:
                 selection = fit.selection.stepwise(likelihoods)
                 neutral = neutral_kinds(selection, likelihoods, self.rows, self.weights, by_scale)
                 fit = replace(fit, selection=selection.without(neutral))
@@ -163,7 +167,7 @@ class Learning:
             before = honest
             honest = self.weights * expit(-likelihoods.log_odds(fit.selection.shares))
             settled = abs(honest - before).sum() < SETTLED * self.weights.sum()
-            if settled and number >= suspicious and (fit.selection.admitted == admitted).all():
+            if settled and number >= burn_in and (fit.selection.admitted == admitted).all():
                 return replace(fit, converged=True), honest
         return fit, honest
 

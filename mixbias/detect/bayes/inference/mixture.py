@@ -3,7 +3,7 @@
     P(x) = (honest share * L(x) + shuffled share) * F(x) + sum of each kind's share * W(x)
 
 F is the probability of the row's answers in a blind order: a mixture of classes of option counts.
-L is the order evidence: a mixture of degrees of steadiness. W is the kind's own probability.
+L is the order evidence: a mixture of degrees of consistency. W is the kind's own probability.
 """
 
 from collections.abc import Callable
@@ -24,7 +24,7 @@ class Shares(NamedTuple):
     """Mixing proportions. A leading axis holds several mixtures at once."""
 
     classes: Floats  # (..., classes), which sum to 1
-    steadiness: Floats  # (..., degrees), likewise
+    consistency: Floats  # (..., degrees), likewise
     kinds: Floats  # (..., kinds) of the whole sample, with the shuffled kind first
 
     def pick(self, number: int) -> "Shares":
@@ -33,7 +33,7 @@ class Shares(NamedTuple):
     def with_kinds(self, kinds: Floats) -> "Shares":
         """One mixture for each row of `kinds`."""
         copies = len(kinds), 1
-        return Shares(np.tile(self.classes, copies), np.tile(self.steadiness, copies), kinds)
+        return Shares(np.tile(self.classes, copies), np.tile(self.consistency, copies), kinds)
 
 
 class SideFactors(NamedTuple):
@@ -79,14 +79,14 @@ class Likelihoods:
     def log_odds(self, shares: Shares) -> Floats:
         """(..., rows) log odds of being random."""
         counts, kinds = shares.classes @ self.classes, shares.kinds
-        honest = (1 - kinds.sum(axis=-1, keepdims=True)) * (shares.steadiness @ self.order)
+        honest = (1 - kinds.sum(axis=-1, keepdims=True)) * (shares.consistency @ self.order)
         random = kinds[..., :1] * self.blind + kinds[..., 1:] @ self.kinds / counts
         odds: Floats = np.log(random / honest)
         return odds
 
     def log_honest(self, shares: Shares) -> Floats:
         """Each row's log probability, if honest."""
-        scaled = (shares.classes @ self.classes) * (shares.steadiness @ self.order)
+        scaled = (shares.classes @ self.classes) * (shares.consistency @ self.order)
         logs: Floats = np.log(scaled) + self.log_scale
         return logs
 
@@ -102,7 +102,7 @@ class Likelihoods:
         counts, order, density = self._parts(shares)
         each, share = 1 / density, shares.kinds.sum(axis=-1, keepdims=True)
         ordered = each * counts
-        honest = (1 - share) * shares.steadiness * (ordered @ self.order.T)
+        honest = (1 - share) * shares.consistency * (ordered @ self.order.T)
         random = np.concatenate([(ordered @ self.blind)[..., None], each @ self.kinds.T], axis=-1)
         random *= shares.kinds
         if self.tilt is not None:
@@ -134,7 +134,7 @@ class Likelihoods:
         """F, its factor, and P."""
         honest, shuffled = 1 - shares.kinds.sum(axis=-1, keepdims=True), shares.kinds[..., :1]
         counts = shares.classes @ self.classes
-        order = (honest * shares.steadiness) @ self.order + shuffled * self.blind
+        order = (honest * shares.consistency) @ self.order + shuffled * self.blind
         return counts, order, counts * order + shares.kinds[..., 1:] @ self.kinds
 
 

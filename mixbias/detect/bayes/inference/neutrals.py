@@ -23,7 +23,7 @@ def neutral_kinds(
 ) -> Bools:
     """The kinds whose rows a blind order does not fit decisively better than a neutral one.
 
-    `log_order` is the order evidence (point-scales, steadiness, rows). The neutral order replaces
+    `log_order` is the order evidence (point-scales, consistency, rows). The neutral order replaces
     it on the largest point-scale, if that has reversed items.
     """
     neutral, largest = np.zeros(len(BLIND), bool), rows.layout.scales[0]
@@ -36,7 +36,7 @@ def neutral_kinds(
         return neutral
 
     usual, elsewhere = (
-        np.logaddexp.reduce(np.log(shares.steadiness)[:, None] + scales.sum(axis=0))
+        np.logaddexp.reduce(np.log(shares.consistency)[:, None] + scales.sum(axis=0))
         for scales in (log_order, log_order[1:])
     )
     evidence = neutral_evidence(scores, gaps, honest) + elsewhere

@@ -14,7 +14,13 @@ from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.bayes.data.layout import GAP
 from mixbias.detect.bayes.data.rows import Rows
 from mixbias.detect.bayes.inference.mixture import FLOOR, Likelihoods, Shares, normalized
-from mixbias.detect.bayes.inference.selection import LONE, MOST_ROUNDS, SETTLED, Selection, penalty
+from mixbias.detect.bayes.inference.selection import (
+    LEAST_SHARE,
+    MOST_ROUNDS,
+    SETTLED,
+    Selection,
+    penalty,
+)
 from mixbias.detect.bayes.models.counts import HALF
 from mixbias.detect.bayes.models.forecasts import Forecaster
 from mixbias.detect.bayes.models.opposites import opposed_pairs
@@ -25,7 +31,9 @@ FEWEST = 8  # answers on each side of an onset
 EARLIEST = 0.25  # whoever turns sooner than this is as good as wholly random
 STRETCHES = 6  # of the rest of the questionnaire, each with its own share of the onsets
 # A straight tail has no order and so no twin, and the first kind, the shuffled one, is not used.
-NOBODY = Shares(normalized(np.r_[30, np.ones(STRAIGHT)]), np.ones(1), np.r_[0, [LONE] * len(TAILS)])
+NOBODY = Shares(
+    normalized(np.r_[30, np.ones(STRAIGHT)]), np.ones(1), np.r_[0, [LEAST_SHARE] * len(TAILS)]
+)
 
 
 class Whole(NamedTuple):
@@ -93,15 +101,17 @@ class OnsetModel:
         rest = np.logaddexp(0, log_odds)[None]
         tails, twins = np.log(factors @ self.stretches)
         likelihoods = Likelihoods.from_logs(np.vstack([rest, twins[:STRAIGHT]]), 0 * rest, tails)
-        lone = NOBODY.kinds
-        none = Selection(lone, np.full(len(lone), penalty(len(log_odds))), lone < 0, NOBODY)
+        penalties = np.full(len(NOBODY.kinds), penalty(len(log_odds)))
+        none = Selection(NOBODY.kinds, penalties, np.zeros(len(penalties), bool), NOBODY)
         selection = none.stepwise(likelihoods)
-        model, admitted = replace(self, shares=selection.shares), bool(selection.admitted.any())
-        for _ in range(MOST_ROUNDS * admitted):
+        model = replace(self, shares=selection.shares)
+        if not selection.admitted.any():
+            return model, False
+        for _ in range(MOST_ROUNDS):
             odds = model._odds(factors)
             rows = 1 / (np.exp(rest[0].clip(max=-FLOOR)) + odds.sum(axis=1)) @ odds
             model = replace(model, stretches=normalized(rows + HALF))
-        return model, admitted
+        return model, True
 
     def _odds(self, factors: Floats, stretch: Ints | slice = slice(None)) -> Floats:
         """(rows, onsets or stretches) odds of having given up there, against being honest."""

@@ -8,7 +8,7 @@ import numpy as np
 from mixbias.arrays import Bools, Floats
 from mixbias.detect.bayes.inference.mixture import Likelihoods, Shares
 
-LONE = 0.001  # the share of a kind that is not admitted, so that a lone blatant row is still found
+LEAST_SHARE = 0.001  # of a kind that is not admitted, so that a lone blatant row is still found
 DECISIVE = 100  # Jeffreys' name for a Bayes factor of this size
 SETTLED = 0.005  # a fit has converged when a round moves the rows' probabilities less, on average
 MOST_ROUNDS = 30
@@ -26,19 +26,19 @@ def penalty(rows: int) -> float:
 class Selection:
     """A mixture's shares, of which only the `admitted` kinds' are estimated."""
 
-    lone: Floats  # (kinds,) each one's least share; 0 if the questionnaire cannot show it
+    least: Floats  # (kinds,) each one's least share; 0 if the questionnaire cannot show it
     penalties: Floats
     admitted: Bools
     shares: Shares
     score: float = -np.inf  # the log likelihood less the penalties
 
     def held(self, kinds: Floats, admitted: Bools | None = None) -> Floats:
-        """Kinds' shares, at the lone share if not admitted and at least that if so."""
+        """Kinds' shares, at the least share if not admitted and at least that if so."""
         free = self.admitted if admitted is None else admitted
-        least = self.lone * ~free
-        shares = np.maximum(kinds, self.lone) * free
-        room = 1 - 2 * self.lone.sum()
-        held: Floats = least + shares / np.maximum(1, shares.sum(axis=-1, keepdims=True) / room)
+        fixed = self.least * ~free
+        shares = np.maximum(kinds, self.least) * free
+        room = 1 - 2 * self.least.sum()
+        held: Floats = fixed + shares / np.maximum(1, shares.sum(axis=-1, keepdims=True) / room)
         return held
 
     def without(self, kinds: Bools) -> Self:
@@ -55,8 +55,8 @@ class Selection:
 
     def stepwise(self, likelihoods: Likelihoods) -> Self:
         """Admit or drop one kind at a time, for as long as that raises the score."""
-        toggles = np.eye(len(self.lone) + 1, len(self.lone), -1, dtype=bool)
-        toggles = toggles[np.r_[True, self.lone > 0]]
+        toggles = np.eye(len(self.least) + 1, len(self.least), -1, dtype=bool)
+        toggles = toggles[np.r_[True, self.least > 0]]
         selection = self
         for _ in toggles:
             selection, best = selection._best_of(toggles, likelihoods)
@@ -66,7 +66,7 @@ class Selection:
 
     def _best_of(self, toggles: Bools, likelihoods: Likelihoods) -> tuple[Self, int]:
         kinds = self.shares.kinds
-        admitted = self.admitted & ((kinds - self.lone) * len(likelihoods) > 0.5)
+        admitted = self.admitted & ((kinds - self.least) * len(likelihoods) > 0.5)
         trials = admitted ^ toggles
         starts = self.held(np.where(trials & ~admitted, (1 - kinds.sum()) / 10, kinds), trials)
         values, shares = likelihoods.maximize(

@@ -17,7 +17,7 @@ from scipy.special import expit, log_expit, logit, ndtri
 
 from mixbias.arrays import Floats, Ints
 from mixbias.detect.bayes.inference.mixture import SideFactors
-from mixbias.detect.bayes.inference.selection import LONE
+from mixbias.detect.bayes.inference.selection import LEAST_SHARE
 from mixbias.populations.pieces import Margin
 from mixbias.statistics.tallies import doubled_midranks
 
@@ -25,9 +25,9 @@ from mixbias.statistics.tallies import doubled_midranks
 ATTENTIVE_RATE, CARELESS_RATE = (0.5, 10.0), (2.0, 2.0)
 # Normal priors, as mean and SD, of the inattention model: such people are rare, and their answers
 # are among the least orderly. Every other slope has a standard normal prior.
-INTERCEPT, ORDER_SLOPE = (logit(LONE), 3.0), (2.0, 0.5)
+INTERCEPT, ORDER_SLOPE = (logit(LEAST_SHARE), 3.0), (2.0, 0.5)
 INATTENTIVE_SHARE = 0.05  # the mean of its exponential prior
-DRAWS = 25
+LAPLACE_DRAWS = 25
 PAUSE = 1.0  # a log pace above this is a break, and says nothing more
 
 
@@ -106,7 +106,7 @@ class SideModel(NamedTuple):
         mode, scores = np.concatenate(self), self._scores(side, answers, share)[1]
         root = np.linalg.cholesky(scores @ scores.T + np.diag(self._prior(side)[2]))
         least, draws = self._loss(mode, side, answers, share)[0], []
-        for normal in np.random.default_rng(1).normal(size=(DRAWS, len(mode))):
+        for normal in np.random.default_rng(1).normal(size=(LAPLACE_DRAWS, len(mode))):
             step = np.linalg.solve(root.T, normal)
             while (
                 self._loss(mode + step, side, answers, share)[0] > least + normal @ normal / 2 + 1
@@ -141,10 +141,10 @@ class SideModel(NamedTuple):
         return np.array([honest + attentive, honest + odds + careless, tilt + careless]), tilt
 
     def _inattentive(self, side: Side) -> Floats:
-        """Prior log odds. Only checks can show such people, and at first they count as lone."""
+        """Prior log odds. Only checks can show such people, and at first they are very rare."""
         if len(self.inattention):
             return side.signs @ self.inattention
-        return np.full(len(side.signs), logit(LONE) if side.failed.size else -np.inf)
+        return np.full(len(side.signs), logit(LEAST_SHARE) if side.failed.size else -np.inf)
 
     def _scores(self, side: Side, answers: Floats, share: float) -> tuple[Floats, Floats]:
         """Each row's log likelihood, and its derivatives (parameters, rows)."""

@@ -1,7 +1,7 @@
 """Which answer an honest person puts on which item, given how often they use each option.
 
 A row's answers are balls in an urn, drawn item by item. A random responder draws blindly. An
-honest one draws an option with a weight exp(steadiness * eta), where eta says how well the option
+honest one draws an option with a weight exp(consistency * eta), where eta says how well the option
 suits the item. The ratio of the two probabilities is the row's order evidence. It does not depend
 on how common the person's level or style is, and for random responders its mean is exactly 1.
 """
@@ -18,7 +18,7 @@ from mixbias.detect.bayes.data.rows import Rows
 from mixbias.detect.bayes.models.choices import Choices, onward
 from mixbias.detect.bayes.models.forecasts import Forecast, Forecaster
 
-STEADINESS = tuple(np.geomspace(0.5, 2, 5).tolist())  # from half the usual to twice
+CONSISTENCY = tuple(np.geomspace(0.5, 2, 5).tolist())  # from half the usual to twice
 TERMS = 9
 
 
@@ -53,11 +53,11 @@ class OrderModel:
         )
 
     def log_evidence(self, rows: Rows) -> Floats:
-        """(point-scales, steadiness, rows) log likelihood ratios of an honest to a blind order."""
-        logs = np.empty((len(self.coefficients), len(STEADINESS), len(rows)))
+        """(point-scales, consistency, rows) log likelihood ratios of an honest to a blind order."""
+        logs = np.empty((len(self.coefficients), len(CONSISTENCY), len(rows)))
         for batch in rows.by_fold():
             pairs = zip(self._urns(rows[batch]), self.coefficients, strict=True)
-            logs[..., batch] = [urn.log_ratios(it, STEADINESS).sum(axis=1) for urn, it in pairs]
+            logs[..., batch] = [urn.log_ratios(it, CONSISTENCY).sum(axis=1) for urn, it in pairs]
         return logs
 
     def _urns(self, rows: Rows) -> list[Choices]:

@@ -88,13 +88,13 @@ def _next_answer(scale: PointScale, given: Forecast) -> Choices:
     forecast = given.answer - given.spread * given.surprise
     miss = (score - forecast) ** 2 / (given.spread**2 + scale.grain)
     used, due = _before(given.chosen), _before(np.exp(given.log_shares) * given.chosen.sum(axis=0))
-    steadiness = (used.sum(axis=0) + scale.options) / (_before(given.surprise**2) + scale.options)
+    consistency = (used.sum(axis=0) + scale.options) / (_before(given.surprise**2) + scale.options)
 
     terms = np.zeros((TERMS, *used.shape), dtype=np.float32)
     # Lying near the forecast: by a normal curve, a t curve, and a t of the person's own width.
     terms[0] = miss / -2
     terms[1] = -np.log1p(miss / 4)
-    terms[2] = -np.log1p(miss * (steadiness / 4))
+    terms[2] = -np.log1p(miss * (consistency / 4))
     # Being popular on this item: as counted, and as a normal curve has it.
     terms[3] = given.log_shares
     terms[4] = (score - given.mean) ** 2 / ((given.variance + scale.grain) * -2)

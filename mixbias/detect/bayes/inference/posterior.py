@@ -9,47 +9,46 @@ import numpy as np
 from mixbias.arrays import Floats, Ints, Progress
 from mixbias.detect.bayes.data.rows import Rows
 from mixbias.detect.bayes.inference import caveats
-from mixbias.detect.bayes.inference.fitting import Learning
+from mixbias.detect.bayes.inference.evidence import Parameters, RowEvidence
+from mixbias.detect.bayes.inference.fitting import TrainingSet
 from mixbias.detect.bayes.inference.mixture import FLOOR
 from mixbias.detect.bayes.inference.onsets import OnsetModel, Whole
-from mixbias.detect.bayes.inference.scenarios import (
-    Evidence,
-    Scenario,
+from mixbias.detect.bayes.inference.selection import Selection, penalty
+from mixbias.detect.bayes.inference.side import Side, SideModel
+from mixbias.detect.bayes.inference.uncertainty import (
     absorbed,
     plausible,
     plausible_shares,
 )
-from mixbias.detect.bayes.inference.selection import Selection, penalty
-from mixbias.detect.bayes.inference.side import Side, SideModel
 from mixbias.detect.bayes.models.counts import Counts
 from mixbias.detect.bayes.models.kinds import log_kinds
-from mixbias.detect.bayes.models.order import STEADINESS
+from mixbias.detect.bayes.models.order import CONSISTENCY
 from mixbias.threads import in_threads
 
 
 @dataclass(frozen=True)
-class Analysis:
-    """The evidence about every judged row, the best state of the model, and plausible ones."""
+class Posterior:
+    """The evidence about every judged row, the best parameters, and draws of them."""
 
-    evidence: Evidence
-    best: Scenario
-    scenarios: list[Scenario]
+    evidence: RowEvidence
+    best: Parameters
+    draws: list[Parameters]
     onsets: Ints  # (rows,) the column of answers with the first random one, if the row gave up
     converged: bool
     caveat: str
 
     @classmethod
-    def of(cls, judged: "Judged", learning: Learning) -> Self:
-        rows, places, learners = judged.distinct, judged.places, judged.learners
-        taught, weights = places[learners], learning.weights
+    def of(cls, judged: "JudgedRows", training: TrainingSet) -> Self:
+        rows, places, fitted = judged.distinct, judged.places, judged.fitted
+        fitted_places, weights = places[fitted], training.weights
 
         # The mixture of people who are honest throughout or random throughout.
-        fit = learning.fit(admitting=caveats.long_enough(learning.rows))
+        fit = training.fit(admitting=caveats.long_enough(training.rows))
         logs = judged.scored(
             lambda at: [*fit.log_order(rows[at]), *log_kinds(rows[at])], report=True
         )
-        log_order, kinds = np.split(logs, [len(STEADINESS)])
-        own = learning.likelihoods(fit, log_order[:, taught])
+        log_order, kinds = np.split(logs, [len(CONSISTENCY)])
+        own = training.likelihoods(fit, log_order[:, fitted_places])
         selection = fit.selection.refitted(own)
         shares = selection.shares
         likelihoods = fit.likelihoods(Counts.of(rows.layout, rows.codes), log_order, kinds)
@@ -57,39 +56,41 @@ class Analysis:
 
         # Those whom only the checks show to be inattentive.
         side, model = _with_inattention(judged, fit.side, whole.log_odds[places], selection)
-        best = Scenario(shares, model, misfit=absorbed(selection, len(own)))
+        best = Parameters(shares, model, misfit=absorbed(selection, len(own)))
 
         # Those who gave up.
-        onsets = OnsetModel.fit(fit.orders[0], learning.rows, weights, whole.at(taught))
+        onsets = OnsetModel.fit(fit.orders[0], training.rows, weights, whole.at(fitted_places))
         gave_up, columns = judged.scored(lambda at: onsets.score(rows[at], whole.at(at)))[:, places]
-        times, began = side.times_alone(), learners[whole.log_odds[taught] < 0]
+        times, began = side.times_alone(), fitted[whole.log_odds[fitted_places] < 0]
         pace = SideModel.start(times)
         pace = pace.refitted(times[began], gave_up[began], onsets.shares.kinds.sum())
 
         # Where all items point one way, a top score or a row at the floor shows nothing wrong.
         spared = rows.constant[places] & (not fit.opposites)
         gave_up = np.where(spared, FLOOR, pace.log_odds(times, gave_up))
-        evidence = Evidence(likelihoods, places, spared, side, gave_up)
+        evidence = RowEvidence(likelihoods, places, spared, side, gave_up)
 
         profile = plausible_shares(selection, own)
-        sides = model.plausible(side[learners], whole.log_odds[taught], shares.kinds.sum())
+        sides = model.plausible(side[fitted], whole.log_odds[fitted_places], shares.kinds.sum())
         return cls(
             evidence,
             best,
-            plausible(best, profile, sides, evidence.quitting(best)[learners]),
+            plausible(best, profile, sides, evidence.quitting(best)[fitted]),
             rows.layout.items[columns.astype(np.intp)],
             fit.converged,
-            caveats.caveat(learning.rows, log_order[:, taught], shares, profile, fit.converged),
+            caveats.caveat(
+                training.rows, log_order[:, fitted_places], shares, profile, fit.converged
+            ),
         )
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedRows:
     """The rows with enough answers to judge."""
 
     distinct: Rows
     places: Ints  # (rows,) each one's place in `distinct`
-    learners: Ints  # those that the model is fitted to
+    fitted: Ints  # those that the model is fitted to
     side: Side
     workers: int
     progress: Progress | None
@@ -106,10 +107,10 @@ class Judged:
 
 
 def _with_inattention(
-    judged: Judged, model: SideModel, log_odds: Floats, selection: Selection
+    judged: JudgedRows, model: SideModel, log_odds: Floats, selection: Selection
 ) -> tuple[Side, SideModel]:
     """Admit inattentive people where there are random ones, or where the checks prove them."""
-    side, rows = judged.side, judged.learners
+    side, rows = judged.side, judged.fitted
     answers = log_odds[rows], selection.shares.kinds.sum()
     model = model.refitted(side[rows], *answers)
     plain = model.log_posterior(side[rows], *answers) if side.failed.size else 0.0

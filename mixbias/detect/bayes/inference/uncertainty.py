@@ -1,0 +1,63 @@
+"""Plausible values of the parameters, which carry their uncertainty to the share's interval."""
+
+from itertools import cycle
+
+import numpy as np
+from scipy.special import ndtri
+
+from mixbias.arrays import Floats
+from mixbias.detect.bayes.inference.evidence import Parameters
+from mixbias.detect.bayes.inference.mixture import Likelihoods, Shares, normalized
+from mixbias.detect.bayes.inference.selection import Selection
+from mixbias.detect.bayes.inference.side import SideModel
+from mixbias.detect.bayes.models.counts import HALF
+
+DRAWS = 100
+QUANTILES = (np.arange(DRAWS) + 0.5) / DRAWS
+NODES = 41  # of the profile likelihood
+# The honest model's error in a row's log odds, as fitted by detect/constants.py. It takes in a
+# little of an admitted kind, less as its rows grow; and the profile holds it fixed.
+ABSORBED, MISFIT_SD = 3.7, 0.5
+
+
+def absorbed(selection: Selection, rows: int) -> float:
+    """What the log odds of being random lose to the honest model's having seen those rows."""
+    if not selection.admitted.any():
+        return 0.0
+    honest = (1 - selection.shares.kinds.sum()) * rows
+    return float(ABSORBED / np.sqrt(honest + ABSORBED**2))
+
+
+def plausible(
+    best: Parameters, shares: list[Shares], sides: list[SideModel], quitting: Floats
+) -> list[Parameters]:
+    """Join each part's plausible states. `quitting` is each row's probability of giving up."""
+    rng = np.random.default_rng(0)  # so that no result depends on a seed
+    information = ((quitting - quitting.mean()) ** 2).sum() + HALF  # Fisher's, of the log share
+    factors = rng.gamma(information, 1 / information, DRAWS)
+    misfits = best.misfit + MISFIT_SD * ndtri(rng.permutation(QUANTILES))
+    return list(map(Parameters, shares, cycle(sides), factors, misfits))
+
+
+def plausible_shares(selection: Selection, likelihoods: Likelihoods) -> list[Shares]:
+    """Even quantiles of the random share's posterior: its profile likelihood, by Jeffreys' prior.
+
+    Every kind is free here, so the upper end allows for random rows that could not be proved.
+    One in ten has only the admitted kinds, so the lower end allows for their being honest.
+    """
+    kinds, standard_error = selection.shares.kinds, 0.5 / np.sqrt(len(likelihoods))
+    # The arcsine makes the prior flat, and the nodes lie closest around the estimate.
+    reach = np.linspace(-1, 1, NODES) * np.arcsinh(np.pi / 2 / standard_error)
+    angles = np.arcsin(np.sqrt(kinds.sum())) + standard_error * np.sinh(reach)
+    angles = angles[(angles > 0) & (angles < np.pi / 2)]
+    totals = np.sin(angles)[:, None] ** 2
+    mix = normalized(normalized(kinds) + normalized(selection.least) / 4)
+    values, shares = likelihoods.maximize(
+        selection.shares.with_kinds(totals * mix),
+        lambda kinds: totals * normalized(kinds + 1e-12 * mix),
+    )
+    mass = normalized(np.exp(values - values.max()) * np.gradient(angles))
+    nodes = np.searchsorted(mass.cumsum(), QUANTILES)
+    plausible = [shares.pick(node) for node in nodes]
+    plausible[5::10] = [it._replace(kinds=selection.held(it.kinds)) for it in plausible[5::10]]
+    return plausible
