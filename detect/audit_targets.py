@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
@@ -17,21 +18,82 @@ from joblib import Parallel, delayed
 import mixbias as mb
 from mixbias import detect
 from mixbias.audit.analysis import Analysis
+from mixbias.audit.effect import Label
+from mixbias.audit.hypotheses import hypotheses
 from mixbias.audit.measures import scale_measures
 from mixbias.audit.scores import Scores
+from mixbias.survey import read_table
+from mixbias.survey.codebook import Analyses
 
 ROWS, COVERAGE_ROWS = 900, 300
 SHARES = (0, 0.05, 0.15, 0.25)
 RESPONDERS = (detect.uniform_responders, detect.binomial_responders)
-REPORTED = ("mean", "sd", "alpha", "omega", "pearson", "spearman")
+OF_SCALES = ("mean", "sd", "alpha", "omega", "pearson", "spearman")
+OF_ANALYSES = ("slope", "cohens_d")
+
+PAGE = """\
+# The audit's accuracy
+
+{misses}
+
+In the first two sections, uniform or binomial responders are added to real or generated rows, with
+{replicates} samples for each share and kind, and the seed {seed}. Samples that cannot tell are
+counted and left out.
+
+## The correction
+
+Samples have {rows} rows, of which 0, 5, 15 or 25% are added. Errors are root mean square errors of
+alpha. The real rows count as the truth, although some of them look careless. So part of the
+corrected error, and of the changes with nothing added, comes from the audit discounting those.
+
+{accuracy}
+
+## The 95% intervals
+
+Samples have {coverage_rows} rows drawn with replacement from a population, of which 5, 15 or 25%
+are replaced. A corrected value's interval should cover the population's value. The bias's interval
+should cover the observed value minus that of the sample's own honest rows. The target for both is
+93 to 99%. "Scales" means their means, SDs, alphas, omegas and correlations. "Analyses" means the
+slope of one scale on an item outside it, and Cohen's d between two random arms. Brackets hold
+standard errors.
+
+Only the generated population is known to be honest, and it gets four times the samples. A whole
+real file holds careless people, whom the truth then counts and the audit does not. Taking out its
+flagged rows favours the audit. The bias's interval is narrow, so it misses as soon as the detector
+is sure of one row and wrong. The corrected value's interval is mostly sampling error.
+
+{coverage}
+
+## Real careless respondents
+
+[carelessness.md](carelessness.md#what-is-left-of-the-bias) measures the corrected correlations on
+two samples of crowd workers, to which nobody is added, and says which of those targets are missed.
+
+In crowd-1, mania correlates with the task measure {mania.observed:.2f} in all rows, and
+{passed:.2f} among those who passed every check. The audit gives {mania.cleaned:.2f} cleaned and
+{mania.corrected:.2f} corrected, from {mania.corrected_low:.2f} to {mania.corrected_high:.2f}.
+"""
+
+
+def with_answers(survey, answers):
+    """The survey with other rows, in alternating arms, and with a model and a comparison."""
+    name, scale = next(iter(survey.scales.items()))
+    item = next(item for item in survey.items if item not in scale.items)
+    analyses = Analyses(models=(f"`{name}` ~ `{item}`",), compare=("arm",))
+    return replace(
+        survey,
+        answers=answers,
+        table=read_table(pd.DataFrame({"arm": np.resize(["a", "b"], len(answers))})),
+        codebook=msgspec.structs.replace(survey.codebook, analyses=analyses, id=None),
+    )
 
 
 def values(survey, answers):
-    scores = Scores(replace(survey, answers=answers), np.zeros(answers.shape, dtype=bool))
+    scores = Scores(with_answers(survey, answers), np.zeros(answers.shape, dtype=bool))
     everyone = np.ones((len(answers), 1))
     return {
         label: value
-        for measure in scale_measures(scores)
+        for measure in (*scale_measures(scores), *hypotheses(scores).measures)
         for label, (value,) in zip(measure.labels, measure.values(everyone), strict=True)
     }
 
@@ -44,7 +106,7 @@ def replicate(survey, population, share, responders, seed):
     honest = rng.choice(survey.answers, rows - added, replace=bool(population))
     answers = np.vstack([honest, responders(added, survey.points, rng=rng)])
     detection = detect.posterior(answers, survey.points, permutations=1, rng=rng)
-    audit = Analysis.of(replace(survey, answers=answers), detection, int(rng.integers(2**31)))
+    audit = Analysis.of(with_answers(survey, answers), detection, int(rng.integers(2**31)))
     truth, dropped = values(survey, honest), {}
     if not population:
         dropped = values(survey, answers[~detect.pwp(answers, survey.points, rng=rng).flagged])
@@ -84,29 +146,45 @@ def accuracy(survey, replicates, seed):
     error = np.sqrt((alphas[["observed", "dropped", "corrected"]] ** 2).mean())
     ratio = error["corrected"] / error["dropped"]
     claimed = alphas["claimed"][alphas["share"] == 0].mean()
-    return [
-        *(f"{value:.4f}" for value in error),
-        marked(f"{ratio:.2f}", ratio <= 0.5),
-        marked(f"{claimed:.0%}", claimed <= 0.1),
-        untold,
-    ]
+    return {
+        "Error, observed": f"{error['observed']:.4f}",
+        "Error, PWP's flags dropped": f"{error['dropped']:.4f}",
+        "Error, corrected": f"{error['corrected']:.4f}",
+        "Ratio of those two (target 0.5)": marked(f"{ratio:.2f}", ratio <= 0.5),
+        "Alphas called changed, nothing added (target 10%)": marked(
+            f"{claimed:.0%}", claimed <= 0.1
+        ),
+        "Cannot tell": untold,
+    }
 
 
 def coverage(survey, replicates, seed):
-    table, untold = simulate(survey, values(survey, survey.answers), SHARES[1:], replicates, seed)
-    table = table[table["judged"] & table["statistic"].isin(REPORTED)]
-    cells = []
-    for interval in ("value", "bias"):
-        covered = table.groupby("sample")[interval].mean()
-        text = f"{covered.mean():.1%} ({100 * covered.sem():.1f})"
-        cells.append(marked(text, 0.93 <= covered.mean() <= 0.99))
-    return [*cells, untold]
+    population = values(survey, survey.answers)
+    population |= {Label("cohens_d", scale, "arm"): 0 for scale in survey.scales}
+    table, untold = simulate(survey, population, SHARES[1:], replicates, seed)
+    cells = {}
+    for interval, title in (("value", "Corrected value's interval"), ("bias", "Bias's interval")):
+        for statistics, kind in ((OF_SCALES, "scales"), (OF_ANALYSES, "analyses")):
+            rows = table[table["judged"] & table["statistic"].isin(statistics)]
+            covered = rows.groupby("sample")[interval].mean()
+            text = f"{covered.mean():.1%} ({100 * covered.sem():.1f})"
+            cells[f"{title}, {kind}"] = marked(text, 0.93 <= covered.mean() <= 0.99)
+    return cells | {"Cannot tell": untold}
 
 
-def print_table(header, rows):
-    print(f"| {' | '.join(header)} |\n|{'---|' * len(header)}")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
+def markdown(table):
+    rows = [["Data", *table.columns], ["---"] * (1 + table.shape[1]), *table.itertuples()]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def misses(tables):
+    """Every missed target, so that the page opens with them."""
+    lines = []
+    for title, cells in (column for table in tables for column in table.items()):
+        missed = cells[cells.str.endswith("missed**")].str.strip("*").str.removesuffix(", missed")
+        if len(missed):
+            lines.append(f"- {title}: {'; '.join(map(' '.join, missed.items()))}.")
+    return "\n".join(["These targets are missed:", "", *lines]) if lines else "Every target is met."
 
 
 def without_flagged(survey):
@@ -116,62 +194,36 @@ def without_flagged(survey):
 
 def main(folder, replicates=10, seed=0):
     replicates, seed = int(replicates), int(seed)
-    files = {
-        name: (Path(folder, f"{name}.csv"), Path(folder, f"{name}.toml"))
-        for name in ("dass", "gcbs", "hsq", "rwas", "crowd-1")
-    }
-    crowd = mb.audit(*files.pop("crowd-1"))
-    real = {name: mb.read_survey(*paths) for name, paths in files.items()}
-    print(
-        "# The audit's accuracy\n\nUniform or binomial responders are added to honest rows; "
-        f"{replicates} samples a cell, seed {seed}. Bold marks a\nmissed target. Samples that "
-        "cannot tell are counted and left out.\n\n## The correction\n\n"
-        f"{ROWS} rows, of which 0, 5, 15 or 25% are added. Errors are root mean square errors of "
-        "alpha. The real rows\ncount as the truth although some of them look careless, so part of "
-        "the corrected error, and of the\nchanges with nothing added, is the audit discounting "
-        "those.\n"
-    )
-    print_table(
-        [
-            *("Data", "Error, observed", "Error, PWP's flags dropped", "Error, corrected"),
-            *("Ratio (target 0.5)", "Alphas called changed, nothing added (target 10%)"),
-            "Cannot tell",
-        ],
-        ([name, *accuracy(survey, replicates, seed)] for name, survey in real.items()),
-    )
-    print(
-        f"\n## The 95% intervals\n\n{COVERAGE_ROWS} rows, of which 5, 15 or 25% are added to rows "
-        "drawn with replacement from a population.\nA corrected value's interval should cover that "
-        "population's value, and the bias's interval the observed\nvalue minus that of the "
-        "sample's own honest rows. Both targets are 93 to 99%, over means, SDs, alphas,\nomegas "
-        "and correlations that get a verdict. Brackets hold standard errors.\n\nOnly the generated "
-        "population is known to be honest. A whole real file holds careless people, whom\nthe "
-        "truth then counts and the audit does not. Taking out its flagged rows favours the audit.\n"
-        "The generated one gets four times the samples. The bias's interval is narrow, so it "
-        "misses as soon as\nthe detector is sure of one row and wrong. The corrected value's "
-        "interval is mostly sampling error.\n"
-    )
+
+    def files(name):
+        return Path(folder, f"{name}.csv"), Path(folder, f"{name}.toml")
+
+    real = {name: mb.read_survey(*files(name)) for name in ("dass", "gcbs", "hsq", "rwas")}
     example = mb.example_survey(50_000, share=0, rng=seed)
-    populations = {"generated": mb.read_survey(example.table, example.codebook)}
-    more = {"generated": 4}  # It has few scales, so each sample says less.
+    generated = mb.read_survey(example.table, example.codebook)
+    covered = {"generated": coverage(generated, 4 * replicates, seed)}
     for name, survey in real.items():
-        populations |= {f"{name}, whole": survey, f"{name}, unflagged": without_flagged(survey)}
-    print_table(
-        ["Population", "Corrected value", "Bias", "Cannot tell"],
-        (
-            [name, *coverage(survey, replicates * more.get(name, 1), seed)]
-            for name, survey in populations.items()
-        ),
-    )
-    (it,) = crowd.select("standardized_slope").values()
+        covered[f"{name}, whole"] = coverage(survey, replicates, seed)
+        covered[f"{name}, unflagged"] = coverage(without_flagged(survey), replicates, seed)
+    results = {
+        "accuracy": {name: accuracy(survey, replicates, seed) for name, survey in real.items()},
+        "coverage": covered,
+    }
+    tables = {part: pd.DataFrame(rows).T for part, rows in results.items()}
+    crowd = mb.audit(*files("crowd-1"))
+    (mania,) = crowd.select("standardized_slope").values()
     passed = crowd.scored[~(crowd.survey.checks == 1).any(axis=1)]
-    among_passed = passed["mania"].corr(passed["win_stay_lose_shift"])
-    print(
-        "\n## A real hypothesis\n\nIn crowd-1, mania correlates with the task measure "
-        f"{it.observed:.2f} in all rows, and {among_passed:.2f} "
-        f"among those who\npassed every check. The audit gives {it.cleaned:.2f} cleaned and "
-        f"{it.corrected:.2f} corrected, from {it.corrected_low:.2f} to {it.corrected_high:.2f}."
+    page = PAGE.format(
+        **{part: markdown(table) for part, table in tables.items()},
+        misses=misses(tables.values()),
+        replicates=replicates,
+        seed=seed,
+        rows=ROWS,
+        coverage_rows=COVERAGE_ROWS,
+        mania=mania,
+        passed=passed["mania"].corr(passed["win_stay_lose_shift"]),
     )
+    print(page, end="")
 
 
 if __name__ == "__main__":

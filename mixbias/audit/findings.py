@@ -78,7 +78,10 @@ def _expected_errors(audit: Analysis) -> str:
         detection.probability[~audit.screening.excluded].sum(),
     )
     honest, missed = (f"about {count:,.0f}" if count >= 1 else "less than one" for count in counts)
-    return f"Expect {honest} of the flagged rows to be honest, and {missed} of the kept careless."
+    return (
+        f"Expect {honest} of the flagged rows to be honest, and {missed} of the kept rows to be "
+        "careless."
+    )
 
 
 def repeats(audit: Analysis) -> Iterator[str]:

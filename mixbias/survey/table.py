@@ -255,6 +255,9 @@ def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Return cells of any type as strings, with "" for an empty cell."""
     try:
         text = cells.cast(pa.string())
+        if pa.types.is_floating(cells.type):  # Arrow would spell a long id as 1.14512345678e+11.
+            whole = pc.and_(pc.equal(cells, pc.floor(cells)), pc.less(pc.abs(cells), 2.0**53))
+            text = pc.if_else(whole, cells.cast(pa.int64(), safe=False).cast(pa.string()), text)
     except pa.ArrowException:  # Lists, records and raw bytes have no cast.
         values = [None if cell is None else str(cell) for cell in cells.to_pylist()]
         text = pa.chunked_array([values], pa.string())

@@ -85,6 +85,12 @@ def test_long_columns_of_whole_numbers_are_read_as_short_ones_are(kind):
         read_survey(frame, book)
 
 
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_long_numeric_ids_keep_their_digits(suffix, tmp_path):
+    WRITERS[suffix](FRAME.assign(id=[114512345678, 1e11, 2.5]), path := tmp_path / f"s{suffix}")
+    assert read_survey(path, BOOK).ids == ["114512345678", "100000000000", "2.5"]
+
+
 def test_a_misnamed_file_is_told_so(file):
     with pytest.raises(InputError, match="give it the ending of its format"):
         read_table(file.rename(file.with_suffix(".csv")))

@@ -119,6 +119,25 @@ def test_an_odd_first_respondent_is_not_a_header(first, tmp_path):
     assert len(read_table(saved(tmp_path, f"id,q1,q2,q3\n{first}\nb,1,2,3\nc,2,2,1\n"))) == 3
 
 
+def test_many_empty_rows_at_the_top_are_passed_over(tmp_path):
+    path = saved(tmp_path, CLEAN.replace("q3\n", "q3\n" + ",,,\n" * 150))
+    np.testing.assert_array_equal(read_survey(path, BOOK).answers, ANSWERS)
+
+
+def test_commas_in_a_long_header_do_not_hide_the_separator(tmp_path):
+    names = [f"Do you, or do you not, like thing {number}, at all?" for number in range(400)]
+    path = saved(tmp_path, ";".join(names) + ("\n1" + ";2" * 399) * 9)
+    assert read_table(path).columns == names
+
+
+def test_a_cell_of_many_lines_is_one_cell(tmp_path):
+    essay = "x,\n" * 100_000
+    assert cells(read_table(saved(tmp_path, f'a,b\n1,"{essay}"\n2,y\n'))) == [
+        ["1", essay],
+        ["2", "y"],
+    ]
+
+
 def test_header_rows_settles_what_cannot_be_guessed(tmp_path):
     path = saved(tmp_path, "a,b\nI am calm,I am glad\n1,2\n2,1\n")
     book = {"scales": {"s": {"items": ["a", "b"], "range": [1, 2]}}}
@@ -174,6 +193,7 @@ def test_one_late_accent_is_read_right(encoding, tmp_path):
         (CLEAN + 'cut,1,2,"3', "line 6: a quotation mark"),
         (CLEAN.replace("2,3", '2,"3'), "line 2: a quotation mark"),
         (CLEAN.replace("2,3", '2,"3').replace(",,1", ',,"1'), "line 2: a quotation mark"),
+        ('"Wave 2\n' + CLEAN, "line 1: a quotation mark"),
         (CLEAN.replace("007", "Doe, J"), "line 3: 5 cells"),
         (CLEAN.replace("id,", ""), "3 column names over rows of 4 cells"),
         (CLEAN + "Remark,6,4,6\n", "last row"),

@@ -185,7 +185,7 @@ def _comparisons(audit: Analysis) -> Iterator[PaperTable]:
                 rows.append([*cells, _cell(audit, Label("cohens_d", scale, column), sample)])
         differences = audit.select("cohens_d").items()
         gaps = [it for it, d in differences if it.other == column and d.verdict == "undefined"]
-        own = f"Groups show M (SD), n. d = Cohen's d of {groups[1]} minus {groups[0]}."
+        own = f"Groups show M (SD) and their size; d = Cohen's d of {groups[1]} minus {groups[0]}."
         yield PaperTable(
             f"Scale Scores by {column}",
             ["Scale", "Sample", *groups, Symbol("d")],

@@ -17,6 +17,7 @@ from mixbias.survey.table import CODED_TEXT
 BLOCK_BYTES = 2**23
 # A line of any length with no data in it, such as the one that ends Gorilla's files.
 NO_DATA = re.compile(r'[\s,;|"\x1a]*+(END OF FILE[\s,;|"]*+)?')
+LINE_START, CELL_START = rb"(?<![^\r\n])", rb"(?<![^\r\n,;|\t])"
 OPEN_QUOTATION = "a quotation mark is not closed where its cell ends"
 
 
@@ -47,18 +48,21 @@ class SeparatedText:
             text, cells = faulty[0].text.encode(), counted(faulty[0].actual_columns, "cell")
             size = f"{cells} where the table has {counted(width, 'column')}"
             problem = OPEN_QUOTATION if text.count(b'"') % 2 else size
-            raise self._error(rb"[\r\n]", text, problem) from None
+            raise self._error(LINE_START, text, problem) from None
         if b'"' in self.data:
             for column in columns:
                 self._check_quotes(column)
         return columns
 
-    def rows_not_of(self, width: int, most: int | None = None) -> list[InvalidRow]:
-        """Return the rows of any other width: Arrow gives the `text` of only those."""
+    def rows_not_of(
+        self, width: int, wanted: Callable[[InvalidRow], bool], most: int | None = None
+    ) -> list[InvalidRow]:
+        """Return the wanted rows of any other width: Arrow gives the `text` of only those."""
         rows: list[InvalidRow] = []
 
         def collect(row: InvalidRow) -> str:
-            rows.append(row)
+            if wanted(row):
+                rows.append(row)
             return "error" if len(rows) == most else "skip"
 
         with suppress(pa.ArrowInvalid):
@@ -99,12 +103,12 @@ class SeparatedText:
             for cell in cells.filter(pc.match_substring_regex(cells, "[\r\n]")).to_pylist():
                 quoted = b'"%b"' % cell.encode().replace(b'"', b'""')
                 if (position := self.data.find(quoted, position)) < 0:
-                    raise self._error(rb"[\r\n,;|\t]", quoted, OPEN_QUOTATION)
+                    raise self._error(CELL_START, quoted, OPEN_QUOTATION)
 
     def _error(self, before: bytes, text: bytes, problem: str) -> InputError:
-        """Name the line on which `text` begins, after the pattern `before`."""
+        """Name the line on which `text` begins, where the pattern `before` matches."""
         first_line = re.compile(before + re.escape(text.splitlines()[0]) + rb"[\r\n]")
-        found = first_line.search(self.data, self.start - 1)
+        found = first_line.search(self.data, self.start)
         line = len(self.data[: found.end() if found else None].splitlines())
         return InputError(
             f"{self.name}, line {line:,}: {problem}. If the file was cut short, export it again. "

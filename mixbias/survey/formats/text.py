@@ -17,7 +17,9 @@ from mixbias.survey.header import ROWS_SEARCHED, Header, Hints, find_header
 from mixbias.survey.spelling import counted
 from mixbias.survey.table import Table, as_text
 
-SEPARATORS, BYTES_SAMPLED = [",", ";", "\t", "|"], 8_000
+SEPARATORS = [",", ";", "\t", "|"]
+# The separator is found from the first lines, and one line of question wording can be long.
+FEWEST_LINES, FEWEST_BYTES, MOST_BYTES = 5, 8_000, 200_000
 # Control characters, or the start of a PDF document, a web page or JSON.
 NOT_A_TABLE = re.compile(r'[\x01-\x08].?.?[\x01-\x08]|\A\s*(%PDF|<[!?]|<html|<table|\[?\s*\{\s*")')
 
@@ -30,11 +32,10 @@ def read_text(path: Path, hints: Hints) -> Table:
     header, body, width = _split(SeparatedText(path.name, ended, _separator(path, ended)), hints)
 
     def write(keep: Bools, target: Path) -> None:
-        rows = body.rows_not_of(2 if width == 1 else 1)
-        spans = body.spans([row for row in rows if row.actual_columns == width])
+        rows = body.rows_not_of(2 if width == 1 else 1, lambda row: row.actual_columns == width)
         with target.open("w", encoding=encoding, newline="") as out:
             out.write(data[: body.start].decode())
-            marked = zip(spans, keep.tolist(), strict=True)
+            marked = zip(body.spans(rows), keep.tolist(), strict=True)
             out.writelines(data[span].decode() for span, kept in marked if kept)
 
     is_certain = hints.encoding or encoding.startswith(("utf", "ascii"))
@@ -50,7 +51,8 @@ def read_text(path: Path, hints: Hints) -> Table:
 
 
 def _separator(path: Path, data: bytes) -> str:
-    sample = data[:BYTES_SAMPLED].replace(b"\0", b"\1").decode(errors="ignore")
+    size = sum(map(len, data[:MOST_BYTES].splitlines(keepends=True)[:FEWEST_LINES]))
+    sample = data[: max(size, FEWEST_BYTES)].replace(b"\0", b"\1").decode(errors="ignore")
     if NOT_A_TABLE.search(sample):
         raise InputError(
             f"{path.name} is not a table of text. Save it as CSV in UTF-8, or give it the ending "
@@ -64,8 +66,10 @@ def _split(file: SeparatedText, hints: Hints) -> tuple[Header, SeparatedText, in
     """Return the header, the text under it, and that text's number of columns."""
     # A row of one cell is a title, unless the table has a single column.
     for other_width in (1, 2):
-        rows = file.rows_not_of(other_width, ROWS_SEARCHED)
-        if first := [row for row in rows if not NO_DATA.fullmatch(row.text)]:
+        first = file.rows_not_of(
+            other_width, lambda it: not NO_DATA.fullmatch(it.text), ROWS_SEARCHED
+        )
+        if first:
             break
     else:
         raise InputError(f"{file.name} is empty. Export it again.")
