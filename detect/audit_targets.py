@@ -29,16 +29,15 @@ ROWS, COVERAGE_ROWS = 900, 300
 SHARES = (0, 0.05, 0.15, 0.25)
 RESPONDERS = (detect.uniform_responders, detect.binomial_responders)
 OF_SCALES = ("mean", "sd", "alpha", "omega", "pearson", "spearman")
-OF_ANALYSES = ("slope", "cohens_d")
 
 PAGE = """\
 # The audit's accuracy
 
 {misses}
 
-In the first two sections, uniform or binomial responders are added to real or generated rows, with
-{replicates} samples for each share and kind, and the seed {seed}. Samples that cannot tell are
-counted and left out.
+In the first two sections, uniform or binomial responders are added to real or generated rows.
+There are {replicates} samples for each share and kind, from the seed {seed}. Samples that cannot
+tell are counted and left out.
 
 ## The correction
 
@@ -50,12 +49,12 @@ corrected error, and of the changes with nothing added, comes from the audit dis
 
 ## The 95% intervals
 
-Samples have {coverage_rows} rows drawn with replacement from a population, of which 5, 15 or 25%
-are replaced. A corrected value's interval should cover the population's value. The bias's interval
-should cover the observed value minus that of the sample's own honest rows. The target for both is
-93 to 99%. "Scales" means their means, SDs, alphas, omegas and correlations. "Analyses" means the
-slope of one scale on an item outside it, and Cohen's d between two random arms. Brackets hold
-standard errors.
+Samples have {coverage_rows} rows, of which 5, 15 or 25% are added to rows drawn with replacement
+from a population. A corrected value's interval should cover the population's value. The bias's
+interval should cover the observed value minus that of the sample's own honest rows. The target for
+both is 93 to 99%. Each population's row is over its scales' means, SDs, alphas, omegas and
+correlations. The slopes are of one scale on an item outside it, and Cohen's d is between two
+arbitrary arms. Brackets hold standard errors.
 
 Only the generated population is known to be honest, and it gets four times the samples. A whole
 real file holds careless people, whom the truth then counts and the audit does not. Taking out its
@@ -150,7 +149,7 @@ def accuracy(survey, replicates, seed):
         "Error, observed": f"{error['observed']:.4f}",
         "Error, PWP's flags dropped": f"{error['dropped']:.4f}",
         "Error, corrected": f"{error['corrected']:.4f}",
-        "Ratio of those two (target 0.5)": marked(f"{ratio:.2f}", ratio <= 0.5),
+        "Corrected error over PWP's (target 0.5)": marked(f"{ratio:.2f}", ratio <= 0.5),
         "Alphas called changed, nothing added (target 10%)": marked(
             f"{claimed:.0%}", claimed <= 0.1
         ),
@@ -158,17 +157,19 @@ def accuracy(survey, replicates, seed):
     }
 
 
-def coverage(survey, replicates, seed):
+def intervals(survey, replicates, seed):
     population = values(survey, survey.answers)
     population |= {Label("cohens_d", scale, "arm"): 0 for scale in survey.scales}
     table, untold = simulate(survey, population, SHARES[1:], replicates, seed)
-    cells = {}
+    return table[table["judged"]], untold
+
+
+def coverage(table, statistics, untold=""):
+    rows, cells = table[table["statistic"].isin(statistics)], {}
     for interval, title in (("value", "Corrected value's interval"), ("bias", "Bias's interval")):
-        for statistics, kind in ((OF_SCALES, "scales"), (OF_ANALYSES, "analyses")):
-            rows = table[table["judged"] & table["statistic"].isin(statistics)]
-            covered = rows.groupby("sample")[interval].mean()
-            text = f"{covered.mean():.1%} ({100 * covered.sem():.1f})"
-            cells[f"{title}, {kind}"] = marked(text, 0.93 <= covered.mean() <= 0.99)
+        covered = rows.groupby(["data", "sample"])[interval].mean()
+        text = f"{covered.mean():.1%} ({100 * covered.sem():.1f})"
+        cells[title] = marked(text, 0.93 <= covered.mean() <= 0.99)
     return cells | {"Cannot tell": untold}
 
 
@@ -201,10 +202,14 @@ def main(folder, replicates=10, seed=0):
     real = {name: mb.read_survey(*files(name)) for name in ("dass", "gcbs", "hsq", "rwas")}
     example = mb.example_survey(50_000, share=0, rng=seed)
     generated = mb.read_survey(example.table, example.codebook)
-    covered = {"generated": coverage(generated, 4 * replicates, seed)}
+    runs = {"generated": intervals(generated, 4 * replicates, seed)}
     for name, survey in real.items():
-        covered[f"{name}, whole"] = coverage(survey, replicates, seed)
-        covered[f"{name}, unflagged"] = coverage(without_flagged(survey), replicates, seed)
+        runs[f"{name}, whole"] = intervals(survey, replicates, seed)
+        runs[f"{name}, unflagged"] = intervals(without_flagged(survey), replicates, seed)
+    every = pd.concat({name: table for name, (table, _) in runs.items()}, names=["data"])
+    covered = {name: coverage(every.loc[[name]], OF_SCALES, runs[name][1]) for name in runs}
+    covered["all of them, slopes"] = coverage(every, ["slope"])
+    covered["all of them, Cohen's d"] = coverage(every, ["cohens_d"])
     results = {
         "accuracy": {name: accuracy(survey, replicates, seed) for name, survey in real.items()},
         "coverage": covered,

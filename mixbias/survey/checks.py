@@ -27,7 +27,7 @@ def check_answers(answers: Floats, items: Sequence[str], book: Codebook) -> Iter
     """Yield notes on the raw answers (rows, items), or stop."""
     column = {item: at for at, item in enumerate(items)}
     points = np.array([book.groups_of[item][0].points for item in items])
-    sample = answers[sampled_rows(*answers.shape)]
+    sample = np.asfortranarray(answers[sampled_rows(*answers.shape)])  # Quicker with few items.
     unsampled = np.flatnonzero(np.isnan(sample).all(axis=0)).tolist()
     empty = [items[at] for at in unsampled if np.isnan(answers[:, at]).all()]
     if len(empty) == len(items):

@@ -30,11 +30,11 @@ def reordering(answers: Floats, reverse: Bools) -> Reordering | None:
 
     People give neighbouring answers to similar items, so items agree best in the true order.
     """
-    answers = answers[sampled_rows(*answers.shape)]
+    answers = np.asfortranarray(answers[sampled_rows(*answers.shape)])  # Quicker with few items.
     codes = np.flatnonzero(np.bincount(answers[answers > 0].astype(np.intp)))
     if len(reverse) < 2 or not 3 <= len(codes) <= MOST_LIKERT_POINTS:
         return None
-    answers = answers[~_jumps_between_ends(answers, codes, reverse)]
+    answers[_jumps_between_ends(answers, codes, reverse)] = np.nan
     keyed, raw, within = _indicator_covariances(answers, codes, reverse)
 
     def agreement(orders: Ints) -> Floats:
@@ -74,12 +74,12 @@ def _indicator_covariances(
 
     They are those between two keyed items, between two raw ones, and within one item.
     """
-    answered, chosen = answers > 0, answers == codes[:, None, None]
-    counts = chosen.sum(axis=1)
-    shares = counts / answered.sum(axis=0).clip(1)
+    chosen = (codes[:, None, None] == answers.T).astype(float)  # (codes, items, rows)
+    answered, counts = chosen.sum(axis=0), chosen.sum(axis=2)
+    shares = counts / counts.sum(axis=0).clip(1)
     own = np.diag(counts.sum(axis=1)) - counts @ shares.T
     keyed, raw = (
-        chosen @ signs - (shares * signs) @ answered.T
+        signs @ chosen - (shares * signs) @ answered
         for signs in (np.where(reverse, -1.0, 1.0), np.ones(len(reverse)))
     )
     return keyed @ keyed.T - own, raw @ raw.T - own, (len(reverse) - 1) * own

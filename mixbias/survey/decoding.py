@@ -19,8 +19,10 @@ def decode(path: Path, encoding: str | None = None) -> tuple[bytes, str]:
     elif encoding is None:
         found = chardet.detect(data, include_encodings=USUAL, max_bytes=len(data))
         encoding = lookup(found["encoding"] or "latin-1").name  # None means binary data.
+        if encoding == "ascii":
+            return data, encoding
     try:
-        text = data.decode(encoding)
+        return data.decode(encoding).encode(), encoding
     except LookupError as error:
         raise InputError(f'There is no encoding "{encoding}". Name one such as cp1250.') from error
     except UnicodeDecodeError as error:
@@ -29,4 +31,3 @@ def decode(path: Path, encoding: str | None = None) -> tuple[bytes, str]:
             f"{path.name}, line {line:,}: a character is cut short, or is not {error.encoding}. "
             "Retype it, or save the file again as UTF-8."
         ) from error
-    return data if encoding in ("ascii", "utf-8") else text.encode(), encoding

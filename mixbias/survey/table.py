@@ -163,8 +163,7 @@ class Table:
         if pa.types.is_signed_integer(cells.type) and not cells.null_count:
             low, high = (end.as_py() for end in pc.min_max(cells).values())
             if (high - low) * ROWS_PER_VALUE < len(cells):  # Subtracting is quicker than hashing.
-                index = np.empty(len(cells), np.intp)
-                np.concatenate([np.from_dlpack(chunk) for chunk in cells.chunks], out=index)
+                index = np.concatenate([np.from_dlpack(it) for it in cells.chunks], dtype=np.intp)
                 index -= low
                 return list(map(str, range(low, high + 1))), index
         return _dictionary(cells)
