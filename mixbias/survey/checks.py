@@ -10,7 +10,7 @@ from mixbias.errors import InputError
 from mixbias.survey.code_order import MOST_LIKERT_POINTS, reordering
 from mixbias.survey.codebook import Codebook, Scale
 from mixbias.survey.keying import check_keying
-from mixbias.survey.sampling import is_cyclic, is_straight, sampled_rows
+from mixbias.survey.sampling import is_cyclic, sampled_rows
 from mixbias.survey.spelling import listed, shown
 from mixbias.survey.table import Coding
 from mixbias.survey.vocabulary import is_no_answer, is_out_of_order
@@ -26,7 +26,6 @@ LEVELS_FIX = (
 def check_answers(answers: Floats, items: Sequence[str], book: Codebook) -> Iterator[str]:
     """Yield notes on the raw answers (rows, items), or stop."""
     column = {item: at for at, item in enumerate(items)}
-    points = np.array([book.groups_of[item][0].points for item in items])
     sample = np.asfortranarray(answers[sampled_rows(*answers.shape)])  # Quicker with few items.
     unsampled = np.flatnonzero(np.isnan(sample).all(axis=0)).tolist()
     empty = [items[at] for at in unsampled if np.isnan(answers[:, at]).all()]
@@ -35,8 +34,8 @@ def check_answers(answers: Floats, items: Sequence[str], book: Codebook) -> Iter
     if empty:
         yield f"Nobody answered {listed(empty)}."
     sample = sample[~is_cyclic(sample)]
-    if book.check_keying and book.scales and len(varied := sample[~is_straight(sample, points)]):
-        yield from check_keying(varied / points, column, book)
+    if book.check_keying and book.scales:
+        yield from check_keying(sample, items, book)
     for scale in book.groups:
         own = [column[item] for item in scale.items]
         given = _given(sample[:, own])

@@ -1,6 +1,6 @@
 """The check of a codebook's reverse lists against the raw answers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from itertools import compress
 
 import numpy as np
@@ -9,6 +9,7 @@ from mixbias.arrays import Bools, Floats, Ints
 from mixbias.errors import InputError
 from mixbias.survey.codebook import Codebook
 from mixbias.survey.correlations import Correlations, deviations
+from mixbias.survey.sampling import is_straight
 from mixbias.survey.spelling import listed, shown
 
 # Standard errors beyond which a correlation is not chance, however many items are checked.
@@ -17,8 +18,16 @@ CLEAR_Z, SUSPECT_Z = 4.0, 3.0
 LEAST_FOR_GROUP, LEAST_FOR_ITEM, LEAST_LEAD, SHARE_OF_USUAL = 0.15, 0.25, 0.05, 0.6
 
 
-def check_keying(answers: Floats, column: Mapping[str, int], book: Codebook) -> Iterator[str]:
+def check_keying(answers: Floats, items: Sequence[str], book: Codebook) -> Iterator[str]:
     """Stop if reversed items clearly go with the others, and note items that go against them."""
+    column = {item: at for at, item in enumerate(items)}
+    points = np.array([book.groups_of[item][0].points for item in items])
+    answers = answers[~is_straight(answers, points)]
+    # In a file that was reverse-scored, straight-liners show only once that is undone.
+    is_reversed = np.isin(items, [item for scale in book.groups for item in scale.reverse])
+    varied = answers[~is_straight(np.where(is_reversed, points + 1 - answers, answers), points)]
+    if not len(varied):
+        return
     scales = list(book.scales.values())
     columns = [np.array([column[item] for item in scale.items]) for scale in scales]
     keyed_alike = [
@@ -27,14 +36,17 @@ def check_keying(answers: Floats, column: Mapping[str, int], book: Codebook) -> 
         for way in np.unique(scale.is_reversed)
     ]
     # Random rows make items agree too, so an agreement counts only if it lasts without them.
-    every, steady = Correlations.of(answers), Correlations.of(_steadier_half(answers, keyed_alike))
+    samples = answers, varied, _steadier_half(varied / points, keyed_alike)
+    every, among_varied, steady = map(Correlations.of, samples)
     found = []
     for scale, own in zip(scales, columns, strict=True):
         # Whatever makes unrelated items agree, such as a favourite answer, also lifts these.
-        outside = np.delete(every.r[own], own, axis=1)
+        outside = np.delete(among_varied.r[own], own, axis=1)
         background = max(outside.mean(), 0) if outside.size else 0
         pairs, reverse = every.among(own), scale.is_reversed
-        if (wrong := _not_reversed(pairs, steady.among(own), reverse, background)).any():
+        wrong = _not_reversed(among_varied.among(own), steady.among(own), reverse, background)
+        # `varied` also lacks honest people at a floor, which alone can turn a weak sign round.
+        if wrong.any() and pairs.mean(wrong, ~reverse) > 0:
             found.append(
                 f"In {shown(scale.name)}, the raw answers to "
                 f"{listed(compress(scale.items, wrong))} (listed under reverse) correlate "

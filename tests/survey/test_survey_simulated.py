@@ -71,6 +71,23 @@ def test_reverse_scored_data_stops_until_it_is_declared():
     assert len(read_survey(scored(raw), book({"check_keying": False}))) == 400
 
 
+def test_straight_liners_do_not_hide_reverse_scoring():
+    raw = honest()
+    raw.iloc[:80] = RESPONDERS["straight"](np.random.default_rng(0), (80, 12))
+    with pytest.raises(InputError, match="already_reversed = true"):
+        read_survey(scored(raw), book())
+
+
+def test_a_checklist_of_rare_symptoms_is_not_taken_as_reverse_scored():
+    rng = np.random.default_rng(0)
+    keyed = 0.3 * rng.normal(size=(5000, 1)) + rng.normal(size=(5000, 6)) > 1
+    frame = pd.DataFrame((keyed != [False, True] * 3).astype(int), columns=list("abcdef"))
+    scale = {"items": list("abcdef"), "range": [0, 1], "reverse": list("bdf")}
+    np.testing.assert_array_equal(
+        read_survey(frame, {"scales": {"s": scale}}).keyed("s"), keyed + 1
+    )
+
+
 def test_one_wrongly_reversed_item_is_named():
     with pytest.raises(InputError, match=r'answers to "calm_2" \(listed'):
         read_survey(honest().assign(calm_2=lambda it: 6 - it.calm_2), book())
