@@ -43,17 +43,17 @@ def check_keying(answers: Floats, items: Sequence[str], book: Codebook) -> Itera
         # Whatever makes unrelated items agree, such as a favourite answer, also lifts these.
         outside = np.delete(among_varied.r[own], own, axis=1)
         background = max(outside.mean(), 0) if outside.size else 0
-        pairs, reverse = every.among(own), scale.is_reversed
-        wrong = _not_reversed(among_varied.among(own), steady.among(own), reverse, background)
-        # `varied` also lacks honest people at a floor, which alone can turn a weak sign round.
-        if wrong.any() and pairs.mean(wrong, ~reverse) > 0:
+        compared, reverse = among_varied.among(own), scale.is_reversed
+        wrong = _not_reversed(compared, steady.among(own), reverse, background)
+        if wrong.any():
             found.append(
                 f"In {shown(scale.name)}, the raw answers to "
                 f"{listed(compress(scale.items, wrong))} (listed under reverse) correlate "
-                f"positively with the other items (r = {pairs.mean(wrong, ~reverse):.2f})."
+                f"positively with the other items (r = {compared.mean(wrong, ~reverse):.2f})."
             )
         elif len(own) > 1:
-            r, z = pairs.item_rest(reverse)
+            # `varied` lacks honest people at a floor, without whom weak items seem to disagree.
+            r, z = every.among(own).item_rest(reverse)
             if against := list(compress(scale.items, (r < -LEAST_FOR_GROUP) & (z < -SUSPECT_Z))):
                 verb = "correlates" if len(against) == 1 else "correlate"
                 yield (

@@ -73,7 +73,7 @@ def test_reverse_scored_data_stops_until_it_is_declared():
 
 def test_straight_liners_do_not_hide_reverse_scoring():
     raw = honest()
-    raw.iloc[:80] = RESPONDERS["straight"](np.random.default_rng(0), (80, 12))
+    raw.iloc[:120] = RESPONDERS["straight"](np.random.default_rng(0), (120, 12))
     with pytest.raises(InputError, match="already_reversed = true"):
         read_survey(scored(raw), book())
 
