@@ -24,7 +24,7 @@ from mixbias.threads import batches, in_threads
 TIE = 1e-10  # equal arrangements are summed in different orders, so their last digits differ
 CELLS_PER_BATCH = 2**19
 FEWEST_THREADED_CELLS = 2**21  # below this, starting threads costs more than they save
-IMPLIED_ROWS_PER_BATCH = 220
+IMPLIED_ROWS_PER_BATCH = 180
 MANY_GAPS = 0.25  # from this share on, the answered items are the cheaper block to invert
 MOST_FORM_CELLS = 2**23  # the table of permuted forms grows with the square of the items
 
