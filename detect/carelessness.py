@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from honest_populations import REAL, Simulated
+from honest_populations import REAL
 from pages import write_tables
 from responder_kinds import RESPONDERS
 from scipy import stats
+from simulated_people import Simulated
 
 import mixbias as mb
 from mixbias import detect

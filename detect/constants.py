@@ -1,4 +1,4 @@
-"""Fit the posterior detector's three empirical constants, on populations that are not held out.
+"""Fit the posterior detector's empirical constants, on populations that are not held out.
 
 Usage: python detect/constants.py DATA_FOLDER
 """
@@ -14,7 +14,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_expit, ndtri
 
 from mixbias import detect
-from mixbias.detect.bayes.inference import uncertainty
+from mixbias.detect.bayes.inference import fitting, onsets, uncertainty
 from mixbias.detect.bayes.models import normal
 
 SEEN = [name for name, population in POPULATIONS.items() if not population.held_out]
@@ -62,7 +62,23 @@ def coverage(deviation, samples):
     return np.mean(covered)
 
 
+def false_alarms(module, name, values, population):
+    """Of 100 large honest samples, how many have over 2% flagged at each value of a constant."""
+    rng, usual = np.random.default_rng(2), getattr(module, name)
+    samples = [SIMULATED[population].draw(3000, rng)[:2] for _ in range(100)]
+    for value in values:
+        setattr(module, name, value)
+        samples = [
+            it for it in samples if detect.posterior(*it, permutations=1).flagged.mean() > 0.02
+        ]
+        print(f"{name} {value}: {len(samples)} false alarms")
+    setattr(module, name, usual)
+
+
 def main(folder):
+    false_alarms(fitting, "MISFIT", (0, 0.1, 0.2, 0.3, 0.4), "assorted scales")
+    false_alarms(fitting, "HABIT_MISFIT", (0, 0.25, 0.5, 1, 2), "assorted scales")
+    false_alarms(onsets, "TAIL_MISFIT", (0, 0.2, 0.4, 0.6, 1), "assorted last scales")
     simulated = [name for name in SEEN if name in SIMULATED]
     samples = list(posteriors(product(simulated, (100, 200, 500), (0.05, 0.25, 0.5), MAIN), folder))
     scale = minimize_scalar(log_loss, bounds=(0, 4), args=(samples,)).x

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from honest_populations import REAL, SIMULATED, Rng, Sample
+from honest_populations import REAL, SIMULATED
 from joblib import Parallel, delayed
 from pages import write_tables
 from responder_kinds import RESPONDERS
+from simulated_people import Rng, Sample
 
 from mixbias import detect
 

@@ -5,10 +5,10 @@ import dataclasses
 import numpy as np
 import pandas as pd
 import pytest
-from honest_populations import Simulated
 from hypothesis import given
 from hypothesis import strategies as st
 from simulated import honest, mixed
+from simulated_people import Simulated
 from threadpoolctl import threadpool_limits
 
 from mixbias import detect

@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from honest_populations import SIMULATED, Simulated
+from honest_populations import SIMULATED
 from simulated import honest, mixed
+from simulated_people import Graded, Simulated
 
 from mixbias import detect
+from mixbias.detect.bayes.inference import caveats
 
 
 def at_an_end(answers, points):
@@ -57,6 +59,13 @@ def test_one_answer_to_a_last_scale_that_points_one_way_is_not_giving_up(last):
     assert detect.posterior(answers, 5, permutations=1).flagged.mean() <= 0.01
 
 
+def test_a_last_scale_with_its_own_trait_and_style_is_not_giving_up():
+    rng = np.random.default_rng(0)
+    scales = Simulated(24, 5, 4, 0.65, 0.4), Simulated(12, 5, 1, 0.7, 0.5, 0.1, style=0.8)
+    answers = np.hstack([scale.draw(3000, rng).answers for scale in scales])
+    assert detect.posterior(answers, 5, permutations=1).flagged.mean() <= 0.01
+
+
 @pytest.mark.parametrize("items", [10, 20])
 def test_top_scores_on_a_scale_whose_keys_alternate_are_no_zigzag(items):
     answers = honest(500, items, opposite=False, traits=1, spread=0.1, floor=-0.5)
@@ -79,6 +88,39 @@ def test_people_in_the_middle_of_a_trait_with_reversed_items_are_spared(populati
     result = detect.posterior(answers, points, permutations=1)
     assert result.flagged.mean() <= 0.01
     assert result.share_interval[0] < 0.01
+
+
+@pytest.mark.parametrize(
+    "population",
+    [
+        Graded(24, 4, "skewed", (1, 2), 2, 0.05),
+        Graded(40, 4, "symptom-free", (0.5, 2.5), 2, 0.1),
+        Graded(60, 4, "skewed", (1, 2), -1, 0.1),
+        Graded(10, 4, "symptom-free", (0.4, 1), 3.5, 0.0),  # many rows are identical by chance
+        Graded(10, 7, "normal", (0.4, 1), 3.5, 0.0),
+    ],
+)
+def test_a_large_sample_turns_no_small_misfit_into_flags(population):
+    answers, points, _ = population.draw(3000, np.random.default_rng(0))
+    assert detect.posterior(answers, points, permutations=1).flagged.mean() <= 0.005
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_share_that_several_kinds_could_hold_is_still_conclusive(seed):
+    result = detect.posterior(mixed(honest(300, seed=seed), 90, "shuffled")[0], 5, permutations=1)
+    assert result.conclusive
+    assert 0.25 < result.share_interval[0] <= 0.3 <= result.share_interval[1] < 0.35
+
+
+def test_a_sample_that_cannot_tell_flags_only_rows_that_are_blatant_alone(monkeypatch):
+    answers, _ = mixed(honest(300, 16), 90, "shuffled")
+    told = detect.posterior(answers, 5, permutations=1)
+    monkeypatch.setattr(caveats, "WIDEST", 0.0)
+    untold = detect.posterior(answers, 5, permutations=1)
+    assert told.conclusive
+    assert not untold.conclusive
+    assert untold.flagged.sum() < told.flagged.sum()
+    assert (told.probability[untold.flagged] > 0.99).all()
 
 
 @pytest.mark.parametrize(("kind", "spread"), [("uniform", 0.0), ("binomial", 0.3)])

@@ -67,6 +67,18 @@ class Rows:
         constant: Bools = np.max(used, axis=0) == 1
         return constant
 
+    @cached_property
+    def held_out(self) -> Ints:
+        """The fold whose model each row must not teach; `FOLDS` if it teaches them all.
+
+        Near a floor, many people give the same few answers by chance. Identical rows share a fold,
+        so leaving them all out would make each common row look rare.
+        """
+        hashes = _hashes(self.codes)
+        _, places, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+        room, needed = self._agreements()[1:]
+        return np.where((counts[places] > 1) & (room <= needed), FOLDS, self.folds)
+
     @property
     def few(self) -> slice:
         """One batch of rows at even steps, which is enough to fit a few coefficients."""
@@ -83,16 +95,21 @@ class Rows:
         Two rows are copies if they agree far beyond what their option counts explain: by Cohen's
         kappa, and by more standard errors than any pair in a sample this size reaches by chance.
         """
-        centred = np.vstack([_centred(scale.chosen(self.codes)) for scale in self.layout.scales])
-        room = (centred**2).sum(axis=0)  # the agreements of a perfect copy, beyond chance
-        variance = room * (1 - room / (self.codes != GAP).sum(axis=1))
-        needed = np.maximum(COPY * room, np.sqrt(2 * variance * np.log(len(self) ** 2) + 1))
+        centred, _, needed = self._agreements()
         alike = centred.T @ centred > needed.astype(np.float32)
         alike &= alike.T
         np.fill_diagonal(alike, True)
         counts, central = alike.sum(axis=1), np.arange(len(self))
         central[counts > 1] = (alike[counts > 1] * counts.astype(np.int16)).argmax(axis=1)
         return central, 1 / counts
+
+    def _agreements(self) -> tuple[Singles, Singles, Floats]:
+        """Centred indicators; and the agreements beyond chance of a perfect copy, and of any."""
+        centred = np.vstack([_centred(scale.chosen(self.codes)) for scale in self.layout.scales])
+        room = (centred**2).sum(axis=0)
+        variance = room * (1 - room / (self.codes != GAP).sum(axis=1))
+        needed = np.maximum(COPY * room, np.sqrt(2 * variance * np.log(len(self) ** 2) + 1))
+        return centred, room, needed
 
 
 def training_rows(places: Ints) -> Ints:

@@ -5,7 +5,6 @@ import numpy as np
 from mixbias.arrays import Floats
 from mixbias.detect.bayes.data.layout import GAP
 from mixbias.detect.bayes.data.rows import Rows
-from mixbias.detect.bayes.inference.mixture import Shares
 from mixbias.detect.bayes.models.order import CONSISTENCY, TERMS
 
 FEWEST_ROWS = 10
@@ -28,14 +27,12 @@ def long_enough(rows: Rows) -> bool:
     return bool((rows.codes != GAP).sum(axis=1).mean().round() >= FEWEST_ANSWERS)
 
 
-def caveat(
-    rows: Rows, log_order: Floats, best: Shares, plausible: list[Shares], converged: bool
-) -> str:
-    """Why the sample cannot tell; empty if it can."""
+def caveat(rows: Rows, log_order: Floats, share: float, plausible: Floats, converged: bool) -> str:
+    """Why the sample cannot tell, given its random share and plausible others; empty if it can."""
     if not long_enough(rows):
         return FEW_ANSWERS
-    ends = np.quantile([shares.kinds.sum() for shares in plausible], [0.025, 0.975])
-    if abs(ends - best.kinds.sum()).max() > WIDEST or not _has_order(log_order, rows):
+    ends = np.quantile(plausible, [0.025, 0.975])
+    if abs(ends - share).max() > WIDEST or not _has_order(log_order, rows):
         return NO_PATTERN
     return "" if converged else NO_FIT
 

@@ -18,7 +18,9 @@ from mixbias.detect.bayes.inference.mixture import (
 from mixbias.detect.bayes.inference.neutrals import neutral_kinds
 from mixbias.detect.bayes.inference.selection import (
     DECISIVE,
+    HABIT_MISFIT,
     LEAST_SHARE,
+    MISFIT,
     MOST_ROUNDS,
     SETTLED,
     Selection,
@@ -140,7 +142,8 @@ class TrainingSet:
         penalties[-CLASSES:] += sum(scale.options for scale in layout.scales)
         classes = np.r_[np.ones(CLASSES), np.full(_twins(opposites).sum(), 1 / CLASSES)]
         shares = normalized(classes), normalized(np.ones(len(CONSISTENCY))), normalized(least) / 2
-        return Selection(least, penalties, least > 0, Shares(*shares))
+        misfits = np.r_[np.full(len(least) - CLASSES, MISFIT), np.full(CLASSES, HABIT_MISFIT)]
+        return Selection(least, penalties, misfits, least > 0, Shares(*shares))
 
     def _alternate(
         self, fit: Fit, *, burn_in: int = 0, rival: Bools | None = None

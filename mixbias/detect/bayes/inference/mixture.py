@@ -76,6 +76,14 @@ class Likelihoods:
         every[kind] *= factors
         return replace(self, blind=every[0], kinds=every[1:])
 
+    def expected(self, kinds: Floats) -> Floats:
+        """The share of the rows that each kind is expected to hold, once times tilt the priors."""
+        if self.tilt is None:
+            return kinds
+        totals = 1 + kinds.sum(axis=-1, keepdims=True) * (self.tilt - 1)
+        expected: Floats = kinds * (self.tilt / totals).mean(axis=-1, keepdims=True)
+        return expected
+
     def log_odds(self, shares: Shares) -> Floats:
         """(..., rows) log odds of being random."""
         counts, kinds = shares.classes @ self.classes, shares.kinds

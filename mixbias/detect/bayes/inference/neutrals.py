@@ -8,14 +8,11 @@ from mixbias.detect.bayes.data.layout import GAP
 from mixbias.detect.bayes.data.rows import Rows
 from mixbias.detect.bayes.inference.mixture import FLOOR, Likelihoods
 from mixbias.detect.bayes.inference.selection import DECISIVE, Selection
-from mixbias.detect.bayes.models.counts import CLASSES
-from mixbias.detect.bayes.models.kinds import FAVOURITES, KINDS, STRAIGHT, UNIFORM
+from mixbias.detect.bayes.models.kinds import BLIND, FAVOURITES, UNIFORM
 from mixbias.detect.bayes.models.neutral import neutral_evidence
 from mixbias.detect.bayes.models.opposites import any_negative
 
-# The kinds that nothing but a blind order gives away, and those of them with widely spread answers.
-BLIND = np.r_[True, np.arange(len(KINDS)) < STRAIGHT, np.full(CLASSES, True)]
-WIDE = (0, 1 + UNIFORM, 1 + FAVOURITES)
+WIDE = (0, 1 + UNIFORM, 1 + FAVOURITES)  # the kinds with widely spread answers
 
 
 def neutral_kinds(

@@ -29,6 +29,7 @@ from mixbias.detect.bayes.models.sequential import STRAIGHT, TAILS, TERMS, Seque
 
 FEWEST = 8  # answers on each side of an onset
 EARLIEST = 0.25  # whoever turns sooner than this is as good as wholly random
+TAIL_MISFIT = 0.4  # as `selection.MISFIT`; a last scale may have its own traits and styles
 STRETCHES = 6  # of the rest of the questionnaire, each with its own share of the onsets
 # A straight tail has no order and so no twin, and the first kind, the shuffled one, is not used.
 NOBODY = Shares(
@@ -68,7 +69,9 @@ class OnsetModel:
     stretches: Floats  # (stretches,) of the onsets
 
     @classmethod
-    def fit(cls, order: OrderModel, rows: Rows, weights: Floats, whole: Whole) -> Self:
+    def fit(
+        cls, order: OrderModel, rows: Rows, weights: Floats, whole: Whole, *, admitting: bool
+    ) -> Self:
         """Fit the forecasts to the honest rows, and the shares to the forecasts, in turn."""
         forecaster, honest = order.forecaster, weights * expit(-whole.log_odds)
         opposed = opposed_pairs(rows, honest * ~_ends_in_a_run(rows))
@@ -77,6 +80,8 @@ class OnsetModel:
         model = cls(sequential, NOBODY, normalized(np.ones(STRETCHES)))
         for _ in range(MOST_ROUNDS):
             model = replace(model, sequential=model.sequential.refitted(forecaster, rows, honest))
+            if not admitting:
+                break
             factors = np.empty((2, len(TAILS), len(rows), STRETCHES))
             for batch in rows.by_fold():
                 each, stretch = model._factors(rows[batch], whole.at(batch))
@@ -101,8 +106,9 @@ class OnsetModel:
         rest = np.logaddexp(0, log_odds)[None]
         tails, twins = np.log(factors @ self.stretches)
         likelihoods = Likelihoods.from_logs(np.vstack([rest, twins[:STRAIGHT]]), 0 * rest, tails)
-        penalties = np.full(len(NOBODY.kinds), penalty(len(log_odds)))
-        none = Selection(NOBODY.kinds, penalties, np.zeros(len(penalties), bool), NOBODY)
+        each = np.ones(len(NOBODY.kinds))
+        prices = penalty(len(log_odds)) * each, TAIL_MISFIT * each
+        none = Selection(NOBODY.kinds, *prices, np.zeros(len(each), bool), NOBODY)
         selection = none.stepwise(likelihoods)
         model = replace(self, shares=selection.shares)
         if not selection.admitted.any():

@@ -21,7 +21,7 @@ from mixbias.detect.bayes.inference.uncertainty import (
     plausible_shares,
 )
 from mixbias.detect.bayes.models.counts import Counts
-from mixbias.detect.bayes.models.kinds import log_kinds
+from mixbias.detect.bayes.models.kinds import BLIND, log_kinds
 from mixbias.detect.bayes.models.order import CONSISTENCY
 from mixbias.threads import in_threads
 
@@ -48,8 +48,17 @@ class Posterior:
             lambda at: [*fit.log_order(rows[at]), *log_kinds(rows[at])], report=True
         )
         log_order, kinds = np.split(logs, [len(CONSISTENCY)])
-        own = training.likelihoods(fit, log_order[:, fitted_places])
+        own_order = log_order[:, fitted_places]
+        own = training.likelihoods(fit, own_order)
         selection = fit.selection.refitted(own)
+        profile = plausible_shares(selection, own)
+        totals = own.expected(np.array([it.kinds for it in (selection.shares, *profile)])).sum(
+            axis=1
+        )
+        caveat = caveats.caveat(training.rows, own_order, totals[0], totals[1:], fit.converged)
+        if caveat:
+            # Then a blind order proves nothing against a row unless it would do so alone.
+            selection = selection.without(BLIND)
         shares = selection.shares
         likelihoods = fit.likelihoods(Counts.of(rows.layout, rows.codes), log_order, kinds)
         whole = Whole(likelihoods.log_odds(shares), likelihoods.log_honest(shares))
@@ -59,7 +68,9 @@ class Posterior:
         best = Parameters(shares, model, misfit=absorbed(selection, len(own)))
 
         # Those who gave up.
-        onsets = OnsetModel.fit(fit.orders[0], training.rows, weights, whole.at(fitted_places))
+        onsets = OnsetModel.fit(
+            fit.orders[0], training.rows, weights, whole.at(fitted_places), admitting=not caveat
+        )
         gave_up, columns = judged.scored(lambda at: onsets.score(rows[at], whole.at(at)))[:, places]
         times, began = side.times_alone(), fitted[whole.log_odds[fitted_places] < 0]
         pace = SideModel.start(times)
@@ -70,7 +81,6 @@ class Posterior:
         gave_up = np.where(spared, FLOOR, pace.log_odds(times, gave_up))
         evidence = RowEvidence(likelihoods, places, spared, side, gave_up)
 
-        profile = plausible_shares(selection, own)
         sides = model.plausible(side[fitted], whole.log_odds[fitted_places], shares.kinds.sum())
         return cls(
             evidence,
@@ -78,9 +88,7 @@ class Posterior:
             plausible(best, profile, sides, evidence.quitting(best)[fitted]),
             rows.layout.items[columns.astype(np.intp)],
             fit.converged,
-            caveats.caveat(
-                training.rows, log_order[:, fitted_places], shares, profile, fit.converged
-            ),
+            caveat,
         )
 
 

@@ -10,16 +10,17 @@ from mixbias.detect.bayes.inference.mixture import Likelihoods, Shares
 
 LEAST_SHARE = 0.001  # of a kind that is not admitted, so that a lone blatant row is still found
 DECISIVE = 100  # Jeffreys' name for a Bayes factor of this size
+# The honest model is never exact, so splitting off a share w of n honest rows gains up to about
+# this times n w (1 - w) in log likelihood. A fitted habit can seek out where it fits worst.
+# detect/constants.py measures both.
+MISFIT, HABIT_MISFIT = 0.2, 1.0
 SETTLED = 0.005  # a fit has converged when a round moves the rows' probabilities less, on average
 MOST_ROUNDS = 30
 
 
 def penalty(rows: int) -> float:
-    """The gain in log likelihood at which Schwarz's Bayes factor for a kind is decisive.
-
-    A kind frees two shares: its own, and that of the honest people who use the same options.
-    """
-    return float(np.log(DECISIVE) + np.log(rows))
+    """The gain in log likelihood at which Schwarz's Bayes factor for one share is decisive."""
+    return float(np.log(DECISIVE) + np.log(rows) / 2)
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,8 @@ class Selection:
     """A mixture's shares, of which only the `admitted` kinds' are estimated."""
 
     least: Floats  # (kinds,) each one's least share; 0 if the questionnaire cannot show it
-    penalties: Floats
+    penalties: Floats  # for admitting each
+    misfits: Floats  # the further penalty, as a multiple of n w (1 - w)
     admitted: Bools
     shares: Shares
     score: float = -np.inf  # the log likelihood less the penalties
@@ -72,7 +74,9 @@ class Selection:
         values, shares = likelihoods.maximize(
             self.shares.with_kinds(starts), lambda kinds: self.held(kinds, trials)
         )
-        scores = values - trials @ self.penalties
+        expected = likelihoods.expected(shares.kinds)
+        splits = len(likelihoods) * expected * (1 - expected)
+        scores = values - (trials * (self.penalties + self.misfits * splits)).sum(axis=1)
         best = int(scores.argmax())
         chosen = replace(self, admitted=trials[best], shares=shares.pick(best), score=scores[best])
         return chosen, best

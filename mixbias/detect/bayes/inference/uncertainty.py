@@ -43,7 +43,7 @@ def plausible_shares(selection: Selection, likelihoods: Likelihoods) -> list[Sha
     """Even quantiles of the random share's posterior: its profile likelihood, by Jeffreys' prior.
 
     Every kind is free here, so the upper end allows for random rows that could not be proved.
-    One in ten has only the admitted kinds, so the lower end allows for their being honest.
+    One in ten is the selected model, so the lower end allows for those rows being honest.
     """
     kinds, standard_error = selection.shares.kinds, 0.5 / np.sqrt(len(likelihoods))
     # The arcsine makes the prior flat, and the nodes lie closest around the estimate.
@@ -59,5 +59,5 @@ def plausible_shares(selection: Selection, likelihoods: Likelihoods) -> list[Sha
     mass = normalized(np.exp(values - values.max()) * np.gradient(angles))
     nodes = np.searchsorted(mass.cumsum(), QUANTILES)
     plausible = [shares.pick(node) for node in nodes]
-    plausible[5::10] = [it._replace(kinds=selection.held(it.kinds)) for it in plausible[5::10]]
+    plausible[5::10] = [selection.shares] * (DRAWS // 10)
     return plausible

@@ -39,9 +39,10 @@ class Forecaster:
         scores, gaps = rows.layout.scores(rows.codes), rows.codes == GAP
         offsets = _group_offsets(rows, scores, weights, groups)
         residuals = scores - offsets[rows.folds, rows.groups]
-        outside = (weights[:, None] * (rows.folds[:, None] != np.arange(FOLDS))).astype(np.float32)
+        teaches = rows.held_out[:, None] != np.arange(FOLDS)
+        outside = (weights[:, None] * teaches).astype(np.float32)
         return cls(
-            ShrunkNormal.cross_fit(residuals, gaps, rows.folds, weights),
+            ShrunkNormal.cross_fit(residuals, gaps, rows.held_out, weights),
             np.arange(scores.shape[1]),
             offsets,
             [_log_shares(scale.chosen(rows.codes) @ outside) for scale in rows.layout.scales],
@@ -82,11 +83,11 @@ class Forecaster:
 
 def _group_offsets(rows: Rows, scores: Floats, weights: Floats, groups: int) -> Floats:
     """Each group's means less everyone's, outside each fold, shrunk by James and Stein's rule."""
-    cells = rows.folds * groups + rows.groups, np.arange(len(rows))
-    summing = csr_array((weights, cells), shape=(FOLDS * groups, len(rows)))
+    cells = rows.held_out * groups + rows.groups, np.arange(len(rows))
+    summing = csr_array((weights, cells), shape=((FOLDS + 1) * groups, len(rows)))
     inside = np.array([summing @ it for it in (1.0 * (rows.codes != GAP), scores, scores**2)])
-    inside = inside.reshape(3, FOLDS, groups, -1)
-    outside = inside.sum(axis=1, keepdims=True) - inside
+    inside = inside.reshape(3, FOLDS + 1, groups, -1)
+    outside = inside.sum(axis=1, keepdims=True) - inside[:, :FOLDS]
     everyone = outside.sum(axis=2, keepdims=True)
     mean, square = everyone[1:] / (everyone[0] + 1e-9)
     counts = outside[0] + 1e-9

@@ -11,7 +11,7 @@ from scipy.special import ndtri
 from mixbias.arrays import Bools, Floats
 from mixbias.detect.bayes.models.normal import ShrunkNormal
 
-MISFIT = 0.1  # the relative error of extrapolating the means along the factors
+EXTRAPOLATION_ERROR = 0.1  # relative, in moving the means along the factors
 
 
 def neutral_evidence(scores: Floats, gaps: Bools, honest: Floats) -> Floats:
@@ -48,6 +48,8 @@ def _slopes(scores: Floats, gaps: Bools, honest: Floats) -> Floats:
     # James and Stein's shrinkage. Both errors grow with the distance from the mean to neutral.
     traits = coefficients[1:]
     error = np.mean(1 / (honest @ ~gaps + 1)) * (1 + traits @ traits)
-    noise = (len(means) - len(coefficients)) * error + np.sum((MISFIT * loadings @ traits) ** 2)
+    noise = (len(means) - len(coefficients)) * error + np.sum(
+        (EXTRAPOLATION_ERROR * loadings @ traits) ** 2
+    )
     slopes: Floats = profile / unique * max(1 - noise / (profile @ profile + 1e-12), 0)
     return slopes

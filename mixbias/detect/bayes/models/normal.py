@@ -31,9 +31,9 @@ class ShrunkNormal:
     @classmethod
     def cross_fit(cls, scores: Floats, gaps: Bools, folds: Ints, weights: Floats) -> list[Self]:
         """For each fold, the model of the weighted rows of all other folds."""
-        members = (folds == fold for fold in range(FOLDS))
+        members = (folds == fold for fold in range(FOLDS + 1))
         sums = np.array([_sums(scores[rows], gaps[rows], weights[rows]) for rows in members])
-        moments = map(_moments, sums.sum(axis=0) - sums)
+        moments = map(_moments, sums.sum(axis=0) - sums[:FOLDS])
         return [cls(mean, _shrunk(cov, float(pairs.mean()))) for mean, cov, pairs in moments]
 
     def reordered(self, items: Ints) -> Self:
