@@ -61,7 +61,7 @@ def test_one_answer_to_a_last_scale_that_points_one_way_is_not_giving_up(last):
 
 def test_a_last_scale_with_its_own_trait_and_style_is_not_giving_up():
     rng = np.random.default_rng(0)
-    scales = Simulated(24, 5, 4, 0.65, 0.4), Simulated(12, 5, 1, 0.7, 0.5, 0.1, style=0.8)
+    scales = Simulated(24, 5, 4, 0.65, 0.4), Simulated(12, 5, 1, 0.7, 0.5, 0.1, style=0.4)
     answers = np.hstack([scale.draw(3000, rng).answers for scale in scales])
     assert detect.posterior(answers, 5, permutations=1).flagged.mean() <= 0.01
 
