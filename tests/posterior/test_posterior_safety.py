@@ -112,15 +112,22 @@ def test_a_share_that_several_kinds_could_hold_is_still_conclusive(seed):
     assert 0.25 < result.share_interval[0] <= 0.3 <= result.share_interval[1] < 0.35
 
 
-def test_a_sample_that_cannot_tell_flags_only_rows_that_are_blatant_alone(monkeypatch):
+def test_a_blind_order_is_no_sign_where_nobodys_order_depends_on_the_items(monkeypatch):
     answers, _ = mixed(honest(300, 16), 90, "shuffled")
     told = detect.posterior(answers, 5, permutations=1)
-    monkeypatch.setattr(caveats, "WIDEST", 0.0)
+    monkeypatch.setattr(caveats, "order_gain", lambda _: 0.0)
     untold = detect.posterior(answers, 5, permutations=1)
-    assert told.conclusive
     assert not untold.conclusive
     assert untold.flagged.sum() < told.flagged.sum()
     assert (told.probability[untold.flagged] > 0.99).all()
+
+
+def test_two_items_that_exclude_each_other_put_no_top_score_at_risk():
+    rng = np.random.default_rng(0)
+    answers = Simulated(13, 3, 1, 0.5).draw(700, rng).answers
+    answers[:, 0] = np.where(rng.random(700) < 0.4, 4 - answers[:, 1], rng.integers(1, 4, 700))
+    answers[:4] = 3
+    assert detect.posterior(answers, 3, permutations=1).probability[:4].max() <= 0.5
 
 
 @pytest.mark.parametrize(("kind", "spread"), [("uniform", 0.0), ("binomial", 0.3)])

@@ -27,19 +27,19 @@ def long_enough(rows: Rows) -> bool:
     return bool((rows.codes != GAP).sum(axis=1).mean().round() >= FEWEST_ANSWERS)
 
 
-def caveat(rows: Rows, log_order: Floats, share: float, plausible: Floats, converged: bool) -> str:
-    """Why the sample cannot tell, given its random share and plausible others; empty if it can."""
+def caveat(rows: Rows, gain: float, share: float, plausible: Floats, converged: bool) -> str:
+    """Why the sample cannot tell, given its `order_gain` and random share; empty if it can."""
     if not long_enough(rows):
         return FEW_ANSWERS
     ends = np.quantile(plausible, [0.025, 0.975])
-    if abs(ends - share).max() > WIDEST or not _has_order(log_order, rows):
+    schwarz_price = TERMS * len(rows.layout.scales) * np.log(len(rows)) / 2
+    if abs(ends - share).max() > WIDEST or gain <= schwarz_price:
         return NO_PATTERN
     return "" if converged else NO_FIT
 
 
-def _has_order(log_order: Floats, rows: Rows) -> bool:
-    """Whether some share of rows beats blind draws by more than Schwarz's price of the terms."""
+def order_gain(log_order: Floats) -> float:
+    """How much log likelihood an honest order for some of the rows can add to a blind one."""
     honest = np.linspace(0.01, 0.99, 15)[:, None]
     gains = np.logaddexp(np.log1p(-honest), np.log(honest) + log_order[CONSISTENCY.index(1)])
-    terms = TERMS * len(rows.layout.scales)
-    return bool(gains.sum(axis=1).max() > terms * np.log(len(rows)) / 2)
+    return float(gains.sum(axis=1).max())

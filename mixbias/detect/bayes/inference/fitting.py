@@ -17,7 +17,6 @@ from mixbias.detect.bayes.inference.mixture import (
 )
 from mixbias.detect.bayes.inference.neutrals import neutral_kinds
 from mixbias.detect.bayes.inference.selection import (
-    DECISIVE,
     HABIT_MISFIT,
     LEAST_SHARE,
     MISFIT,
@@ -31,7 +30,6 @@ from mixbias.detect.bayes.models.counts import CLASSES, Counts
 from mixbias.detect.bayes.models.forecasts import Forecaster
 from mixbias.detect.bayes.models.kinds import (
     BINOMIAL,
-    FAVOURITES,
     KINDS,
     STRAIGHT,
     log_kinds,
@@ -90,7 +88,7 @@ class TrainingSet:
     def fit(self, *, admitting: bool) -> Fit:
         """Start with every kind admitted, and then with everyone honest.
 
-        The first fit is kept only if it is decisively better. The order evidence is cross-fitted,
+        The fit with the better penalized likelihood is kept. The order evidence is cross-fitted,
         so a kind gains little by keeping its own rows from teaching the honest model.
         """
         varied = self._everyone(opposites=True)
@@ -103,7 +101,7 @@ class TrainingSet:
             none = best.selection.without(best.selection.admitted)
             start = replace(best, selection=none, converged=False)
             other, trusted = self._alternate(start, rival=best.selection.admitted)
-            if other.converged and best.selection.score - other.selection.score < np.log(DECISIVE):
+            if other.converged and other.selection.score > best.selection.score:
                 best, honest = other, trusted
         others = best.orders[0].other_orders(self.rows.layout)
         return replace(best, orders=best.orders + [it.refitted(self.rows, honest) for it in others])
@@ -135,8 +133,6 @@ class TrainingSet:
         if layout.options[0] == 2:
             # Binomial is then uniform, and a habit only a level: on a test, an honest ability.
             least[-CLASSES:] = least[1 + BINOMIAL] = 0
-            if not opposites:
-                least[1 + FAVOURITES] = 0
         # Akaike's price of 1 is added for each parameter that a kind can fit to its own rows.
         penalties = np.full(len(least), penalty(len(self.rows)) + self.side.pace.shape[1])
         penalties[-CLASSES:] += sum(scale.options for scale in layout.scales)

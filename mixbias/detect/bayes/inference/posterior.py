@@ -13,7 +13,7 @@ from mixbias.detect.bayes.inference.evidence import Parameters, RowEvidence
 from mixbias.detect.bayes.inference.fitting import TrainingSet
 from mixbias.detect.bayes.inference.mixture import FLOOR
 from mixbias.detect.bayes.inference.onsets import OnsetModel, Whole
-from mixbias.detect.bayes.inference.selection import Selection, penalty
+from mixbias.detect.bayes.inference.selection import DECISIVE, Selection, penalty
 from mixbias.detect.bayes.inference.side import Side, SideModel
 from mixbias.detect.bayes.inference.uncertainty import (
     absorbed,
@@ -55,9 +55,11 @@ class Posterior:
         totals = own.expected(np.array([it.kinds for it in (selection.shares, *profile)])).sum(
             axis=1
         )
-        caveat = caveats.caveat(training.rows, own_order, totals[0], totals[1:], fit.converged)
-        if caveat:
-            # Then a blind order proves nothing against a row unless it would do so alone.
+        gain = caveats.order_gain(own_order)
+        caveat = caveats.caveat(training.rows, gain, totals[0], totals[1:], fit.converged)
+        # If nobody's order depends on the items, a blind order is no sign of anything.
+        ordered = gain > np.log(DECISIVE)
+        if not ordered:
             selection = selection.without(BLIND)
         shares = selection.shares
         likelihoods = fit.likelihoods(Counts.of(rows.layout, rows.codes), log_order, kinds)
@@ -69,7 +71,7 @@ class Posterior:
 
         # Those who gave up.
         onsets = OnsetModel.fit(
-            fit.orders[0], training.rows, weights, whole.at(fitted_places), admitting=not caveat
+            fit.orders[0], training.rows, weights, whole.at(fitted_places), admitting=ordered
         )
         gave_up, columns = judged.scored(lambda at: onsets.score(rows[at], whole.at(at)))[:, places]
         times, began = side.times_alone(), fitted[whole.log_odds[fitted_places] < 0]

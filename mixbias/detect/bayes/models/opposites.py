@@ -16,13 +16,13 @@ def opposed_pairs(rows: Rows, weights: Floats) -> Ints:
     """(pairs, 2) items of opposite meaning, to which one and the same answer is incoherent.
 
     They share a point-scale, and have a significant negative correlation that is nearly the
-    first one's strongest. That must hold for two items at least.
+    first one's strongest. That must hold for three items, since two may only exclude each other.
     """
     scale_of = rows.layout.scale_of
     z = _correlation_z(rows.layout.scores(rows.codes), rows.codes == GAP, weights)
     z *= scale_of[:, None] == scale_of
     opposed = (ndtr(z) < SIGNIFICANCE / z.size) & (-z > NEARLY * z.max(axis=1, keepdims=True))
-    return np.argwhere(opposed & (opposed.any(axis=1).sum() > 1))
+    return np.argwhere(opposed & (opposed.any(axis=1).sum() > 2))
 
 
 def any_negative(scores: Floats, gaps: Bools, weights: Floats) -> bool:
