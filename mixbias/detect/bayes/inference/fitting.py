@@ -17,6 +17,7 @@ from mixbias.detect.bayes.inference.mixture import (
 )
 from mixbias.detect.bayes.inference.neutrals import neutral_kinds
 from mixbias.detect.bayes.inference.selection import (
+    DECISIVE,
     HABIT_MISFIT,
     LEAST_SHARE,
     MISFIT,
@@ -88,7 +89,7 @@ class TrainingSet:
     def fit(self, *, admitting: bool) -> Fit:
         """Start with every kind admitted, and then with everyone honest.
 
-        The fit with the better penalized likelihood is kept. The order evidence is cross-fitted,
+        The first fit is kept only if it is decisively better. The order evidence is cross-fitted,
         so a kind gains little by keeping its own rows from teaching the honest model.
         """
         varied = self._everyone(opposites=True)
@@ -101,7 +102,7 @@ class TrainingSet:
             none = best.selection.without(best.selection.admitted)
             start = replace(best, selection=none, converged=False)
             other, trusted = self._alternate(start, rival=best.selection.admitted)
-            if other.converged and other.selection.score > best.selection.score:
+            if other.converged and best.selection.score - other.selection.score < np.log(DECISIVE):
                 best, honest = other, trusted
         others = best.orders[0].other_orders(self.rows.layout)
         return replace(best, orders=best.orders + [it.refitted(self.rows, honest) for it in others])
@@ -111,10 +112,8 @@ class TrainingSet:
         return fit.likelihoods(self.counts, log_order, self.kinds, side)
 
     def _from_all_kinds(self, opposites: bool, admitting: bool) -> tuple[Fit, Floats]:
-        selection, classes = (
-            self._all_kinds(opposites),
-            self.counts.start(self._everyone(opposites)),
-        )
+        selection = self._all_kinds(opposites)
+        classes = self.counts.start(self._everyone(opposites))
         start = Fit([], classes, opposites, selection, SideModel.start(self.side))
         if admitting:
             return self._alternate(start, burn_in=BURN_IN)

@@ -52,9 +52,8 @@ class Posterior:
         own = training.likelihoods(fit, own_order)
         selection = fit.selection.refitted(own)
         profile = plausible_shares(selection, own)
-        totals = own.expected(np.array([it.kinds for it in (selection.shares, *profile)])).sum(
-            axis=1
-        )
+        states = np.array([it.kinds for it in (selection.shares, *profile)])
+        totals = own.expected(states).sum(axis=1)
         gain = caveats.order_gain(own_order)
         caveat = caveats.caveat(training.rows, gain, totals[0], totals[1:], fit.converged)
         # If nobody's order depends on the items, a blind order is no sign of anything.

@@ -47,9 +47,8 @@ def _slopes(scores: Floats, gaps: Bools, honest: Floats) -> Floats:
 
     # James and Stein's shrinkage. Both errors grow with the distance from the mean to neutral.
     traits = coefficients[1:]
-    error = np.mean(1 / (honest @ ~gaps + 1)) * (1 + traits @ traits)
-    noise = (len(means) - len(coefficients)) * error + np.sum(
-        (EXTRAPOLATION_ERROR * loadings @ traits) ** 2
-    )
+    sampling = np.mean(1 / (honest @ ~gaps + 1)) * (1 + traits @ traits)
+    extrapolation = np.sum((EXTRAPOLATION_ERROR * loadings @ traits) ** 2)
+    noise = (len(means) - len(coefficients)) * sampling + extrapolation
     slopes: Floats = profile / unique * max(1 - noise / (profile @ profile + 1e-12), 0)
     return slopes
