@@ -5,7 +5,7 @@ The classes are the file's format. msgspec checks keys and types, and each class
 
 from collections import Counter
 from functools import cached_property
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias
 
 import numpy as np
 from msgspec import Meta, Struct, convert
@@ -78,6 +78,11 @@ class Scale(Section, frozen=True):
                 f"It has {listed(both)} both as an answer and as a missing code. Change its range "
                 "or levels, or put `missing` under only the scales where the code means a gap."
             )
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        # A copy is checked again, so it must not get both a range and the levels made from it.
+        levels = () if self.range else self.levels
+        return type(self), (self.name, self.items, self.range, levels, self.reverse, self.missing)
 
     @property
     def points(self) -> int:

@@ -1,5 +1,7 @@
 """Codebooks, and the answers that they give."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -178,3 +180,12 @@ def test_a_drafts_guessed_order_of_codes_must_be_confirmed():
     with pytest.raises(ValueError, match="1, 2, 6, 3, 4, is a guess"):
         read_survey(frame, book | {"draft": True})
     assert read_survey(frame, book).answers[:, 0].tolist() == [1, 3, 2, 4, 5]
+
+
+def test_a_codebook_can_be_sent_to_another_process():
+    scales = {
+        "a": {"items": ["a1", "a2"], "range": [1, 5], "reverse": ["a2"], "missing": [9]},
+        "b": {"items": ["b1", "b2"], "levels": ["no", "yes"]},
+    }
+    book = read_codebook({"scales": scales})
+    assert pickle.loads(pickle.dumps(book)) == book
