@@ -14,7 +14,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_expit, ndtri
 
 from mixbias import detect
-from mixbias.detect.bayes.inference import fitting, onsets, uncertainty
+from mixbias.detect.bayes.inference import fitting, neutrals, uncertainty
 from mixbias.detect.bayes.models import normal
 
 SEEN = [name for name, population in POPULATIONS.items() if not population.held_out]
@@ -71,14 +71,15 @@ def false_alarms(module, name, values, population):
         samples = [
             it for it in samples if detect.posterior(*it, permutations=1).flagged.mean() > 0.02
         ]
-        print(f"{name} {value}: {len(samples)} false alarms")
+        print(f"{name} {value}: {len(samples)} false alarms in {population}")
     setattr(module, name, usual)
 
 
 def main(folder):
     false_alarms(fitting, "MISFIT", (0, 0.1, 0.2, 0.3, 0.4), "assorted scales")
-    false_alarms(fitting, "HABIT_MISFIT", (0, 0.25, 0.5, 1, 2), "assorted scales")
-    false_alarms(onsets, "TAIL_MISFIT", (0, 0.2, 0.4, 0.6, 1), "assorted last scales")
+    false_alarms(fitting, "HABIT_MISFIT", (0, 0.25, 0.5, 1), "assorted scales")
+    for population in ("assorted keyed scales", "assorted last scales"):
+        false_alarms(neutrals, "NEUTRAL_MISFIT", (0, 0.05, 0.1, 0.2), population)
     simulated = [name for name in SEEN if name in SIMULATED]
     samples = list(posteriors(product(simulated, (100, 200, 500), (0.05, 0.25, 0.5), MAIN), folder))
     scale = minimize_scalar(log_loss, bounds=(0, 4), args=(samples,)).x

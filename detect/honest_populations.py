@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from simulated_people import (
+    AssortedKeyedScale,
     AssortedLastScale,
     AssortedScale,
     AssortedSurvey,
@@ -44,6 +45,10 @@ SIMULATED = {
     "true-false inventory": Simulated(40, 2, 4, 0.6, 0.3),
     "two arms": Simulated(24, 5, 3, 0.7, 0.3, subgroup=0.3, shift=1.0, profile=0.6),
     "sliders, some rounding": Simulated(24, 101, 3, 0.7, 0.3, subgroup=0.1, steps=3),
+    "a branch for a few": Simulated(
+        36, 5, 3, 0.7, 0.3, subgroup=0.03, shift=1.0, branch=12, sizes=(600, 2000)
+    ),
+    "no opinion on a last scale": Simulated(36, 5, 3, 0.7, 0.4, subgroup=0.1, no_opinion=12),
     "200 items": Simulated(200, 5, 10, 0.55, 0.4, style=0.3, sizes=(60, 600)),
     "short test": Simulated(12, 2, 1, 0.7, item_spread=0.6, floor=-0.4, held_out=True),
     "patients on a checklist": Simulated(
@@ -55,6 +60,7 @@ SIMULATED = {
     "ends-only answerers": Simulated(36, 7, 4, 0.7, 0.3, subgroup=0.08, steps=2, held_out=True),
     "half unanswered": Simulated(80, 6, 5, 0.6, 0.4, style=0.3, gaps=0.5, held_out=True),
     "assorted scales": AssortedScale(),
+    "assorted keyed scales": AssortedKeyedScale(),
     "assorted last scales": AssortedLastScale(),
     "assorted surveys": AssortedSurvey(),
 }

@@ -37,6 +37,8 @@ class Simulated:
     shift: float = 0.0  # on every trait
     profile: float = 0.0  # on each item separately
     steps: int = 0  # it rounds to so many evenly spaced options
+    branch: int = 0  # it alone is asked so many last items
+    no_opinion: int = 0  # it gives the middle option to so many last items
     sizes: tuple[int, ...] = (100, 600)
     held_out: bool = False
 
@@ -65,6 +67,8 @@ class Simulated:
         answers = np.ceil(places * self.points).clip(1, self.points)
         answers[rng.random(answers.shape) < self.guessing] = self.points
         answers[rng.random(answers.shape) < self.gaps] = np.nan
+        answers[~minority, self.items - self.branch :] = np.nan
+        answers[minority, self.items - self.no_opinion :] = (self.points + 1) // 2
         return Sample(answers, np.full(self.items, self.points), minority)
 
 
@@ -115,16 +119,39 @@ class AssortedScale:
         return Graded(*(it[rng.integers(len(it))] for it in designs)).draw(rows, rng)
 
 
+class AssortedKeyedScale:
+    """Items that are alike but for their keys, with styles, and often many neutral people."""
+
+    sizes, one_way, held_out = (100, 300, 600, 2000, 3000), False, False
+
+    def draw(self, rows: int, rng: Rng) -> Sample:
+        designs = {
+            "items": [12, 16, 24, 40],
+            "points": [2, 4, 5, 5, 7],
+            "traits": [1, 1, 2, 3, 5],
+            "loading": [0.6, 0.75, 0.85],
+            "reversed_share": [0.3, 0.5],
+            "item_spread": [0, 0.05, 0.1, 0.3],
+            "floor": [-0.6, 0, 0, 0.7, 1.2],
+            "skew": [False, False, True],
+            "style": [0, 0, 0.3, 0.6],
+            "acquiescence": [0, 0, 0.3],
+            "subgroup": [0, 0, 0.25, 0.5],
+        }
+        design = {name: it[rng.integers(len(it))] for name, it in designs.items()}
+        return Simulated(**design, shift=2.5).draw(rows, rng)
+
+
 class AssortedLastScale:
     """An inventory, and then one scale on which people have another trait and another style."""
 
     sizes, one_way, held_out = (100, 300, 600, 900, 1500, 3000), False, False
 
     def draw(self, rows: int, rng: Rng) -> Sample:
-        designs = [0.5, 0.7, 0.9], [0, 0.5], [0, 0.1, 0.4], [0, 0.3, 0.6]
+        designs = [0.5, 0.7, 0.9], [0, 0.5, 0.5], [0, 0.1, 0.4], [0, 0.3, 0.6, 0.8]
         *design, style = (rng.choice(it) for it in designs)
         first = Simulated(24, 5, rng.choice([1, 4]), 0.65, 0.4).draw(rows, rng)
-        last = Simulated(12, 5, 1, *design, style=style).draw(rows, rng)
+        last = Simulated(12, 5, 1, *design, skew=rng.random() < 0.3, style=style).draw(rows, rng)
         return Sample(np.hstack([first.answers, last.answers]), np.full(36, 5), first.subgroup)
 
 

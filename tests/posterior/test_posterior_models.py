@@ -1,6 +1,8 @@
 """Each model against enumeration, SciPy or plain linear algebra."""
 
+from dataclasses import replace
 from itertools import permutations, product
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.optimize import approx_fprime, minimize
 from scipy.special import factorial, softmax
+from simulated_people import Simulated
 
 from mixbias.detect.bayes.data.layout import GAP, Layout
 from mixbias.detect.bayes.data.rows import FOLDS, Rows
@@ -40,6 +43,14 @@ def every_row(layout, gaps):
     return as_rows(layout, list(product(*options)))
 
 
+def urn_evidence(training, forecaster, rows, orders=order.ORDERS):
+    """Without those who stand anywhere on the traits, whose evidence is only approximate."""
+    model = OrderModel.fit(forecaster, training, np.ones(len(training)), None)
+    model = replace(model, exponents=model.exponents + 1.5)
+    with patch.object(order, "ANYWHERE", 1e-30):
+        return model.log_evidence(rows, orders)
+
+
 ITEMS = st.lists(
     st.tuples(st.sampled_from([2, 3, 3, 4, 101]), st.booleans()), min_size=1, max_size=4
 )
@@ -52,9 +63,8 @@ def test_every_model_sums_to_one_over_all_rows_whatever_the_gaps(items):
     rows = every_row(training.layout, gaps)
     dirichlet = Counts.of(rows.layout, training.codes).start(np.ones(len(training)))
     classes = Counts.of(rows.layout, rows.codes).log_likelihoods(dirichlet)
-    first = OrderModel.fit(forecaster, training, np.ones(len(training)), None)
-    for model in (first, *first.other_orders(rows.layout)):
-        honest = classes[:, None] + model.log_evidence(rows).sum(axis=0)
+    for orders in (1, order.ORDERS):
+        honest = classes[:, None] + urn_evidence(training, forecaster, rows, orders).sum(axis=0)
         np.testing.assert_allclose(np.exp(honest).sum(axis=-1), 1, rtol=1e-5)
     np.testing.assert_allclose(np.exp([*classes, *kinds.log_kinds(rows)]).sum(axis=1), 1)
 
@@ -77,13 +87,43 @@ def test_order_evidence_averages_one_over_a_rows_arrangements_and_favours_honest
     training, forecaster = fitted([4] * 6)
     first = OrderModel.fit(forecaster, training, np.ones(len(training)), None)
     arrangements = as_rows(training.layout, list(permutations([0, 0, 1, 2, 3, 3])))
+    drawn = urn_evidence(training, forecaster, arrangements)[0]
+    np.testing.assert_allclose(np.exp(drawn).mean(axis=1), 1, rtol=1e-5)
     np.testing.assert_allclose(
-        np.exp(first.log_evidence(arrangements)[0]).mean(axis=1), 1, rtol=1e-5
+        np.exp(first.log_evidence(arrangements)[0]).mean(axis=1), 1, atol=0.01
     )
     assert first.log_evidence(training)[0, 2].mean() > 0.5
     np.testing.assert_allclose(
         first.log_evidence(as_rows(training.layout, [[3] * 6])), 0, atol=1e-6
     )
+
+
+def test_the_exponent_reaches_the_best_one_on_a_grid():
+    people = Simulated(30, 4, 1, 0.6, 0.5, item_spread=0.05, floor=1.2)
+    answers, points, _ = people.draw(600, np.random.default_rng(0))
+    layout, weights, model = Layout.of(answers, points), np.ones(600), None
+    rows = as_rows(layout, layout.encode(answers), folds=np.arange(600) % FOLDS)
+    forecaster = Forecaster.fit(rows, weights, 1)
+    for _ in range(8):
+        model = OrderModel.fit(forecaster, rows, weights, model)
+
+    def log_posterior(exponent):
+        urn = order._urns(forecaster, rows, np.array([exponent]))[0][0]
+        best = urn.fit(model.coefficients[0], weights)
+        return urn.log_ratios(best).sum() - (best @ best + exponent**2) / 2
+
+    values = [log_posterior(it) for it in np.arange(-1, 6, 0.5)]
+    assert log_posterior(model.exponents[0]) > max(values) - 2 > log_posterior(0.0) + 5
+
+
+def test_the_normal_density_is_scipys_over_the_answered_items():
+    normal, rng = fitted([5] * 6)[1].normals[0], np.random.default_rng(0)
+    scores, gaps = rng.uniform(-1, 1, (20, 6)), rng.random((20, 6)) < 0.2
+    expected = [
+        stats.multivariate_normal.logpdf(x[on], normal.mean[on], normal.covariance[np.ix_(on, on)])
+        for x, on in zip(scores, ~gaps, strict=True)
+    ]
+    np.testing.assert_allclose(normal.log_density(scores, gaps), expected)
 
 
 def test_patterns_sum_to_one_on_rows_longer_than_their_periods():

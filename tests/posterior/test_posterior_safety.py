@@ -59,10 +59,41 @@ def test_one_answer_to_a_last_scale_that_points_one_way_is_not_giving_up(last):
     assert detect.posterior(answers, 5, permutations=1).flagged.mean() <= 0.01
 
 
-def test_a_last_scale_with_its_own_trait_and_style_is_not_giving_up():
+@pytest.mark.parametrize(
+    "last",
+    [
+        Simulated(12, 5, 1, 0.7, 0.5, 0.1, style=0.6),
+        Simulated(12, 5, 1, 0.7, 0.5, 0.1, style=0.8),
+        Simulated(12, 5, 1, 0.7, 0.5, 0.0, floor=-0.6, skew=True, style=0.8),
+    ],
+)
+def test_a_last_scale_with_its_own_trait_and_style_is_not_giving_up(last):
     rng = np.random.default_rng(0)
-    scales = Simulated(24, 5, 4, 0.65, 0.4), Simulated(12, 5, 1, 0.7, 0.5, 0.1, style=0.4)
-    answers = np.hstack([scale.draw(3000, rng).answers for scale in scales])
+    answers = np.hstack(
+        [it.draw(3000, rng).answers for it in (Simulated(24, 5, 4, 0.65, 0.4), last)]
+    )
+    assert detect.posterior(answers, 5, permutations=1).flagged.mean() <= 0.015
+
+
+@pytest.mark.parametrize(("option", "flagged"), [(3, 0), (5, 1)])
+def test_the_midpoint_throughout_a_last_scale_is_no_opinion_but_an_end_is_not(option, flagged):
+    answers = np.hstack([honest(600, 24), honest(600, 12, seed=1, traits=1)])
+    answers[:60, 24:] = option
+    result = detect.posterior(answers, 5, permutations=1)
+    assert result.flagged[:60].mean() == pytest.approx(flagged, abs=0.1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_few_who_are_asked_a_branch_are_spared(seed):
+    answers = honest(2000, 36, seed=seed)
+    answers[60:, 24:] = np.nan
+    assert detect.posterior(answers, 5, permutations=1).flagged[:60].sum() <= 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_few_at_the_other_end_of_a_trait_are_spared(seed):
+    people = Simulated(24, 5, 1, 0.75, 0.5, 0.0, floor=1.2, style=0.3, acquiescence=0.3)
+    answers = people.draw(2000, np.random.default_rng(seed)).answers
     assert detect.posterior(answers, 5, permutations=1).flagged.mean() <= 0.01
 
 
@@ -122,12 +153,21 @@ def test_a_blind_order_is_no_sign_where_nobodys_order_depends_on_the_items(monke
     assert (told.probability[untold.flagged] > 0.99).all()
 
 
-def test_two_items_that_exclude_each_other_put_no_top_score_at_risk():
+@pytest.mark.parametrize(("rows", "overlap"), [(700, 0.4), (2000, 0.5)])
+def test_two_items_that_exclude_each_other_put_no_top_score_at_risk(rows, overlap):
     rng = np.random.default_rng(0)
-    answers = Simulated(13, 3, 1, 0.5).draw(700, rng).answers
-    answers[:, 0] = np.where(rng.random(700) < 0.4, 4 - answers[:, 1], rng.integers(1, 4, 700))
+    answers = Simulated(13, 3, 1, 0.5).draw(rows, rng).answers
+    others = rng.random(rows) >= overlap
+    answers[:, 0] = np.where(others, rng.integers(1, 4, rows), 4 - answers[:, 1])
     answers[:4] = 3
     assert detect.posterior(answers, 3, permutations=1).probability[:4].max() <= 0.5
+
+
+def test_two_pairs_of_opposed_items_show_straight_lining():
+    answers = honest(400, 24, opposite=False, traits=12)
+    answers[:, :2] = 6 - answers[:, :2]
+    answers[:40] = np.random.default_rng(0).choice([1, 5], (40, 1))
+    assert detect.posterior(answers, 5, permutations=1).flagged[:40].all()
 
 
 @pytest.mark.parametrize(("kind", "spread"), [("uniform", 0.0), ("binomial", 0.3)])

@@ -89,6 +89,11 @@ class Rows:
         rows = np.argsort(self.folds, kind="stable")
         return [rows[batch] for batch in batches(len(rows), int(self.layout.options.sum()))]
 
+    def by_scale(self) -> list[tuple[Floats, Bools]]:
+        """Each point-scale's scores and gaps."""
+        scores, gaps = self.layout.scores(self.codes), self.codes == GAP
+        return [(scores[:, scale.columns], gaps[:, scale.columns]) for scale in self.layout.scales]
+
     def copies(self) -> tuple[Ints, Floats]:
         """Each row's most central copy, and a weight with which all its copies count as one row.
 

@@ -5,11 +5,11 @@ import numpy as np
 from mixbias.arrays import Floats
 from mixbias.detect.bayes.data.layout import GAP
 from mixbias.detect.bayes.data.rows import Rows
-from mixbias.detect.bayes.models.order import CONSISTENCY, TERMS
+from mixbias.detect.bayes.models.order import TERMS, USUAL
 
 FEWEST_ROWS = 10
 FEWEST_ANSWERS = 10  # a row, on average; with fewer, some honest people match any kind
-WIDEST = 0.25  # how far from its estimate the share may lie in a sample that can tell
+WIDEST = 0.2  # how far from its estimate the share may lie in a sample that can tell
 
 FEW_ROWS = "The sample is too short to tell: too few rows have enough answers that vary."
 FEW_ANSWERS = (
@@ -41,5 +41,5 @@ def caveat(rows: Rows, gain: float, share: float, plausible: Floats, converged: 
 def order_gain(log_order: Floats) -> float:
     """How much log likelihood an honest order for some of the rows can add to a blind one."""
     honest = np.linspace(0.01, 0.99, 15)[:, None]
-    gains = np.logaddexp(np.log1p(-honest), np.log(honest) + log_order[CONSISTENCY.index(1)])
+    gains = np.logaddexp(np.log1p(-honest), np.log(honest) + log_order[USUAL])
     return float(gains.sum(axis=1).max())

@@ -36,7 +36,7 @@ from mixbias.detect.bayes.models.kinds import (
     log_kinds,
 )
 from mixbias.detect.bayes.models.opposites import opposed_pairs
-from mixbias.detect.bayes.models.order import CONSISTENCY, OrderModel
+from mixbias.detect.bayes.models.order import CONSISTENCY, USUAL, OrderModel
 
 BURN_IN = 3  # rounds with every kind admitted, before any is tested
 TOLERANCE = 0.1  # the classes are refitted until a step gains less log likelihood than this
@@ -46,17 +46,12 @@ TOLERANCE = 0.1  # the classes are refitted until a step gains less log likeliho
 class Fit:
     """The fitted model. Its kinds are the shuffled one, `KINDS`, and a habit for each class."""
 
-    orders: list[OrderModel]  # their order evidence is averaged
+    order: OrderModel
     dirichlet: Floats
     opposites: bool  # whether some items have opposite meanings
     selection: Selection
     side: SideModel
     converged: bool = False
-
-    def log_order(self, rows: Rows) -> Floats:
-        each = [order.log_evidence(rows).sum(axis=0) for order in self.orders]
-        mean: Floats = np.logaddexp.reduce(each, axis=0) - np.log(len(each))
-        return mean
 
     def likelihoods(
         self, counts: Counts, log_order: Floats, kinds: Floats, side: SideFactors | None = None
@@ -66,7 +61,7 @@ class Fit:
         honest = np.concatenate([classes, kinds[_twins(self.opposites)]])
         # The other kinds have no twin. But a cycle that suits the items, as a top score does where
         # their keys alternate, is honest: so they are divided by any evidence in the row's order.
-        suited = log_order[CONSISTENCY.index(1)].clip(0)
+        suited = log_order[USUAL].clip(0)
         kinds = kinds - np.outer([not kind.exchangeable for kind in KINDS], suited)
         return Likelihoods.from_logs(honest, log_order, np.concatenate([kinds, classes]), side)
 
@@ -97,27 +92,31 @@ class TrainingSet:
         best, honest = self._from_all_kinds(opposites, admitting)
         # Many rows with favourite options can hide that some items are opposed.
         if not opposites and len(opposed_pairs(self.rows, np.minimum(honest, varied))) > 0:
-            best, honest = self._from_all_kinds(True, admitting)
-        if best.selection.admitted.any():
-            none = best.selection.without(best.selection.admitted)
-            start = replace(best, selection=none, converged=False)
-            other, trusted = self._alternate(start, rival=best.selection.admitted)
-            if other.converged and best.selection.score - other.selection.score < np.log(DECISIVE):
-                best, honest = other, trusted
-        others = best.orders[0].other_orders(self.rows.layout)
-        return replace(best, orders=best.orders + [it.refitted(self.rows, honest) for it in others])
+            best, _ = self._from_all_kinds(True, admitting)
+        if not best.selection.admitted.any():
+            return best
+        none = best.selection.without(best.selection.admitted)
+        order = self._order(self._everyone(best.opposites), best.order)
+        start = replace(best, order=order, selection=none, converged=False)
+        other, _ = self._alternate(start, rival=best.selection)
+        gain = best.selection.score - other.selection.score
+        return other if other.converged and gain < np.log(DECISIVE) else best
 
     def likelihoods(self, fit: Fit, log_order: Floats) -> Likelihoods:
         side = fit.side.factors(self.side) if self.side else None
         return fit.likelihoods(self.counts, log_order, self.kinds, side)
 
     def _from_all_kinds(self, opposites: bool, admitting: bool) -> tuple[Fit, Floats]:
-        selection = self._all_kinds(opposites)
-        classes = self.counts.start(self._everyone(opposites))
-        start = Fit([], classes, opposites, selection, SideModel.start(self.side))
+        selection, everyone = self._all_kinds(opposites), self._everyone(opposites)
+        order, classes = self._order(everyone, None), self.counts.start(everyone)
+        start = Fit(order, classes, opposites, selection, SideModel.start(self.side))
         if admitting:
             return self._alternate(start, burn_in=BURN_IN)
         return self._alternate(replace(start, selection=selection.closed()))
+
+    def _order(self, honest: Floats, start: OrderModel | None) -> OrderModel:
+        forecaster = Forecaster.fit(self.rows, honest, self.groups)
+        return OrderModel.fit(forecaster, self.rows, honest, start)
 
     def _everyone(self, opposites: bool) -> Floats:
         """The weights of all rows but those that give one answer to opposed items."""
@@ -141,32 +140,37 @@ class TrainingSet:
         return Selection(least, penalties, misfits, least > 0, Shares(*shares))
 
     def _alternate(
-        self, fit: Fit, *, burn_in: int = 0, rival: Bools | None = None
+        self, fit: Fit, *, burn_in: int = 0, rival: Selection | None = None
     ) -> tuple[Fit, Floats]:
-        """Fit the order model to the honest rows and the mixture to it, in turn.
+        """Fit the mixture to the order model and that to the honest rows, in turn.
 
-        It gives up on reaching the kinds of a `rival` fit, whose path it would only retrace.
+        On reaching the kinds of a `rival`, it would only retrace that path. So it gives up, unless
+        everyone's being honest scores better: EM knows no prices, and can lead to a worse score.
         """
         honest = self._everyone(fit.opposites)
         for number in range(MOST_ROUNDS):
             admitted = fit.selection.admitted
-            forecaster = Forecaster.fit(self.rows, honest, self.groups)
-            order = OrderModel.fit(forecaster, self.rows, honest, next(iter(fit.orders), None))
-            by_scale = order.log_evidence(self.rows)
+            by_scale = fit.order.log_evidence(self.rows, orders=1 if number < burn_in else 2)
             log_order = by_scale.sum(axis=0)
-            fit = self._refit_mixture(replace(fit, orders=[order]), log_order)
+            fit = self._refit_mixture(fit, log_order)
             likelihoods = self.likelihoods(fit, log_order)
             if number >= burn_in:
                 selection = fit.selection.stepwise(likelihoods)
-                neutral = neutral_kinds(selection, likelihoods, self.rows, self.weights, by_scale)
+                neutral = neutral_kinds(
+                    selection, likelihoods, self.rows, honest, by_scale, fit.opposites
+                )
                 fit = replace(fit, selection=selection.without(neutral))
-            if rival is not None and (fit.selection.admitted == rival).all():
-                break
-            before = honest
-            honest = self.weights * expit(-likelihoods.log_odds(fit.selection.shares))
+            if rival is not None and (fit.selection.admitted == rival.admitted).all():
+                fit = replace(fit, selection=fit.selection.closed().stepwise(likelihoods))
+                if fit.selection.score < rival.score:
+                    break
+            # A model of everyone explains random rows too well, so at first doubt counts for more.
+            before, caution = honest, max(burn_in - 1 - number, 0)
+            honest = self.weights * expit(-likelihoods.log_odds(fit.selection.shares) - caution)
             settled = abs(honest - before).sum() < SETTLED * self.weights.sum()
             if settled and number >= burn_in and (fit.selection.admitted == admitted).all():
                 return replace(fit, converged=True), honest
+            fit = replace(fit, order=self._order(honest, fit.order))
         return fit, honest
 
     def _refit_mixture(self, fit: Fit, log_order: Floats) -> Fit:

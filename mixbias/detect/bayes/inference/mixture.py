@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mixbias.arrays import Floats
+from mixbias.arrays import Bools, Floats
 from mixbias.detect.bayes.models.counts import HALF
 
 TOLERANCE = 0.005  # EM stops when a step gains less log likelihood than this
@@ -70,10 +70,10 @@ class Likelihoods:
     def __len__(self) -> int:
         return len(self.blind)
 
-    def times(self, kind: int, factors: Floats) -> Self:
-        """With one kind's likelihood multiplied by a factor for each row."""
+    def times(self, kinds: Bools, factors: Floats) -> Self:
+        """With some kinds' likelihoods multiplied by a factor for each row."""
         every = np.vstack([self.blind, self.kinds])
-        every[kind] *= factors
+        every[kinds] *= factors
         return replace(self, blind=every[0], kinds=every[1:])
 
     def expected(self, kinds: Floats) -> Floats:

@@ -1,51 +1,65 @@
-"""Which admitted kinds could instead be honest people in the middle of a trait."""
+"""Whether those who seem to answer at random could be honest people in the middle of a trait.
+
+The honest model is at its worst for them, and they may be many. So answers count as blind only if
+they fit that decisively better than they fit a neutral order.
+"""
 
 import numpy as np
-from scipy.special import expit
 
 from mixbias.arrays import Bools, Floats
-from mixbias.detect.bayes.data.layout import GAP
 from mixbias.detect.bayes.data.rows import Rows
-from mixbias.detect.bayes.inference.mixture import FLOOR, Likelihoods
-from mixbias.detect.bayes.inference.selection import DECISIVE, Selection
-from mixbias.detect.bayes.models.kinds import BLIND, FAVOURITES, UNIFORM
-from mixbias.detect.bayes.models.neutral import neutral_evidence
-from mixbias.detect.bayes.models.opposites import any_negative
+from mixbias.detect.bayes.inference.mixture import FLOOR, Likelihoods, Shares
+from mixbias.detect.bayes.inference.selection import DECISIVE, Selection, allowance
+from mixbias.detect.bayes.models.kinds import BLIND, WIDE
+from mixbias.detect.bayes.models.traits import Traits
 
-WIDE = (0, 1 + UNIFORM, 1 + FAVOURITES)  # the kinds with widely spread answers
+NEUTRAL_MISFIT = 0.1  # as `selection.MISFIT`, for the neutral order
+CROWDING = 2  # neutral people are expected to be this many times as many as normal traits imply
 
 
 def neutral_kinds(
-    selection: Selection, likelihoods: Likelihoods, rows: Rows, weights: Floats, log_order: Floats
+    selection: Selection,
+    likelihoods: Likelihoods,
+    rows: Rows,
+    honest: Floats,
+    log_order: Floats,
+    opposites: bool,
 ) -> Bools:
-    """The kinds whose rows a blind order does not fit decisively better than a neutral one.
+    """The admitted kinds that could be neutral on the largest point-scale.
 
-    `log_order` is the order evidence (point-scales, consistency, rows). The neutral order replaces
-    it on the largest point-scale, if that has reversed items.
+    `log_order` is the order evidence (point-scales, consistency, rows).
     """
-    neutral, largest = np.zeros(len(BLIND), bool), rows.layout.scales[0]
+    neutral, shares = np.zeros(len(BLIND), bool), selection.shares
     if not (selection.admitted & BLIND).any():
         return neutral
-    shares, honest = selection.shares, weights * expit(-likelihoods.log_odds(selection.shares))
-    scores = rows.layout.scores(rows.codes)[:, largest.columns]
-    gaps = rows.codes[:, largest.columns] == GAP
-    if not any_negative(scores, gaps, honest):
-        return neutral
-
+    scores, gaps = rows.by_scale()[0]
+    traits = Traits.fit(scores, gaps, honest)
     usual, elsewhere = (
         np.logaddexp.reduce(np.log(shares.consistency)[:, None] + scales.sum(axis=0))
         for scales in (log_order, log_order[1:])
     )
-    evidence = neutral_evidence(scores, gaps, honest) + elsewhere
-    # Neutral people seldom spread their answers widely, so there the usual evidence is trusted
-    # once it is decisive. With two options, everyone's answers are spread alike.
-    wide = np.minimum(evidence, usual + np.log(DECISIVE)) if largest.options > 2 else evidence
-    value = likelihoods.maximize(shares, selection.held)[0]
-    kinds = np.flatnonzero(selection.admitted & BLIND).tolist()
-    for kind in sorted(kinds, key=lambda it: it in WIDE):
-        logs = wide if kind in WIDE else evidence
-        rival = likelihoods.times(kind, np.exp(logs.clip(FLOOR / 2, -FLOOR / 2)))
-        rival_value = rival.maximize(shares, selection.held)[0]
-        if value - rival_value < np.log(DECISIVE):
-            neutral[kind], likelihoods, value = True, rival, rival_value
+    evidence = traits.log_evidence(scores, gaps)[0] + elsewhere
+    # The usual evidence is trusted once it is decisive, except where it errs most: on opposed
+    # items, for answers with a narrow spread, as all are with two options.
+    capped = np.minimum(evidence, usual + np.log(DECISIVE))
+    trusted = (WIDE & (rows.layout.options[0] > 2)) | (not opposites)
+    expected = CROWDING * traits.neutral_share
+    for kind in np.flatnonzero(selection.admitted & BLIND):
+        own, logs = np.arange(len(BLIND)) == kind, capped if trusted[kind] else evidence
+        neutral[kind] = could_be_neutral(likelihoods, shares, own, logs, expected)
     return neutral
+
+
+def could_be_neutral(
+    likelihoods: Likelihoods, shares: Shares, kinds: Bools, evidence: Floats, expected: float = 1
+) -> bool:
+    """Whether the `kinds` fit about as well in a neutral order, whose log `evidence` is given.
+
+    The share of neutral people has an exponential prior with the mean `expected`, which can rule
+    them out only where the answers lean the same way.
+    """
+    rival = likelihoods.times(kinds, np.exp(evidence.clip(FLOOR / 2, -FLOOR / 2)))
+    gain = likelihoods.step(shares)[0] - rival.step(shares)[0]
+    share = likelihoods.expected(shares.kinds)[kinds].sum()
+    needed = np.log(DECISIVE) + allowance(NEUTRAL_MISFIT, len(likelihoods), share)
+    return bool(gain < max(needed - share / expected, 1))

@@ -14,8 +14,10 @@ from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.bayes.data.layout import GAP
 from mixbias.detect.bayes.data.rows import Rows
 from mixbias.detect.bayes.inference.mixture import FLOOR, Likelihoods, Shares, normalized
+from mixbias.detect.bayes.inference.neutrals import could_be_neutral
 from mixbias.detect.bayes.inference.selection import (
     LEAST_SHARE,
+    MISFIT,
     MOST_ROUNDS,
     SETTLED,
     Selection,
@@ -26,15 +28,16 @@ from mixbias.detect.bayes.models.forecasts import Forecaster
 from mixbias.detect.bayes.models.opposites import opposed_pairs
 from mixbias.detect.bayes.models.order import OrderModel
 from mixbias.detect.bayes.models.sequential import STRAIGHT, TAILS, TERMS, Sequential
+from mixbias.detect.bayes.models.topics import NewTopic
 
 FEWEST = 8  # answers on each side of an onset
 EARLIEST = 0.25  # whoever turns sooner than this is as good as wholly random
-TAIL_MISFIT = 0.4  # as `selection.MISFIT`; a last scale may have its own traits and styles
 STRETCHES = 6  # of the rest of the questionnaire, each with its own share of the onsets
 # A straight tail has no order and so no twin, and the first kind, the shuffled one, is not used.
 NOBODY = Shares(
     normalized(np.r_[30, np.ones(STRAIGHT)]), np.ones(1), np.r_[0, [LEAST_SHARE] * len(TAILS)]
 )
+BLIND = np.arange(len(NOBODY.kinds)) <= STRAIGHT  # all kinds but the straight tail
 
 
 class Whole(NamedTuple):
@@ -67,6 +70,7 @@ class OnsetModel:
     sequential: Sequential
     shares: Shares  # its classes are the rest of the model and the twins, and its kinds the tails
     stretches: Floats  # (stretches,) of the onsets
+    least: Floats  # each kind's least share; 0 where honest people could look like it
 
     @classmethod
     def fit(
@@ -74,23 +78,20 @@ class OnsetModel:
     ) -> Self:
         """Fit the forecasts to the honest rows, and the shares to the forecasts, in turn."""
         forecaster, honest = order.forecaster, weights * expit(-whole.log_odds)
-        opposed = opposed_pairs(rows, honest * ~_ends_in_a_run(rows))
+        opposed, straight = _straight_ends(rows, honest)
+        if (honest * straight).mean() > SETTLED:  # they would teach the forecasts to expect runs
+            honest = honest * ~straight
+            forecaster = Forecaster.fit(rows, honest, forecaster.offsets.shape[1])
         blank = np.zeros((len(rows.layout.scales), TERMS))
         sequential = Sequential(forecaster, blank, order.coefficients, opposed)
-        model = cls(sequential, NOBODY, normalized(np.ones(STRETCHES)))
+        model = cls(sequential, NOBODY, normalized(np.ones(STRETCHES)), NOBODY.kinds)
         for _ in range(MOST_ROUNDS):
             model = replace(model, sequential=model.sequential.refitted(forecaster, rows, honest))
             if not admitting:
                 break
-            factors = np.empty((2, len(TAILS), len(rows), STRETCHES))
-            for batch in rows.by_fold():
-                each, stretch = model._factors(rows[batch], whole.at(batch))
-                members = 1.0 * (stretch[..., None] == np.arange(STRETCHES))
-                factors[:, :, batch] = (each[..., None, :] @ members)[..., 0, :]
-            model, admitted = model._with_shares(factors, whole.log_odds)
-            odds = np.logaddexp(whole.log_odds, np.log(model._odds(factors).sum(axis=1)))
-            before, honest = honest, weights * expit(-odds)
-            if not admitted or abs(honest - before).mean() < SETTLED:
+            model, log_odds = model._refitted(rows, honest, whole)
+            before, honest = honest, weights * expit(-np.logaddexp(whole.log_odds, log_odds))
+            if abs(honest - before).mean() < SETTLED:
                 break
             forecaster = Forecaster.fit(rows, honest, forecaster.offsets.shape[1])
         return model
@@ -99,25 +100,47 @@ class OnsetModel:
         """Each row's log odds of having given up, and the column of its median onset if it did."""
         odds = self._odds(*self._factors(rows, whole)).cumsum(axis=1)
         median = (odds > odds[:, -1:] / 2).argmax(axis=1)
-        return np.log(odds[:, -1]), rows.sequence[np.arange(len(rows)), median]
+        return _log(odds[:, -1]), rows.sequence[np.arange(len(rows)), median]
 
-    def _with_shares(self, factors: Floats, log_odds: Floats) -> tuple[Self, bool]:
-        """The model with new shares, and whether any tail is admitted."""
+    def _refitted(self, rows: Rows, honest: Floats, whole: Whole) -> tuple[Self, Floats]:
+        """The model with new shares, and each row's log odds of having given up."""
+        batches = rows.by_fold()
+        parts = zip(*(self._factors(rows[it], whole.at(it)) for it in batches), strict=True)
+        places = np.argsort(np.concatenate(batches))
+        each, stretch = (np.concatenate(it, axis=-2)[..., places, :] for it in parts)
+        factors = (each[..., None, :] @ np.eye(STRETCHES)[stretch])[..., 0, :]
+        model, admitted = self._with_shares(factors, whole.log_odds)
+
+        # Honest people who change with the topic all do so at one item.
+        commonest = int(_onsets(model._odds(each, stretch), whole.log_odds).argmax())
+        staying = honest / (1 + model._odds(factors).sum(axis=1))
+        if admitted.any() and (topic := NewTopic.near(commonest, rows, staying)):
+            likelihoods, least = model._likelihoods(factors, whole.log_odds), model.least.copy()
+            rivals = (BLIND, topic.log_neutral(honest)), (~BLIND, topic.log_middle())
+            for kinds, evidence in rivals:
+                if admitted[kinds].any():
+                    least[kinds] *= not could_be_neutral(likelihoods, model.shares, kinds, evidence)
+            if (least != model.least).any():
+                model, _ = replace(self, least=least)._with_shares(factors, whole.log_odds)
+        return model, _log(model._odds(factors).sum(axis=1))
+
+    def _with_shares(self, factors: Floats, log_odds: Floats) -> tuple[Self, Bools]:
+        """The model with new shares, and which tails are admitted."""
+        each = np.ones(len(NOBODY.kinds))
+        prices = penalty(len(log_odds)) * each, MISFIT * each
+        start = NOBODY._replace(kinds=self.least)
+        none = Selection(self.least, *prices, np.zeros(len(each), bool), start)
+        selection = none.stepwise(self._likelihoods(factors, log_odds))
+        model = replace(self, shares=selection.shares)
+        for _ in range(MOST_ROUNDS * selection.admitted.any()):
+            onsets = _onsets(model._odds(factors), log_odds)
+            model = replace(model, stretches=normalized(onsets + HALF))
+        return model, selection.admitted
+
+    def _likelihoods(self, factors: Floats, log_odds: Floats) -> Likelihoods:
         rest = np.logaddexp(0, log_odds)[None]
         tails, twins = np.log(factors @ self.stretches)
-        likelihoods = Likelihoods.from_logs(np.vstack([rest, twins[:STRAIGHT]]), 0 * rest, tails)
-        each = np.ones(len(NOBODY.kinds))
-        prices = penalty(len(log_odds)) * each, TAIL_MISFIT * each
-        none = Selection(NOBODY.kinds, *prices, np.zeros(len(each), bool), NOBODY)
-        selection = none.stepwise(likelihoods)
-        model = replace(self, shares=selection.shares)
-        if not selection.admitted.any():
-            return model, False
-        for _ in range(MOST_ROUNDS):
-            odds = model._odds(factors)
-            rows = 1 / (np.exp(rest[0].clip(max=-FLOOR)) + odds.sum(axis=1)) @ odds
-            model = replace(model, stretches=normalized(rows + HALF))
-        return model, True
+        return Likelihoods.from_logs(np.vstack([rest, twins[:STRAIGHT]]), 0 * rest, tails)
 
     def _odds(self, factors: Floats, stretch: Ints | slice = slice(None)) -> Floats:
         """(rows, onsets or stretches) odds of having given up there, against being honest."""
@@ -145,8 +168,24 @@ class OnsetModel:
         return np.exp(logs) * prior, stretch
 
 
-def _ends_in_a_run(rows: Rows) -> Bools:
-    """The rows whose last answers are mostly one option, which hides that items are opposed."""
-    last = np.take_along_axis(rows.codes, rows.sequence[:, -FEWEST:], axis=1)
-    run: Bools = (last[..., None] == last[:, None]).mean(axis=(1, 2)) > 0.5
-    return run
+def _log(odds: Floats) -> Floats:
+    logs: Floats = np.log(odds.clip(np.exp(FLOOR)))
+    return logs
+
+
+def _onsets(odds: Floats, log_odds: Floats) -> Floats:
+    """How many rows are expected to give up at each place, from their odds (rows, places)."""
+    counts: Floats = 1 / (1 + np.exp(log_odds.clip(max=-FLOOR)) + odds.sum(axis=1)) @ odds
+    return counts
+
+
+def _straight_ends(rows: Rows, honest: Floats) -> tuple[Ints, Bools]:
+    """The opposed pairs of items, and the rows that end with one answer across such a pair."""
+    items = rows.sequence[:, -FEWEST:]
+    last = np.take_along_axis(rows.codes, items, axis=1)
+    agreement = (last[..., None] == last[:, None]).mean(axis=(1, 2))
+    opposed = opposed_pairs(rows, honest * (agreement <= 0.5))  # since runs hide them
+    pairs = np.zeros((rows.codes.shape[1],) * 2, bool)
+    pairs[tuple(opposed.T)] = True
+    across = pairs[items[..., None], items[:, None]].any(axis=(1, 2))
+    return opposed, (agreement == 1) & (last[:, 0] != GAP) & across

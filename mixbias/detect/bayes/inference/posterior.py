@@ -45,7 +45,8 @@ class Posterior:
         # The mixture of people who are honest throughout or random throughout.
         fit = training.fit(admitting=caveats.long_enough(training.rows))
         logs = judged.scored(
-            lambda at: [*fit.log_order(rows[at]), *log_kinds(rows[at])], report=True
+            lambda at: [*fit.order.log_evidence(rows[at]).sum(axis=0), *log_kinds(rows[at])],
+            report=True,
         )
         log_order, kinds = np.split(logs, [len(CONSISTENCY)])
         own_order = log_order[:, fitted_places]
@@ -70,12 +71,14 @@ class Posterior:
 
         # Those who gave up.
         onsets = OnsetModel.fit(
-            fit.orders[0], training.rows, weights, whole.at(fitted_places), admitting=ordered
+            fit.order, training.rows, weights, whole.at(fitted_places), admitting=ordered
         )
         gave_up, columns = judged.scored(lambda at: onsets.score(rows[at], whole.at(at)))[:, places]
         times, began = side.times_alone(), fitted[whole.log_odds[fitted_places] < 0]
-        pace = SideModel.start(times)
-        pace = pace.refitted(times[began], gave_up[began], onsets.shares.kinds.sum())
+        # With no such people to learn from, speed counts as it does for whole rows.
+        pace = SideModel.start(times)._replace(slopes=model.slopes)
+        if (onsets.shares.kinds > onsets.least).any():
+            pace = pace.refitted(times[began], gave_up[began], onsets.shares.kinds.sum())
 
         # Where all items point one way, a top score or a row at the floor shows nothing wrong.
         spared = rows.constant[places] & (not fit.opposites)

@@ -13,7 +13,7 @@ DECISIVE = 100  # Jeffreys' name for a Bayes factor of this size
 # The honest model is never exact, so splitting off a share w of n honest rows gains up to about
 # this times n w (1 - w) in log likelihood. A fitted habit can seek out where it fits worst.
 # detect/constants.py measures both.
-MISFIT, HABIT_MISFIT = 0.2, 1.0
+MISFIT, HABIT_MISFIT = 0.2, 0.5
 SETTLED = 0.005  # a fit has converged when a round moves the rows' probabilities less, on average
 MOST_ROUNDS = 30
 
@@ -21,6 +21,11 @@ MOST_ROUNDS = 30
 def penalty(rows: int) -> float:
     """The gain in log likelihood at which Schwarz's Bayes factor for one share is decisive."""
     return float(np.log(DECISIVE) + np.log(rows) / 2)
+
+
+def allowance(misfit: Floats | float, rows: int, share: Floats) -> Floats:
+    """The gain in log likelihood that splitting off a share of the rows may owe to misfit."""
+    return misfit * rows * share * (1 - share)
 
 
 @dataclass(frozen=True)
@@ -74,9 +79,8 @@ class Selection:
         values, shares = likelihoods.maximize(
             self.shares.with_kinds(starts), lambda kinds: self.held(kinds, trials)
         )
-        expected = likelihoods.expected(shares.kinds)
-        splits = len(likelihoods) * expected * (1 - expected)
-        scores = values - (trials * (self.penalties + self.misfits * splits)).sum(axis=1)
+        allowances = allowance(self.misfits, len(likelihoods), likelihoods.expected(shares.kinds))
+        scores = values - (trials * (self.penalties + allowances)).sum(axis=1)
         best = int(scores.argmax())
         chosen = replace(self, admitted=trials[best], shares=shares.pick(best), score=scores[best])
         return chosen, best

@@ -24,28 +24,32 @@ class Choices(NamedTuple):
         totals = (np.einsum("oir,oir->ir", self.shares, np.exp(power * eta)) for power in powers)
         return np.array([p * own - np.log(total) for p, total in zip(powers, totals, strict=True)])
 
-    def fit(self, coefficients: Floats, weights: Floats) -> Floats:
-        """The posterior mode under a standard normal prior, with rows weighted."""
+    def fit(self, coefficients: Floats, weights: Floats, prior_mean: Floats | float = 0) -> Floats:
+        """The posterior mode under a normal prior with unit variance, with rows weighted."""
 
         def objective(trial: Floats) -> float:
-            return float(self.log_ratios(trial)[0].sum(axis=0) @ weights - trial @ trial / 2)
+            log_prior = -((trial - prior_mean) ** 2).sum() / 2
+            return float(self.log_ratios(trial)[0].sum(axis=0) @ weights + log_prior)
 
         best, gain = objective(coefficients), np.inf
         while gain > TOLERANCE:
-            step, gain = self._newton_step(coefficients, weights), 0.0
+            step, gain = self._newton_step(coefficients, weights, prior_mean), 0.0
             for trial in (coefficients + step / 2**halvings for halvings in range(8)):
                 if (value := objective(trial)) > best:
                     coefficients, best, gain = trial, value, value - best
                     break
         return coefficients
 
-    def _newton_step(self, coefficients: Floats, weights: Floats) -> Floats:
+    def _newton_step(
+        self, coefficients: Floats, weights: Floats, prior_mean: Floats | float
+    ) -> Floats:
         count = len(coefficients)
         probabilities = self.shares * np.exp(self._eta(coefficients))
         probabilities /= probabilities.sum(axis=0)
         cells = self.chosen.sum(axis=0) * weights.astype(np.float32)
         centred = self.terms - np.einsum("toir,oir->tir", self.terms, probabilities)[:, None]
-        slope = centred.reshape(count, -1) @ (self.chosen * cells).ravel() - coefficients
+        slope = centred.reshape(count, -1) @ (self.chosen * cells).ravel()
+        slope = slope + prior_mean - coefficients
         centred *= np.sqrt(probabilities * cells)
         root = centred.reshape(count, -1)
         step: Floats = np.linalg.solve(root @ root.T + np.eye(count), slope)

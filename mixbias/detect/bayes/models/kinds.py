@@ -107,6 +107,7 @@ HABITS = [SHUFFLED, *(kind.habit for kind in KINDS), *[SHARED] * CLASSES]
 UNIFORM, BINOMIAL, FAVOURITES, STRAIGHT = range(4)
 # Of `HABITS`, those that nothing but a blind order gives away.
 BLIND = np.r_[True, np.arange(len(KINDS)) < STRAIGHT, np.full(CLASSES, True)]
+WIDE = np.isin(np.arange(len(HABITS)), [0, 1 + UNIFORM, 1 + FAVOURITES])  # in their answers' spread
 
 
 def log_kinds(rows: Rows) -> Floats:

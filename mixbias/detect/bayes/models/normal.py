@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg.lapack import dtrtri
 
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.bayes.data.rows import FOLDS
@@ -16,6 +16,20 @@ SHRINKAGE = 20.0  # the factor model counts as this many rows per item; see dete
 LEAST_NOISE = 0.05  # the share of an item's variance that no factor explains
 
 
+class Moments(NamedTuple):
+    mean: Floats
+    covariance: Floats  # pairwise
+    pairs: Floats  # (items, items) each one's number of rows
+
+    @property
+    def correlations(self) -> Floats:
+        """With 0 on the diagonal."""
+        deviations = np.sqrt(self.covariance.diagonal())
+        correlations: Floats = self.covariance / np.outer(deviations, deviations)
+        np.fill_diagonal(correlations, 0)
+        return correlations
+
+
 @dataclass(frozen=True)
 class ShrunkNormal:
     """Moments of answers scored from -1 to 1."""
@@ -24,17 +38,15 @@ class ShrunkNormal:
     covariance: Floats
 
     @classmethod
-    def fit(cls, scores: Floats, gaps: Bools, weights: Floats) -> Self:
-        mean, covariance, pairs = pairwise_moments(scores, gaps, weights)
-        return cls(mean, _shrunk(covariance, float(pairs.mean())))
+    def of(cls, moments: Moments) -> Self:
+        return cls(moments.mean, _shrunk(moments.covariance, moments.pairs))
 
     @classmethod
     def cross_fit(cls, scores: Floats, gaps: Bools, folds: Ints, weights: Floats) -> list[Self]:
         """For each fold, the model of the weighted rows of all other folds."""
         members = (folds == fold for fold in range(FOLDS + 1))
         sums = np.array([_sums(scores[rows], gaps[rows], weights[rows]) for rows in members])
-        moments = map(_moments, sums.sum(axis=0) - sums[:FOLDS])
-        return [cls(mean, _shrunk(cov, float(pairs.mean()))) for mean, cov, pairs in moments]
+        return [cls.of(_moments(it)) for it in sums.sum(axis=0) - sums[:FOLDS]]
 
     def reordered(self, items: Ints) -> Self:
         return type(self)(self.mean[items], self.covariance[np.ix_(items, items)])
@@ -45,8 +57,8 @@ class ShrunkNormal:
 
     @cached_property
     def whitening(self) -> Floats:
-        identity = np.eye(len(self.mean))
-        return solve_triangular(self.root, identity, lower=True, check_finite=False)
+        inverse: Floats = dtrtri(self.root, lower=True)[0]
+        return inverse
 
     @cached_property
     def precision(self) -> Floats:
@@ -67,8 +79,10 @@ class ShrunkNormal:
             found[0, usual] = centred[usual] @ self.whitening.T
             found[1, usual] = self.root.diagonal()
             found[2, usual] = (self.root * (scales[:, None] == scales)).sum(axis=0)
+        if usual.all():
+            return found
         others = np.flatnonzero(~usual)
-        most = (~gaps[others]).sum(axis=1).max(initial=0)
+        most = (~gaps[others]).sum(axis=1).max()
         for batch in batches(len(others), (most + 1) ** 2):
             rows = others[batch]
             answered = Submatrices.of(~gaps[rows], None if sequence is None else sequence[rows])
@@ -83,6 +97,12 @@ class ShrunkNormal:
             parts = np.array([roots[:, width], roots.diagonal(axis1=1, axis2=2), reach])
             found[:, rows[:, None], answered.items] = parts * answered.real
         return found
+
+    def log_density(self, scores: Floats, gaps: Bools) -> Floats:
+        """Of each row's answered items."""
+        surprise, spread, _ = self.innovations(scores, gaps, np.zeros(len(self.mean), np.intp))
+        logs: Floats = -(surprise**2 / 2 + np.log(np.sqrt(2 * np.pi) * spread + gaps)).sum(axis=1)
+        return logs
 
     def distances(self, arrangements: Floats, gaps: Bools) -> Floats:
         """Squared Mahalanobis distances (rows, k) over the answered items of (rows, items, k)."""
@@ -100,8 +120,7 @@ class ShrunkNormal:
         return distances
 
 
-def pairwise_moments(scores: Floats, gaps: Bools, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    """Weighted means and pairwise covariances, and each pair's number of rows."""
+def pairwise_moments(scores: Floats, gaps: Bools, weights: Floats) -> Moments:
     return _moments(_sums(scores, gaps, weights))
 
 
@@ -118,18 +137,22 @@ def _sums(scores: Floats, gaps: Bools, weights: Floats) -> Floats:
     return np.array([answered.T * weights @ answered, weighted @ answered, weighted @ values])
 
 
-def _moments(sums: Floats) -> tuple[Floats, Floats, Floats]:
-    """Means, pairwise covariances and each pair's rows, with one more row of coin tosses."""
+def _moments(sums: Floats) -> Moments:
+    """The moments of the summed rows and one more of coin tosses."""
     pairs, totals, products = sums
     mean = totals.diagonal() / (pairs.diagonal() + 1)
     scatter = products - totals * mean - totals.T * mean[:, None] + pairs * np.outer(mean, mean)
-    return mean, (scatter + np.eye(len(mean))) / (pairs + 1), pairs + 1
+    return Moments(mean, (scatter + np.eye(len(mean))) / (pairs + 1), pairs + 1)
 
 
-def _shrunk(covariance: Floats, rows: float) -> Floats:
+def _shrunk(covariance: Floats, pairs: Floats) -> Floats:
     """Pull correlations toward the factors that stand out from sampling noise."""
     scaling = np.sqrt(np.outer(covariance.diagonal(), covariance.diagonal()))
-    values, vectors = np.linalg.eigh(covariance / scaling)
+    # Items that few were asked, as in a branch, would otherwise bring their noise to all forecasts.
+    rows = pairs.mean()
+    trust = np.minimum(1, (1 + len(pairs) / rows) / (1 + len(pairs) / pairs))
+    np.fill_diagonal(trust, 1)
+    values, vectors = np.linalg.eigh(trust * covariance / scaling)
     values = values.clip(0)
     ratio, noise = len(values) / rows, 1.0
     for _ in range(4):

@@ -3,13 +3,14 @@
 import numpy as np
 from scipy.special import ndtr
 
-from mixbias.arrays import Bools, Floats, Ints
+from mixbias.arrays import Floats, Ints
 from mixbias.detect.bayes.data.layout import GAP
 from mixbias.detect.bayes.data.rows import Rows
 from mixbias.detect.bayes.models.normal import pairwise_moments
 
 SIGNIFICANCE = 0.05  # of a correlation, before Bonferroni's correction
 NEARLY = 2 / 3  # not 1, since a habit of agreeing raises every correlation
+WEAKEST = -0.2  # since leaving out the rows with one answer throughout lowers every correlation
 
 
 def opposed_pairs(rows: Rows, weights: Floats) -> Ints:
@@ -19,21 +20,9 @@ def opposed_pairs(rows: Rows, weights: Floats) -> Ints:
     first one's strongest. That must hold for three items, since two may only exclude each other.
     """
     scale_of = rows.layout.scale_of
-    z = _correlation_z(rows.layout.scores(rows.codes), rows.codes == GAP, weights)
+    moments = pairwise_moments(rows.layout.scores(rows.codes), rows.codes == GAP, weights)
+    z = moments.correlations * np.sqrt(moments.pairs)
     z *= scale_of[:, None] == scale_of
     opposed = (ndtr(z) < SIGNIFICANCE / z.size) & (-z > NEARLY * z.max(axis=1, keepdims=True))
+    opposed &= moments.correlations < WEAKEST
     return np.argwhere(opposed & (opposed.any(axis=1).sum() > 2))
-
-
-def any_negative(scores: Floats, gaps: Bools, weights: Floats) -> bool:
-    """Whether any two items have a significant negative correlation."""
-    z = _correlation_z(scores, gaps, weights)
-    return bool(ndtr(z.min()) < SIGNIFICANCE / z.size)
-
-
-def _correlation_z(scores: Floats, gaps: Bools, weights: Floats) -> Floats:
-    _, covariance, pairs = pairwise_moments(scores, gaps, weights)
-    deviations = np.sqrt(covariance.diagonal())
-    z: Floats = covariance / np.outer(deviations, deviations) * np.sqrt(pairs)
-    np.fill_diagonal(z, 0)
-    return z

@@ -4,9 +4,11 @@ A row's answers are balls in an urn, drawn item by item. A random responder draw
 honest one draws an option with a weight exp(consistency * eta), where eta says how well the option
 suits the item. The ratio of the two probabilities is the row's order evidence. It does not depend
 on how common the person's level or style is, and for random responders its mean is exactly 1.
+A small part of it comes instead from `traits`, for the people whom the urn fits worst.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -14,58 +16,93 @@ from numpy.typing import NDArray
 
 from mixbias.arrays import Floats
 from mixbias.detect.bayes.data.layout import Layout, PointScale, Singles
-from mixbias.detect.bayes.data.rows import Rows
+from mixbias.detect.bayes.data.rows import FOLDS, Rows
 from mixbias.detect.bayes.models.choices import Choices, onward
 from mixbias.detect.bayes.models.forecasts import Forecast, Forecaster
+from mixbias.detect.bayes.models.traits import Traits
 
 CONSISTENCY = tuple(np.geomspace(0.5, 2, 5).tolist())  # from half the usual to twice
+USUAL = CONSISTENCY.index(1)
+# The share of people who may stand anywhere on the traits, however rare that is. It is not fitted,
+# since their evidence averages only roughly 1, and a fit would seek out that error.
+ANYWHERE = 0.01
+ORDERS = 4  # of drawing: as asked, backward, and both ways in one fixed shuffle
 TERMS = 9
+REPEATING = 7  # the term that holds only for items that were asked in a row
 
 
 @dataclass(frozen=True)
 class OrderModel:
+    layout: Layout
     forecaster: Forecaster
     coefficients: Floats  # (point-scales, terms)
+    exponents: Floats  # (point-scales,) consistency goes with this power of a row's spread
+    traits: list[list[Traits]]  # for each point-scale: to score the even folds, and the odd ones
 
     @classmethod
     def fit(cls, forecaster: Forecaster, rows: Rows, weights: Floats, start: Self | None) -> Self:
-        coefficients = np.zeros((len(rows.layout.scales), TERMS))
-        model = cls(forecaster, coefficients if start is None else start.coefficients)
-        return model.refitted(rows, weights)
+        few, count = rows.few, len(rows.layout.scales)
+        coefficients = np.zeros((count, TERMS)) if start is None else start.coefficients.copy()
+        exponents = np.zeros(count) if start is None else start.exponents.copy()
+        for number, (urn, log_spread) in enumerate(_urns(forecaster, rows[few], exponents)):
+            # One step of Gauss and Newton's method for the exponent, and then the coefficients.
+            eta = np.tensordot(coefficients[number].astype(np.float32), urn.terms, 1)
+            linear = urn._replace(terms=np.array([eta, eta * log_spread]))
+            slopes = linear.fit(np.array([1.0, 0]), weights[few], np.array([1, -exponents[number]]))
+            step = float(slopes[1].clip(-1, 1))
+            exponents[number] += step
+            urn.terms[:] *= np.exp(step * log_spread)
+            coefficients[number] = urn.fit(coefficients[number], weights[few])
+        halves = [(rows.held_out % 2 != half) | (rows.held_out == FOLDS) for half in (0, 1)]
+        traits = [
+            [Traits.fit(scores[own], gaps[own], weights[own]) for own in halves]
+            for scores, gaps in rows.by_scale()
+        ]
+        return cls(rows.layout, forecaster, coefficients, exponents, traits)
 
-    def other_orders(self, layout: Layout) -> list[Self]:
-        """Models that empty each urn backward, and both ways in one fixed shuffle.
+    def log_evidence(self, rows: Rows, orders: int = ORDERS) -> Floats:
+        """(point-scales, consistency, rows) log likelihood ratios of an honest to a blind order.
 
-        The last draws from an urn show little, so the mean of several orders' evidence is stronger.
+        The last draws from an urn show little, so the mean over several `orders` is steadier.
         """
+        readers = [self.forecaster, *self._other_readers[: orders - 1]]
+        logs = np.empty((len(readers), len(self.traits), len(CONSISTENCY), len(rows)))
+        for batch in rows.by_fold():
+            for own, reader in zip(logs, readers, strict=True):
+                for number, (urn, _) in enumerate(_urns(reader, rows[batch], self.exponents)):
+                    ratios = urn.log_ratios(self.coefficients[number], CONSISTENCY)
+                    own[number][:, batch] = ratios.sum(axis=1)
+        drawn = np.logaddexp.reduce(logs) - np.log(len(readers))
+        anywhere = [
+            [np.choose(rows.folds % 2, [half.log_evidence(*answers)[1] for half in halves])]
+            for halves, answers in zip(self.traits, rows.by_scale(), strict=True)
+        ]
+        mixed: Floats = np.logaddexp(drawn + np.log1p(-ANYWHERE), anywhere + np.log(ANYWHERE))
+        return mixed
+
+    @cached_property
+    def _other_readers(self) -> list[Forecaster]:
         rng = np.random.default_rng(0)
-        asked = [self.forecaster.items[scale.columns] for scale in layout.scales]
+        asked = [self.forecaster.items[scale.columns] for scale in self.layout.scales]
         shuffled = [rng.permutation(items) for items in asked]
         orders = [it[::-1] for it in asked], shuffled, [it[::-1] for it in shuffled]
-        readers = (self.forecaster.reading(np.concatenate(order)) for order in orders)
-        return [replace(self, forecaster=reader) for reader in readers]
+        return [self.forecaster.reading(np.concatenate(order)) for order in orders]
 
-    def refitted(self, rows: Rows, weights: Floats) -> Self:
-        few = rows.few
-        pairs = zip(self._urns(rows[few]), self.coefficients, strict=True)
-        return replace(
-            self, coefficients=np.array([it.fit(old, weights[few]) for it, old in pairs])
-        )
 
-    def log_evidence(self, rows: Rows) -> Floats:
-        """(point-scales, consistency, rows) log likelihood ratios of an honest to a blind order."""
-        logs = np.empty((len(self.coefficients), len(CONSISTENCY), len(rows)))
-        for batch in rows.by_fold():
-            pairs = zip(self._urns(rows[batch]), self.coefficients, strict=True)
-            logs[..., batch] = [urn.log_ratios(it, CONSISTENCY).sum(axis=1) for urn, it in pairs]
-        return logs
-
-    def _urns(self, rows: Rows) -> list[Choices]:
-        urns = []
-        for scale, given in zip(rows.layout.scales, self.forecaster.forecast(rows), strict=True):
-            order = self.forecaster.items[scale.columns] - scale.columns.start
-            urns.append(urn_draws(scale, Forecast(*(part.take(order, axis=-2) for part in given))))
-        return urns
+def _urns(forecaster: Forecaster, rows: Rows, exponents: Floats) -> list[tuple[Choices, Singles]]:
+    """Each point-scale's draws, and each row's log spread relative to the items'."""
+    urns = []
+    each = zip(rows.layout.scales, forecaster.forecast(rows), exponents.tolist(), strict=True)
+    for scale, given, exponent in each:
+        order = forecaster.items[scale.columns] - scale.columns.start
+        urn = urn_draws(scale, Forecast(*(part.take(order, axis=-2) for part in given)))
+        urn.terms[REPEATING, :, 1:] *= (abs(np.diff(order)) == 1)[:, None]
+        scores, shares = scale.scores.astype(np.float32), urn.shares[:, 0]
+        variance = scores**2 @ shares - (scores @ shares) ** 2 + scale.grain
+        log_spread = np.log(variance / given.variance.mean(axis=0)) / 2
+        urn.terms[:] *= np.exp(exponent * log_spread)
+        urns.append((urn, log_spread))
+    return urns
 
 
 def urn_draws(scale: PointScale, given: Forecast) -> Choices:
@@ -106,7 +143,7 @@ def urn_draws(scale: PointScale, given: Forecast) -> Choices:
     terms[5] -= score**2 * ((item_precision - rest(item_precision)) / 2)
     # Being extreme where the forecast is, and repeating the last answer.
     terms[6] = score**2 * (forecast**2 - level**2)
-    terms[7, :, 1:] = given.chosen[:, :-1]
+    terms[REPEATING, :, 1:] = given.chosen[:, :-1]
     return Choices(given.chosen, shares, terms)
 
 

@@ -1,0 +1,74 @@
+"""The order that a person's traits give their answers, wherever on those traits they stand.
+
+On a scale with reversed items, most of the order evidence is that answers follow the keys as most
+people's do. Those at the other end of a trait follow them the other way, and neutral people, in its
+middle, not at all. All that tells the latter from random responders is the items' means there.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import ndtri
+
+from mixbias.arrays import Bools, Floats
+from mixbias.detect.bayes.models.normal import ShrunkNormal, pairwise_moments
+
+EXTRAPOLATION_ERROR = 0.1  # relative, in moving the means along the factors
+
+
+@dataclass(frozen=True)
+class Traits:
+    """A factor model of one point-scale. Its profile and loadings are over unique variances."""
+
+    profile: Floats  # (items,) the part of the means that no factor explains
+    loadings: Floats  # (items, factors)
+    noise: float  # the items' mean unique variance
+    neutral_share: float  # of the people who would pass for neutral, if the traits were normal
+
+    @classmethod
+    def fit(cls, scores: Floats, gaps: Bools, weights: Floats) -> Self:
+        moments = pairwise_moments(scores, gaps, weights)
+        normal = ShrunkNormal.of(moments)
+        unique = 1 / np.sqrt(normal.precision.diagonal())
+
+        # Means flatten toward the ends of the scale, so they are extrapolated as probits.
+        probits = ndtri((1 + normal.mean) / 2)
+        stretch = np.sqrt(2 / np.pi) * np.exp(-(probits**2) / 2) / unique  # of a unit of probit
+        # A person's level says nothing about order, so a habit of agreeing is no factor here.
+        centring = np.eye(len(unique)) - np.outer(stretch, stretch) / (stretch @ stretch)
+        means, scaling = centring @ (probits * stretch), centring / unique
+        values, vectors = np.linalg.eigh(scaling @ normal.covariance @ scaling.T)
+        noise = np.sort(values)[len(values) // 2]
+        strong = values > 2 * abs(noise)  # with more variance than the noise along them
+        factors, signal = vectors[:, strong], values[strong] - noise
+        along = means @ factors
+        profile = means - factors @ along
+
+        # James and Stein's shrinkage. Both errors grow with the distance from the mean to neutral.
+        sampling = np.mean(1 / moments.pairs.diagonal()) * (1 + (along**2 / signal).sum())
+        error = (len(means) - 1 - len(along)) * sampling + EXTRAPOLATION_ERROR**2 * (along @ along)
+        profile *= max(1 - error / (profile @ profile + 1e-12), 0)
+        loadings = factors * np.sqrt(signal) / unique[:, None]
+        share = np.exp(-(np.log1p(signal) + along**2 / (1 + signal)).sum() / 2)
+        return cls(profile / unique, loadings, float(np.mean(unique**2)), max(share, 1e-9))
+
+    def log_evidence(self, scores: Floats, gaps: Bools) -> tuple[Floats, Floats]:
+        """Each row's log likelihood ratio to a blind order: if neutral, and if standing anywhere.
+
+        Either order tilts the blind one by weighted sums of the answers. Each sum's permutation
+        distribution is taken as normal, with Hoeffding's mean and variance.
+        """
+        answered = 1.0 - gaps
+        count = answered.sum(axis=1, keepdims=True).clip(2)
+        answers = (scores - (scores * answered).sum(axis=1, keepdims=True) / count) * answered
+        spread = (answers**2).sum(axis=1, keepdims=True) / (count - 1)
+        # A taste for extreme options magnifies the noise as much as the means.
+        own_units = np.sqrt(self.noise / np.maximum(self.noise, spread))
+        slopes = np.column_stack([self.profile, self.loadings])
+        sums = own_units * (answers @ slopes)
+        variances = (
+            own_units**2 * spread * (answered @ slopes**2 - (answered @ slopes) ** 2 / count)
+        )
+        neutral, widths = sums[:, 0] - variances[:, 0] / 2, 1 + variances[:, 1:]
+        return neutral, neutral + (sums[:, 1:] ** 2 / widths - np.log(widths)).sum(axis=1) / 2
