@@ -110,18 +110,16 @@ class OnsetModel:
         each, stretch = (np.concatenate(it, axis=-2)[..., places, :] for it in parts)
         factors = (each[..., None, :] @ np.eye(STRETCHES)[stretch])[..., 0, :]
         model, admitted = self._with_shares(factors, whole.log_odds)
-
-        # Honest people who change with the topic all do so at one item.
-        commonest = int(_onsets(model._odds(each, stretch), whole.log_odds).argmax())
-        staying = honest / (1 + model._odds(factors).sum(axis=1))
-        if admitted.any() and (topic := NewTopic.near(commonest, rows, staying)):
-            likelihoods, least = model._likelihoods(factors, whole.log_odds), model.least.copy()
-            rivals = (BLIND, topic.log_neutral(honest)), (~BLIND, topic.log_middle())
-            for kinds, evidence in rivals:
-                if admitted[kinds].any():
-                    least[kinds] *= not could_be_neutral(likelihoods, model.shares, kinds, evidence)
-            if (least != model.least).any():
-                model, _ = replace(self, least=least)._with_shares(factors, whole.log_odds)
+        if admitted.any():
+            # Honest people who change with the topic all do so at one item.
+            commonest = int(_onsets(model._odds(each, stretch), whole.log_odds).argmax())
+            staying = honest / (1 + model._odds(factors).sum(axis=1))
+            if topic := NewTopic.near(commonest, rows, staying):
+                likelihoods = model._likelihoods(factors, whole.log_odds)
+                neutral = _neutral_tails(likelihoods, model.shares, admitted, topic, honest)
+                if neutral.any():
+                    fewer = replace(self, least=self.least * ~neutral)
+                    model, _ = fewer._with_shares(factors, whole.log_odds)
         return model, _log(model._odds(factors).sum(axis=1))
 
     def _with_shares(self, factors: Floats, log_odds: Floats) -> tuple[Self, Bools]:
@@ -132,7 +130,9 @@ class OnsetModel:
         none = Selection(self.least, *prices, np.zeros(len(each), bool), start)
         selection = none.stepwise(self._likelihoods(factors, log_odds))
         model = replace(self, shares=selection.shares)
-        for _ in range(MOST_ROUNDS * selection.admitted.any()):
+        if not selection.admitted.any():
+            return model, selection.admitted
+        for _ in range(MOST_ROUNDS):
             onsets = _onsets(model._odds(factors), log_odds)
             model = replace(model, stretches=normalized(onsets + HALF))
         return model, selection.admitted
@@ -166,6 +166,18 @@ class OnsetModel:
         stretch = ((before - first + 0.5) * prior * possible).astype(np.intp)
         logs = np.where(possible, np.clip([logs, logs + order], FLOOR, -FLOOR), FLOOR)
         return np.exp(logs) * prior, stretch
+
+
+def _neutral_tails(
+    likelihoods: Likelihoods, shares: Shares, admitted: Bools, topic: NewTopic, honest: Floats
+) -> Bools:
+    """The tails that could be people who are neutral on a new topic, or have no opinion on it."""
+    neutral = np.zeros(len(BLIND), bool)
+    if admitted[BLIND].any():
+        neutral[BLIND] = could_be_neutral(likelihoods, shares, BLIND, topic.log_neutral(honest))
+    if admitted[~BLIND].any():
+        neutral[~BLIND] = could_be_neutral(likelihoods, shares, ~BLIND, topic.log_middle())
+    return neutral
 
 
 def _log(odds: Floats) -> Floats:
