@@ -1,94 +1,145 @@
-"""Fit the posterior detector's empirical constants, on populations that are not held out.
+"""Measure the criterion of each of the posterior detector's constants, for constants.md.
 
-Usage: python detect/constants.py DATA_FOLDER
+Usage: python detect/constants.py DATA_FOLDER [JOBS]
 """
 
 import sys
+from contextlib import nullcontext
+from importlib import import_module
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 from honest_populations import SIMULATED
-from posterior_targets import MAIN, POPULATIONS, Cell, draw
+from joblib import Parallel, delayed
+from pages import write_tables
+from posterior_targets import MAIN, Cell, draw
 from scipy.optimize import minimize_scalar
 from scipy.special import log_expit, ndtri
 
 from mixbias import detect
-from mixbias.detect.bayes.inference import fitting, neutrals, uncertainty
-from mixbias.detect.bayes.models import normal
-
-SEEN = [name for name, population in POPULATIONS.items() if not population.held_out]
+from mixbias.detect.bayes.inference import uncertainty
 
 
-def posteriors(cells, folder):
-    """The detector's inner state on a sample of each cell that can tell, and the truth."""
-    for number, cell in enumerate(cells):
-        sample, random = draw(Cell("", *cell), folder, np.random.default_rng([1, number]))
-        result = detect.posterior(sample.answers, sample.points, permutations=1)
-        if result.conclusive:
-            yield result._posterior, random[result.judged]
+class Guard(NamedTuple):
+    """A constant that spares honest people, and the population that needs it."""
+
+    constant: str
+    values: tuple[float, ...]
+    population: str
+    rows: int = 3000
+    samples: int = 100
 
 
-def order_evidence(shrinkage, folder):
+UNRELATED = {"population": "a few with an unrelated pattern", "rows": 600, "samples": 40}
+GUARDS = [
+    Guard("inference.fitting.MISFIT", (0, 0.1, 0.2, 0.3), "assorted scales"),
+    Guard("inference.fitting.HABIT_MISFIT", (0, 0.25, 0.5, 1), "assorted scales"),
+    Guard("inference.neutrals.NEUTRAL_MISFIT", (0, 0.05, 0.1, 0.2), "assorted last scales"),
+    Guard("inference.neutrals.CROWDING", (0.25, 1, 2, 4), "assorted keyed scales"),
+    Guard("models.traits.EXTRAPOLATION_ERROR", (0, 0.1, 0.2), "assorted keyed scales"),
+    Guard("models.order.ANYWHERE", (1e-9, 0.001, 0.01, 0.1), "assorted keyed scales"),
+    Guard("inference.minorities.LIKENESS", (0.01, 0.1, 0.25, 0.5), **UNRELATED),
+    Guard("inference.posterior.SUSPECTED", (0.99, 0.5, 0.05, 0.01), **UNRELATED),
+]
+HARD = ["dass, even items", "dark traits", "12 items", "items alike but for their keys"]
+MIXED = list(product(HARD, [500], (0.1, 0.4), MAIN))
+SEEN = [name for name, population in SIMULATED.items() if not population.held_out]
+
+
+def fit(number, cell, folder, setting=None):
+    """The result for a cell's sample, and which of its rows are random."""
+    sample, random = draw(Cell("", *cell), folder, np.random.default_rng([1, number]))
+    with patch(f"mixbias.detect.bayes.{setting[0]}", setting[1]) if setting else nullcontext():
+        return detect.posterior(sample.answers, sample.points, permutations=1), random
+
+
+def errors(*job):
+    result, random = fit(*job)
+    return np.mean(result.flagged != random)
+
+
+def order_evidence(*job):
     """The mean log order evidence of honest rows, each scored by the other folds."""
-    normal.SHRINKAGE, logs = shrinkage, []
-    for posterior, _ in posteriors(
-        product(["dass", "rwas", "hsq", "five traits"], (100, 300)), folder
-    ):
-        likelihoods = posterior.evidence.likelihoods
-        evidence = posterior.best.shares.consistency @ likelihoods.order / likelihoods.blind
-        logs.append(np.log(evidence).mean())
-    return np.mean(logs)
+    posterior = fit(*job)[0]._posterior
+    return posterior.evidence.likelihoods.log_order(posterior.best.shares).mean()
+
+
+def label(constant, value):
+    """A constant's name, and the value in bold if it is the one in use."""
+    module, name = constant.rsplit(".", 1)
+    used = getattr(import_module(f"mixbias.detect.bayes.{module}"), name)
+    return {"constant": f"`{name}`", "value": f"**{value}**" if value == used else f"{value}"}
+
+
+def trade_off(guard, folder, parallel):
+    """Honest rows flagged at each value, and the errors where there are random rows."""
+    flagged, cell = np.zeros(guard.samples), (guard.population, guard.rows)
+    again = np.arange(guard.samples)
+    for value in guard.values:
+        job = folder, (guard.constant, value)
+        flagged[again] = parallel(delayed(errors)(number, cell, *job) for number in again)
+        # The values grow safer, so only the samples that lost some people are run again.
+        again = np.flatnonzero(flagged * guard.rows > 5) if guard.rows > 1000 else again
+        cost = np.mean(parallel(delayed(errors)(*it, *job) for it in enumerate(MIXED)))
+        yield label(guard.constant, value) | {
+            "population": guard.population,
+            "flagged": f"{flagged.mean():.2%}",
+            "most": f"{flagged.max():.1%}",
+            "errors with responders": f"{cost:.1%}",
+        }
 
 
 def log_loss(scale, samples):
     """Of the probabilities, with each sample's correction multiplied by `scale`."""
     loss = 0
     for posterior, random in samples:
-        odds = posterior.evidence.throughout(
-            posterior.best._replace(misfit=scale * posterior.best.misfit)
-        )
+        best = posterior.best
+        odds = posterior.evidence.throughout(best._replace(misfit=scale * best.misfit))
         loss -= log_expit(np.where(random, odds, -odds)).sum()
     return loss
 
 
 def coverage(deviation, samples):
-    errors, covered = ndtri(np.random.default_rng(0).permutation(uncertainty.QUANTILES)), []
+    normal, covered = ndtri(np.random.default_rng(0).permutation(uncertainty.QUANTILES)), []
     for posterior, random in samples:
-        misfits = posterior.best.misfit + deviation * errors
-        states = [it._replace(misfit=m) for it, m in zip(posterior.draws, misfits, strict=True)]
+        states = [
+            it._replace(misfit=uncertainty.absorbed(it.shares, len(random)) + deviation * error)
+            for it, error in zip(posterior.draws, normal, strict=True)
+        ]
         low, high = posterior.evidence.interval(states)
         covered.append(low <= random.mean() <= high)
     return np.mean(covered)
 
 
-def false_alarms(module, name, values, population):
-    """Of 100 large honest samples, how many have over 2% flagged at each value of a constant."""
-    rng, usual = np.random.default_rng(2), getattr(module, name)
-    samples = [SIMULATED[population].draw(3000, rng)[:2] for _ in range(100)]
-    for value in values:
-        setattr(module, name, value)
-        samples = [
-            it for it in samples if detect.posterior(*it, permutations=1).flagged.mean() > 0.02
-        ]
-        print(f"{name} {value}: {len(samples)} false alarms in {population}")
-    setattr(module, name, usual)
+def fitted(folder, parallel):
+    """The constants that have one criterion each."""
+    cells = enumerate(product(SEEN, (100, 500), (0.05, 0.25, 0.5), MAIN))
+    fits = parallel(delayed(fit)(*it, folder) for it in cells)
+    samples = [(it._posterior, random[it.judged]) for it, random in fits if it.conclusive]
+    best = minimize_scalar(log_loss, bounds=(0, 4), args=(samples,)).x * uncertainty.ABSORBED
+    used = label("inference.uncertainty.ABSORBED", uncertainty.ABSORBED)
+    yield used | {"criterion": f"least log loss at {best:.1f}"}
+    for value in (0, 0.3, 0.4, 0.5, 0.6, 0.7):
+        used = label("inference.uncertainty.MISFIT_SD", value)
+        yield used | {"criterion": f"the interval covers {coverage(value, samples):.1%}"}
+    honest = list(enumerate(product(["dass", "rwas", "hsq", "five traits"], (100, 300))))
+    for setting in product(["models.normal.SHRINKAGE"], (2.5, 5, 10, 20, 40)):
+        logs = parallel(delayed(order_evidence)(*it, folder, setting) for it in honest)
+        yield label(*setting) | {"criterion": f"log order evidence {np.mean(logs):.3f}"}
 
 
-def main(folder):
-    false_alarms(fitting, "MISFIT", (0, 0.1, 0.2, 0.3, 0.4), "assorted scales")
-    false_alarms(fitting, "HABIT_MISFIT", (0, 0.25, 0.5, 1), "assorted scales")
-    for population in ("assorted keyed scales", "assorted last scales"):
-        false_alarms(neutrals, "NEUTRAL_MISFIT", (0, 0.05, 0.1, 0.2), population)
-    simulated = [name for name in SEEN if name in SIMULATED]
-    samples = list(posteriors(product(simulated, (100, 200, 500), (0.05, 0.25, 0.5), MAIN), folder))
-    scale = minimize_scalar(log_loss, bounds=(0, 4), args=(samples,)).x
-    print(f"ABSORBED with the least log loss: {scale * uncertainty.ABSORBED:.1f}")
-    for deviation in (0, 0.3, 0.4, 0.5, 0.6, 0.7):
-        print(f"MISFIT_SD {deviation}: the interval covers {coverage(deviation, samples):.1%}")
-    for shrinkage in (2.5, 5, 10, 20, 40):
-        print(f"SHRINKAGE {shrinkage}: order evidence {order_evidence(shrinkage, folder):.3f}")
+def main(folder, jobs=1):
+    with Parallel(int(jobs)) as parallel:
+        tables = {
+            "fitted": list(fitted(Path(folder), parallel)),
+            "guards": [line for it in GUARDS for line in trade_off(it, Path(folder), parallel)],
+        }
+    write_tables("constants.md", {name: pd.DataFrame(it) for name, it in tables.items()})
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*sys.argv[1:])

@@ -44,6 +44,12 @@ SIMULATED = {
     "multiple-choice test": Simulated(30, 2, 1, 0.6, item_spread=0.8, floor=0.3, guessing=0.25),
     "true-false inventory": Simulated(40, 2, 4, 0.6, 0.3),
     "two arms": Simulated(24, 5, 3, 0.7, 0.3, subgroup=0.3, shift=1.0, profile=0.6),
+    "a few at the other end of a trait": Simulated(
+        20, 5, 1, 0.75, 0.4, 0.3, floor=1.5, subgroup=0.02, shift=4.0, sizes=(600, 2000)
+    ),
+    "a few with an unrelated pattern": Simulated(
+        36, 5, 3, 0.7, 0.3, 0.8, subgroup=0.02, unrelated=True, sizes=(600, 2000)
+    ),
     "sliders, some rounding": Simulated(24, 101, 3, 0.7, 0.3, subgroup=0.1, steps=3),
     "a branch for a few": Simulated(
         36, 5, 3, 0.7, 0.3, subgroup=0.03, shift=1.0, branch=12, sizes=(600, 2000)

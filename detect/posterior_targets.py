@@ -35,7 +35,7 @@ class Cell(NamedTuple):
     responder: str = "nobody"
 
     def samples(self, replicates: int) -> int:
-        fewer = {"honest": 1, "useless": 2, "grid": 2}.get(self.part, 4)
+        fewer = {"honest": 1, "grid": 2, "simulated": 2}.get(self.part, 4)
         return -(-replicates // (fewer * (1 + self.rows // 1000)))
 
 
@@ -95,6 +95,7 @@ def trial(cell: Cell, folder: Path, rng: Rng) -> tuple[dict[str, object], pd.Dat
         "share_bias": told * (result.share - share),
         "share_error": told * abs(result.share - share),
         "covered": low <= share <= high,
+        "told_covered": told * (low <= share <= high),
         "width": told * (high - low),
         "conclusive": result.conclusive,
         "converged": result.converged,
@@ -125,6 +126,7 @@ def table(trials: pd.DataFrame, part: str, by: list[str], columns: list[str]) ->
         "Share error": m.share_error.map("{:.3f}".format),
         "Share bias": m.share_bias.map("{:+.3f}".format),
         "Coverage": m.covered.map("{:.0%}".format),
+        "Of those that can tell": m.told_covered.map("{:.0%}".format),
         "Width": m.width.map("{:.2f}".format),
         "Conclusive": m.conclusive.map("{:.0%}".format),
         "Converged": m.converged.map(percent),
@@ -149,7 +151,7 @@ def tables(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
     stars = {name: name + "\\*" * it.held_out for name, it in POPULATIONS.items()}
     real, trials = trials.population.isin(REAL), trials.replace({"population": stars})
     errors, share = ["Misclassified", "PWP", "Ratio"], ["Share error", "Share bias"]
-    interval, by = ["Coverage", "Width", "Conclusive"], ["population"]
+    interval, by = ["Coverage", "Of those that can tell", "Width", "Conclusive"], ["population"]
     useless = table(trials, "useless", by, ["Flagged", "Most"]).set_index("population")
     safety = ["Samples", "Flagged", "Most", "Subgroup", "Ends", "Conclusive", "PWP"]
     honest = {
@@ -181,8 +183,8 @@ def tables(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds data/ and honest/")
-    parser.add_argument("--seed", type=int, default=2034)
-    parser.add_argument("--replicates", type=int, default=8)
+    parser.add_argument("--seed", type=int, default=2035)
+    parser.add_argument("--replicates", type=int, default=16)
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
 

@@ -36,6 +36,7 @@ class Simulated:
     subgroup: float = 0.0  # the minority's share, and below, how it differs
     shift: float = 0.0  # on every trait
     profile: float = 0.0  # on each item separately
+    unrelated: bool = False  # it has the items' means the other way round, last to first
     steps: int = 0  # it rounds to so many evenly spaced options
     branch: int = 0  # it alone is asked so many last items
     no_opinion: int = 0  # it gives the middle option to so many last items
@@ -57,7 +58,8 @@ class Simulated:
         loadings = signs * np.minimum(self.loading * variety, 0.95)
         latent = traits[:, np.arange(self.items) * self.traits // self.items] * loadings
         latent += rng.normal(size=latent.shape) * np.sqrt(1 - loadings**2)
-        latent += rng.normal(-self.floor * signs, self.item_spread)
+        means = rng.normal(-self.floor * signs, self.item_spread)
+        latent += np.where(minority[:, None] & self.unrelated, means[::-1], means)
         latent += np.outer(minority, rng.normal(0, self.profile, self.items))
         latent += rng.normal(0, self.acquiescence, (rows, 1))
         places = ndtr(0.8 * latent * rng.lognormal(0, self.style, (rows, 1)))

@@ -129,7 +129,7 @@ def test_a_site_with_its_own_pattern_is_not_suspected_for_it():
     answers, random = mixed(honest(1000, 24, spread=1.0), 200)
     site = np.arange(1000) >= 985
     answers[site] = honest(15, 24, seed=9, spread=1.0)
-    assert posterior(answers).flagged[site].sum() >= 2
+    assert posterior(answers).flagged[site].any()
     result = posterior(answers, group=np.where(site, "abroad", "home"))
     assert result.flagged_by_group == {"abroad": 0, "home": result.flagged[~site].mean()}
     assert result.flagged[random].mean() > 0.9

@@ -80,7 +80,7 @@ def topic_near(position, answers):
     return NewTopic.near(position, rows, np.ones(len(answers)))
 
 
-@pytest.mark.parametrize("position", [23, 24, 25])
+@pytest.mark.parametrize("position", [23, 24, 25, 26])
 def test_a_new_topic_is_found_at_its_first_item_and_none_among_interleaved_traits(position):
     topic = topic_near(position, np.hstack([honest(600, 24), honest(600, 12, seed=1, traits=1)]))
     assert (topic.later == (np.arange(36) >= 24)).all()

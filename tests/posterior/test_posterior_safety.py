@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from honest_populations import SIMULATED
 from simulated import honest, mixed
-from simulated_people import Graded, Simulated
+from simulated_people import AssortedLastScale, Graded, Simulated
 
 from mixbias import detect
 from mixbias.detect.bayes.inference import caveats
@@ -73,6 +73,11 @@ def test_a_last_scale_with_its_own_trait_and_style_is_not_giving_up(last):
         [it.draw(3000, rng).answers for it in (Simulated(24, 5, 4, 0.65, 0.4), last)]
     )
     assert detect.posterior(answers, 5, permutations=1).flagged.mean() <= 0.015
+
+
+def test_nor_is_it_when_the_first_answers_to_that_scale_look_orderly():
+    answers, points, _ = AssortedLastScale().draw(100, np.random.default_rng([2034, 64, 5]))
+    assert detect.posterior(answers, points, permutations=1).flagged.sum() <= 1
 
 
 @pytest.mark.parametrize(("option", "flagged"), [(3, 0), (5, 1)])

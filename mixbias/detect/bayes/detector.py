@@ -8,7 +8,6 @@ from mixbias.detect.bayes.data.layout import GAP, Layout
 from mixbias.detect.bayes.data.rows import FOLDS, Rows, training_rows
 from mixbias.detect.bayes.data.sample import Sample
 from mixbias.detect.bayes.inference.caveats import FEWEST_ROWS
-from mixbias.detect.bayes.inference.fitting import TrainingSet
 from mixbias.detect.bayes.inference.posterior import JudgedRows, Posterior
 from mixbias.detect.bayes.inference.side import Side
 from mixbias.detect.bayes.pvalues import PermutationTest
@@ -115,10 +114,7 @@ def posterior(
             each[training] = each[training[central]]
         test = PermutationTest.fit(rows[training], folds[training], weights, permutations, rng)
         pvalues[judged] = test.pvalues(rows, folds, workers)[places]
-        found = Posterior.of(
-            JudgedRows(rows, places, fitted, side, workers, progress),
-            TrainingSet.of(rows[training], weights, max(len(sample.labels), 1), side[fitted]),
-        )
+        found = Posterior.fit(JudgedRows(rows, places, fitted, side, workers, progress), weights)
         return PosteriorResult.of(sample, judged, found, pvalues, rule)
 
 

@@ -92,6 +92,11 @@ class Likelihoods:
         odds: Floats = np.log(random / honest)
         return odds
 
+    def log_order(self, shares: Shares) -> Floats:
+        """Each row's log L."""
+        logs: Floats = np.log(shares.consistency @ self.order / self.blind)
+        return logs
+
     def log_honest(self, shares: Shares) -> Floats:
         """Each row's log probability, if honest."""
         scaled = (shares.classes @ self.classes) * (shares.consistency @ self.order)

@@ -37,7 +37,7 @@ STRETCHES = 6  # of the rest of the questionnaire, each with its own share of th
 NOBODY = Shares(
     normalized(np.r_[30, np.ones(STRAIGHT)]), np.ones(1), np.r_[0, [LEAST_SHARE] * len(TAILS)]
 )
-BLIND = np.arange(len(NOBODY.kinds)) <= STRAIGHT  # all kinds but the straight tail
+TWINNED = np.arange(len(NOBODY.kinds)) <= STRAIGHT  # all kinds but the straight tail
 
 
 class Whole(NamedTuple):
@@ -172,11 +172,11 @@ def _neutral_tails(
     likelihoods: Likelihoods, shares: Shares, admitted: Bools, topic: NewTopic, honest: Floats
 ) -> Bools:
     """The tails that could be people who are neutral on a new topic, or have no opinion on it."""
-    neutral = np.zeros(len(BLIND), bool)
-    if admitted[BLIND].any():
-        neutral[BLIND] = could_be_neutral(likelihoods, shares, BLIND, topic.log_neutral(honest))
-    if admitted[~BLIND].any():
-        neutral[~BLIND] = could_be_neutral(likelihoods, shares, ~BLIND, topic.log_middle())
+    neutral = np.zeros(len(TWINNED), bool)
+    if admitted[TWINNED].any():
+        neutral[TWINNED] = could_be_neutral(likelihoods, shares, TWINNED, topic.log_neutral(honest))
+    if admitted[~TWINNED].any():
+        neutral[~TWINNED] = could_be_neutral(likelihoods, shares, ~TWINNED, topic.log_middle())
     return neutral
 
 

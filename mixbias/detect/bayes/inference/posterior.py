@@ -1,7 +1,7 @@
 """Fitting the model to some of a sample's rows, and scoring them all."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from mixbias.detect.bayes.data.rows import Rows
 from mixbias.detect.bayes.inference import caveats
 from mixbias.detect.bayes.inference.evidence import Parameters, RowEvidence
 from mixbias.detect.bayes.inference.fitting import TrainingSet
+from mixbias.detect.bayes.inference.minorities import SUSPECTED, minorities
 from mixbias.detect.bayes.inference.mixture import FLOOR
 from mixbias.detect.bayes.inference.onsets import OnsetModel, Whole
 from mixbias.detect.bayes.inference.selection import DECISIVE, Selection, penalty
@@ -38,9 +39,26 @@ class Posterior:
     caveat: str
 
     @classmethod
-    def of(cls, judged: "JudgedRows", training: TrainingSet) -> Self:
+    def fit(cls, judged: "JudgedRows", weights: Floats) -> Self:
+        """Fit once, and again if some of the rows that look random form groups of their own."""
+        first, rows = cls._fit_to_groups(judged, weights), judged.distinct
+        likelihoods, shares = first.evidence.likelihoods, first.best.shares
+        misfits, training = likelihoods.log_order(shares) < 0, judged.places[judged.fitted]
+        blind = likelihoods.resp(shares)[1][BLIND].sum(axis=0)
+        suspected = (misfits & (blind > SUSPECTED))[training]
+        found = list(minorities(rows[training[suspected]], weights[suspected]))
+        if not found:
+            return first
+        members = misfits * judged.scored(lambda at: [it.members(rows[at]) for it in found])
+        own = rows.groups.max() + 1 + members.argmax(axis=0)
+        rows = replace(rows, groups=np.where(members.any(axis=0), own, rows.groups))
+        return cls._fit_to_groups(replace(judged, distinct=rows, progress=None), weights)
+
+    @classmethod
+    def _fit_to_groups(cls, judged: "JudgedRows", weights: Floats) -> Self:
         rows, places, fitted = judged.distinct, judged.places, judged.fitted
-        fitted_places, weights = places[fitted], training.weights
+        fitted_places, groups = places[fitted], rows.groups.max() + 1
+        training = TrainingSet.of(rows[fitted_places], weights, groups, judged.side[fitted])
 
         # The mixture of people who are honest throughout or random throughout.
         fit = training.fit(admitting=caveats.long_enough(training.rows))
@@ -67,7 +85,9 @@ class Posterior:
 
         # Those whom only the checks show to be inattentive.
         side, model = _with_inattention(judged, fit.side, whole.log_odds[places], selection)
-        best = Parameters(shares, model, misfit=absorbed(selection, len(own)))
+        best = Parameters(
+            shares, model, misfit=absorbed(shares, len(own)) * selection.admitted.any()
+        )
 
         # Those who gave up.
         onsets = OnsetModel.fit(
@@ -89,7 +109,7 @@ class Posterior:
         return cls(
             evidence,
             best,
-            plausible(best, profile, sides, evidence.quitting(best)[fitted]),
+            plausible(profile, sides, evidence.quitting(best)[fitted]),
             rows.layout.items[columns.astype(np.intp)],
             fit.converged,
             caveat,

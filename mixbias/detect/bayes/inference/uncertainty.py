@@ -16,26 +16,23 @@ DRAWS = 100
 QUANTILES = (np.arange(DRAWS) + 0.5) / DRAWS
 NODES = 41  # of the profile likelihood
 # The honest model's error in a row's log odds, as fitted by detect/constants.py. It takes in a
-# little of an admitted kind, less as its rows grow; and the profile holds it fixed.
+# little of the random rows, less as its rows grow; and the profile holds it fixed.
 ABSORBED, MISFIT_SD = 3.7, 0.5
 
 
-def absorbed(selection: Selection, rows: int) -> float:
+def absorbed(shares: Shares, rows: int) -> float:
     """What the log odds of being random lose to the honest model's having seen those rows."""
-    if not selection.admitted.any():
-        return 0.0
-    honest = (1 - selection.shares.kinds.sum()) * rows
+    honest = (1 - shares.kinds.sum()) * rows
     return float(ABSORBED / np.sqrt(honest + ABSORBED**2))
 
 
-def plausible(
-    best: Parameters, shares: list[Shares], sides: list[SideModel], quitting: Floats
-) -> list[Parameters]:
+def plausible(shares: list[Shares], sides: list[SideModel], quitting: Floats) -> list[Parameters]:
     """Join each part's plausible states. `quitting` is each row's probability of giving up."""
     rng = np.random.default_rng(0)  # so that no result depends on a seed
     information = ((quitting - quitting.mean()) ** 2).sum() + HALF  # Fisher's, of the log share
     factors = rng.gamma(information, 1 / information, DRAWS)
-    misfits = best.misfit + MISFIT_SD * ndtri(rng.permutation(QUANTILES))
+    errors = MISFIT_SD * ndtri(rng.permutation(QUANTILES))
+    misfits = errors + [absorbed(it, len(quitting)) for it in shares]
     return list(map(Parameters, shares, cycle(sides), factors, misfits))
 
 

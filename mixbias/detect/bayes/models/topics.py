@@ -23,14 +23,17 @@ class NewTopic:
 
     @classmethod
     def near(cls, position: int, rows: Rows, honest: Floats) -> Self | None:
-        """The one that starts within an item of `position`, if any does."""
+        """The one whose start shows within an item of `position`, if any does.
+
+        It may have begun a few items sooner, since a start lowers the likeness all around it.
+        """
         moments = pairwise_moments(rows.layout.scores(rows.codes), rows.codes == GAP, honest)
         shown = np.argsort(rows.sequence, axis=1)
-        starts, alike = position + np.arange(-1, 2), abs(moments.correlations)
-        likeness = [_likeness(alike, shown[rows.few] - start) for start in starts]
-        if min(likeness) >= 1:
+        starts, alike = position + np.arange(-NEIGHBOURS // 2, 2), abs(moments.correlations)
+        likeness = np.array([_likeness(alike, shown[rows.few] - start) for start in starts])
+        if likeness[abs(starts - position) <= 1].min() >= 1:
             return None
-        return cls(rows, moments, shown >= starts[np.argmin(likeness)])
+        return cls(rows, moments, shown >= starts[likeness.argmin()])
 
     def log_neutral(self, honest: Floats) -> Floats:
         """Each row's log likelihood ratio of a neutral order to a blind one, from the start on.

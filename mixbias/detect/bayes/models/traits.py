@@ -59,10 +59,8 @@ class Traits:
         Either order tilts the blind one by weighted sums of the answers. Each sum's permutation
         distribution is taken as normal, with Hoeffding's mean and variance.
         """
-        answered = 1.0 - gaps
+        (answers, spread), answered = centred(scores, gaps), 1.0 - gaps
         count = answered.sum(axis=1, keepdims=True).clip(2)
-        answers = (scores - (scores * answered).sum(axis=1, keepdims=True) / count) * answered
-        spread = (answers**2).sum(axis=1, keepdims=True) / (count - 1)
         # A taste for extreme options magnifies the noise as much as the means.
         own_units = np.sqrt(self.noise / np.maximum(self.noise, spread))
         slopes = np.column_stack([self.profile, self.loadings])
@@ -72,3 +70,10 @@ class Traits:
         )
         neutral, widths = sums[:, 0] - variances[:, 0] / 2, 1 + variances[:, 1:]
         return neutral, neutral + (sums[:, 1:] ** 2 / widths - np.log(widths)).sum(axis=1) / 2
+
+
+def centred(scores: Floats, gaps: Bools) -> tuple[Floats, Floats]:
+    """Each row's answers less their mean, with 0 in the gaps, and their variance (rows, 1)."""
+    count = (~gaps).sum(axis=1, keepdims=True).clip(2)
+    answers = (scores - (scores * ~gaps).sum(axis=1, keepdims=True) / count) * ~gaps
+    return answers, (answers**2).sum(axis=1, keepdims=True) / (count - 1)
