@@ -39,8 +39,6 @@ GUARDS = [
     Guard("inference.fitting.MISFIT", (0, 0.1, 0.2, 0.3), "assorted scales"),
     Guard("inference.fitting.HABIT_MISFIT", (0, 0.25, 0.5, 1), "assorted scales"),
     Guard("inference.neutrals.NEUTRAL_MISFIT", (0, 0.05, 0.1, 0.2), "assorted last scales"),
-    Guard("inference.neutrals.CROWDING", (0.25, 1, 2, 4), "assorted keyed scales"),
-    Guard("models.traits.EXTRAPOLATION_ERROR", (0, 0.1, 0.2), "assorted keyed scales"),
     Guard("models.order.ANYWHERE", (1e-9, 0.001, 0.01, 0.1), "assorted keyed scales"),
     Guard("inference.minorities.LIKENESS", (0.01, 0.1, 0.25, 0.5), **UNRELATED),
     Guard("inference.posterior.SUSPECTED", (0.99, 0.5, 0.05, 0.01), **UNRELATED),

@@ -16,6 +16,7 @@ from simulated_people import (
     AssortedLastScale,
     AssortedScale,
     AssortedSurvey,
+    Exam,
     Rng,
     Sample,
     Simulated,
@@ -42,6 +43,8 @@ SIMULATED = {
     ),
     "checklist": Simulated(20, 2, 1, 0.7, floor=1.3, sizes=(100, 600, 5000)),
     "multiple-choice test": Simulated(30, 2, 1, 0.6, item_spread=0.8, floor=0.3, guessing=0.25),
+    "the letters chosen on a test": Exam(letters=True),
+    "speeded test": Exam(reach=36),
     "true-false inventory": Simulated(40, 2, 4, 0.6, 0.3),
     "two arms": Simulated(24, 5, 3, 0.7, 0.3, subgroup=0.3, shift=1.0, profile=0.6),
     "a few at the other end of a trait": Simulated(

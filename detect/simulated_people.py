@@ -103,6 +103,34 @@ class Graded:
         return Sample(answers, np.full(self.items, self.points), minority)
 
 
+@dataclass(frozen=True)
+class Exam:
+    """Multiple-choice items from a two-parameter logistic model, with unequal distractors."""
+
+    items: int = 40
+    options: int = 4
+    letters: bool = False  # the chosen options are kept, and the items run from easy to hard
+    reach: float = np.inf  # how many items people get to on average; the rest count as wrong
+    sizes: tuple[int, ...] = (100, 600, 2000)
+    held_out: bool = False
+
+    @property
+    def one_way(self) -> bool:
+        return not self.letters
+
+    def draw(self, rows: int, rng: Rng) -> Sample:
+        shape, difficulty = (rows, self.items), rng.normal(-0.7, 1, self.items)
+        ease = rng.normal(size=(rows, 1)) - (np.sort(difficulty) if self.letters else difficulty)
+        right, nobody = 1.5 * ease + rng.logistic(size=shape) > 0, np.zeros(rows, bool)
+        right &= np.arange(self.items) < self.reach * rng.normal(1, 0.2, (rows, 1))
+        if not self.letters:
+            return Sample(1.0 + right, np.full(self.items, 2), nobody)
+        lure = rng.normal(0, 0.7, (self.items, self.options - 1))
+        distractor = 1 + (lure + rng.gumbel(size=(*shape, self.options - 1))).argmax(axis=2)
+        chosen = (rng.integers(self.options, size=self.items) + distractor * ~right) % self.options
+        return Sample(1.0 + chosen, np.full(self.items, self.options), nobody)
+
+
 class AssortedScale:
     """One scale of similar items, often with a floor or a ceiling. Each sample has its own."""
 

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import chdtri, expit, logit
 
 from mixbias.arrays import Bools, Floats
 from mixbias.detect.bayes.data.layout import GAP
 from mixbias.detect.bayes.data.rows import Rows
-from mixbias.detect.bayes.inference.selection import MOST_ROUNDS
+from mixbias.detect.bayes.inference.selection import DECISIVE, MOST_ROUNDS
 from mixbias.detect.bayes.models.counts import HALF
 from mixbias.detect.bayes.models.traits import centred
 
@@ -59,6 +59,23 @@ def minorities(suspected: Rows, weights: Floats) -> Iterator[Minority]:
             return
         yield minority
         suspected, weights = suspected[others], weights[others]
+
+
+def share_an_order(rows: Rows, random: Floats, misfit: float) -> bool:
+    """Whether supposedly random answers depend on the items, by Pearson's test of homogeneity.
+
+    `random` is each answer's probability (rows, items), and `misfit` the gain in log likelihood
+    that the honest model's errors may explain.
+    """
+    chi_squared, degrees = 0.0, 0
+    for scale in rows.layout.scales:
+        table = np.einsum("oir,ri->oi", scale.chosen(rows.codes), random[:, scale.columns])
+        table = table[np.ix_(table.sum(axis=1) > 1, table.sum(axis=0) > 1)]
+        if table.size:
+            expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+            chi_squared += ((table - expected) ** 2 / expected).sum()
+            degrees += (table.shape[0] - 1) * (table.shape[1] - 1)
+    return bool(chi_squared > 2 * misfit + chdtri(degrees, 1 / DECISIVE))
 
 
 def _fit(

@@ -14,7 +14,6 @@ from mixbias.detect.bayes.models.kinds import BLIND, WIDE
 from mixbias.detect.bayes.models.traits import Traits
 
 NEUTRAL_MISFIT = 0.1  # as `selection.MISFIT`, for the neutral order
-CROWDING = 2  # neutral people are expected to be this many times as many as normal traits imply
 
 
 def neutral_kinds(
@@ -43,10 +42,9 @@ def neutral_kinds(
     # items, for answers with a narrow spread, as all are with two options.
     capped = np.minimum(evidence, usual + np.log(DECISIVE))
     trusted = (WIDE & (rows.layout.options[0] > 2)) | (not opposites)
-    expected = CROWDING * traits.neutral_share
     for kind in np.flatnonzero(selection.admitted & BLIND):
         own, logs = np.arange(len(BLIND)) == kind, capped if trusted[kind] else evidence
-        neutral[kind] = could_be_neutral(likelihoods, shares, own, logs, expected)
+        neutral[kind] = could_be_neutral(likelihoods, shares, own, logs, traits.neutral_share)
     return neutral
 
 

@@ -13,6 +13,7 @@ from scipy.special import expit
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.bayes.data.layout import GAP
 from mixbias.detect.bayes.data.rows import Rows
+from mixbias.detect.bayes.inference.minorities import share_an_order
 from mixbias.detect.bayes.inference.mixture import FLOOR, Likelihoods, Shares, normalized
 from mixbias.detect.bayes.inference.neutrals import could_be_neutral
 from mixbias.detect.bayes.inference.selection import (
@@ -21,6 +22,7 @@ from mixbias.detect.bayes.inference.selection import (
     MOST_ROUNDS,
     SETTLED,
     Selection,
+    allowance,
     penalty,
 )
 from mixbias.detect.bayes.models.counts import HALF
@@ -111,15 +113,16 @@ class OnsetModel:
         factors = (each[..., None, :] @ np.eye(STRETCHES)[stretch])[..., 0, :]
         model, admitted = self._with_shares(factors, whole.log_odds)
         if admitted.any():
+            onsets = _onsets(model._odds(each, stretch), whole.log_odds)
+            refused = TWINNED & _share_an_order(rows, onsets)
             # Honest people who change with the topic all do so at one item.
-            commonest = int(_onsets(model._odds(each, stretch), whole.log_odds).argmax())
             staying = honest / (1 + model._odds(factors).sum(axis=1))
-            if topic := NewTopic.near(commonest, rows, staying):
+            if topic := NewTopic.near(int(onsets.sum(axis=0).argmax()), rows, staying):
                 likelihoods = model._likelihoods(factors, whole.log_odds)
-                neutral = _neutral_tails(likelihoods, model.shares, admitted, topic, honest)
-                if neutral.any():
-                    fewer = replace(self, least=self.least * ~neutral)
-                    model, _ = fewer._with_shares(factors, whole.log_odds)
+                refused |= _neutral_tails(likelihoods, model.shares, admitted, topic, honest)
+            if refused.any():
+                fewer = replace(self, least=self.least * ~refused)
+                model, _ = fewer._with_shares(factors, whole.log_odds)
         return model, _log(model._odds(factors).sum(axis=1))
 
     def _with_shares(self, factors: Floats, log_odds: Floats) -> tuple[Self, Bools]:
@@ -133,7 +136,7 @@ class OnsetModel:
         if not selection.admitted.any():
             return model, selection.admitted
         for _ in range(MOST_ROUNDS):
-            onsets = _onsets(model._odds(factors), log_odds)
+            onsets = _onsets(model._odds(factors), log_odds).sum(axis=0)
             model = replace(model, stretches=normalized(onsets + HALF))
         return model, selection.admitted
 
@@ -180,24 +183,35 @@ def _neutral_tails(
     return neutral
 
 
+def _share_an_order(rows: Rows, onsets: Floats) -> bool:
+    """Whether the answers after the onsets still depend on the items, as on a test's hard end."""
+    after = np.take_along_axis(onsets.cumsum(axis=1), np.argsort(rows.sequence, axis=1), axis=1)
+    return share_an_order(rows, after, float(allowance(MISFIT, len(rows), onsets.sum(1).mean())))
+
+
 def _log(odds: Floats) -> Floats:
     logs: Floats = np.log(odds.clip(np.exp(FLOOR)))
     return logs
 
 
 def _onsets(odds: Floats, log_odds: Floats) -> Floats:
-    """How many rows are expected to give up at each place, from their odds (rows, places)."""
-    counts: Floats = 1 / (1 + np.exp(log_odds.clip(max=-FLOOR)) + odds.sum(axis=1)) @ odds
-    return counts
+    """Each row's probability of giving up at each place, from its odds (rows, places)."""
+    onsets: Floats = odds / (1 + np.exp(log_odds.clip(max=-FLOOR)) + odds.sum(axis=1))[:, None]
+    return onsets
 
 
 def _straight_ends(rows: Rows, honest: Floats) -> tuple[Ints, Bools]:
     """The opposed pairs of items, and the rows that end with one answer across such a pair."""
     items = rows.sequence[:, -FEWEST:]
     last = np.take_along_axis(rows.codes, items, axis=1)
-    agreement = (last[..., None] == last[:, None]).mean(axis=(1, 2))
-    opposed = opposed_pairs(rows, honest * (agreement <= 0.5))  # since runs hide them
+    unlike = (last[..., None] != last[:, None]).sum(axis=2)
+    slips = unlike.min(axis=1)
+    # Runs hide opposed items, so an answer is left out if the others are a run but for one slip.
+    # If it counted itself, that would select on the items' sum and make some seem opposed.
+    codes, own = rows.codes.copy(), (slips[:, None] == 2) & (unlike > 2)
+    np.put_along_axis(codes, items, np.where(own, GAP, last), axis=1)
+    opposed = opposed_pairs(replace(rows, codes=codes), honest * (slips > 1))
     pairs = np.zeros((rows.codes.shape[1],) * 2, bool)
     pairs[tuple(opposed.T)] = True
     across = pairs[items[..., None], items[:, None]].any(axis=(1, 2))
-    return opposed, (agreement == 1) & (last[:, 0] != GAP) & across
+    return opposed, (slips == 0) & (last[:, 0] != GAP) & across

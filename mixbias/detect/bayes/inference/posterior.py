@@ -75,8 +75,10 @@ class Posterior:
         totals = own.expected(states).sum(axis=1)
         gain = caveats.order_gain(own_order)
         caveat = caveats.caveat(training.rows, gain, totals[0], totals[1:], fit.converged)
-        # If nobody's order depends on the items, a blind order is no sign of anything.
-        ordered = gain > np.log(DECISIVE)
+        few, suspected = training.rows.few, own.log_odds(selection.shares) > 0
+        off_scale = caveats.off_scale(fit.order, training.rows[few], suspected[few])
+        # If the order of honest answers cannot be read, a blind one is no sign of anything.
+        ordered = gain > np.log(DECISIVE) and not off_scale
         if not ordered:
             selection = selection.without(BLIND)
         shares = selection.shares
@@ -101,7 +103,8 @@ class Posterior:
             pace = pace.refitted(times[began], gave_up[began], onsets.shares.kinds.sum())
 
         # Where all items point one way, a top score or a row at the floor shows nothing wrong.
-        spared = rows.constant[places] & (not fit.opposites)
+        # Nor does any row, where an option is off the scale.
+        spared = (rows.constant[places] & (not fit.opposites)) | bool(off_scale)
         gave_up = np.where(spared, FLOOR, pace.log_odds(times, gave_up))
         evidence = RowEvidence(likelihoods, places, spared, side, gave_up)
 
@@ -112,7 +115,7 @@ class Posterior:
             plausible(profile, sides, evidence.quitting(best)[fitted]),
             rows.layout.items[columns.astype(np.intp)],
             fit.converged,
-            caveat,
+            off_scale or caveat,
         )
 
 

@@ -14,8 +14,6 @@ from scipy.special import ndtri
 from mixbias.arrays import Bools, Floats
 from mixbias.detect.bayes.models.normal import ShrunkNormal, pairwise_moments
 
-EXTRAPOLATION_ERROR = 0.1  # relative, in moving the means along the factors
-
 
 @dataclass(frozen=True)
 class Traits:
@@ -45,9 +43,9 @@ class Traits:
         along = means @ factors
         profile = means - factors @ along
 
-        # James and Stein's shrinkage. Both errors grow with the distance from the mean to neutral.
+        # James and Stein's shrinkage. The error grows with the distance from the mean to neutral.
         sampling = np.mean(1 / moments.pairs.diagonal()) * (1 + (along**2 / signal).sum())
-        error = (len(means) - 1 - len(along)) * sampling + EXTRAPOLATION_ERROR**2 * (along @ along)
+        error = (len(means) - 1 - len(along)) * sampling
         profile *= max(1 - error / (profile @ profile + 1e-12), 0)
         loadings = factors * np.sqrt(signal) / unique[:, None]
         share = np.exp(-(np.log1p(signal) + along**2 / (1 + signal)).sum() / 2)
