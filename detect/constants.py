@@ -35,10 +35,12 @@ class Guard(NamedTuple):
 
 
 UNRELATED = {"population": "a few with an unrelated pattern", "rows": 600, "samples": 40}
+SLOPES = {"population": "items alike but for their slopes", "rows": 2000}
 GUARDS = [
-    Guard("inference.fitting.MISFIT", (0, 0.1, 0.2, 0.3), "assorted scales"),
+    Guard("inference.fitting.MISFIT", (0, 0.1, 0.2, 0.3), **SLOPES),
     Guard("inference.fitting.HABIT_MISFIT", (0, 0.25, 0.5, 1), "assorted scales"),
     Guard("inference.neutrals.NEUTRAL_MISFIT", (0, 0.05, 0.1, 0.2), "assorted last scales"),
+    Guard("models.traits.EXTRAPOLATION_ERROR", (0, 0.1, 0.2), **SLOPES),
     Guard("models.order.ANYWHERE", (1e-9, 0.001, 0.01, 0.1), "assorted keyed scales"),
     Guard("inference.minorities.LIKENESS", (0.01, 0.1, 0.25, 0.5), **UNRELATED),
     Guard("inference.posterior.SUSPECTED", (0.99, 0.5, 0.05, 0.01), **UNRELATED),

@@ -17,6 +17,7 @@ from simulated_people import (
     AssortedScale,
     AssortedSurvey,
     Exam,
+    Graded,
     Rng,
     Sample,
     Simulated,
@@ -37,6 +38,7 @@ SIMULATED = {
     "the same, skewed and with styles": Simulated(
         16, 5, 1, 0.75, 0.5, 0.1, floor=0.5, skew=True, style=0.3, sizes=(100, 600, 3000)
     ),
+    "items alike but for their slopes": Graded(50, 4, "skewed", (0.3, 3), -0.5, 0.1),
     "symptoms with a floor": Simulated(24, 4, 3, 0.85, item_spread=0.3, floor=1.2, skew=True),
     "patients among controls": Simulated(
         24, 4, 3, 0.8, item_spread=0.3, floor=1.5, subgroup=0.1, shift=3.0, profile=0.3

@@ -85,6 +85,12 @@ class Graded:
     first: float  # the first threshold; the higher, the more people at the floor
     item_spread: float
     reversed_share: float = 0.0
+    sizes: tuple[int, ...] = (100, 600, 2000)
+    held_out: bool = False
+
+    @property
+    def one_way(self) -> bool:
+        return not self.reversed_share
 
     def draw(self, rows: int, rng: Rng) -> Sample:
         minority, normal = rng.random(rows) < 0.15, rng.normal(size=rows)

@@ -168,6 +168,13 @@ def test_two_items_that_exclude_each_other_put_no_top_score_at_risk(rows, overla
     assert detect.posterior(answers, 3, permutations=1).probability[:4].max() <= 0.5
 
 
+@pytest.mark.parametrize(("items", "points", "seed"), [(30, 4, 16), (60, 5, 80)])
+def test_items_that_differ_only_in_their_slopes_are_all_alike_at_one_level(items, points, seed):
+    population = Graded(items, points, "skewed", (0.5, 2.5), first=-1, item_spread=0)
+    answers = population.draw(600, np.random.default_rng(seed)).answers
+    assert detect.posterior(answers, points, permutations=1).flagged.mean() <= 0.01
+
+
 def test_two_pairs_of_opposed_items_show_straight_lining():
     answers = honest(400, 24, opposite=False, traits=12)
     answers[:, :2] = 6 - answers[:, :2]

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from mixbias.arrays import Bools, Floats
 from mixbias.detect.bayes.models.normal import ShrunkNormal, pairwise_moments
+
+EXTRAPOLATION_ERROR = 0.1  # relative, in moving the means along the factors
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,17 @@ class Traits:
         noise = np.sort(values)[len(values) // 2]
         strong = values > 2 * abs(noise)  # with more variance than the noise along them
         factors, signal = vectors[:, strong], values[strong] - noise
+        if not strong.any():
+            # Items that rise unequally with the level may still be all alike at one level.
+            slopes = centring @ (_slopes_on_level(scores, gaps, weights, normal.mean) * stretch)
+            signal = np.array([slopes @ slopes + 1e-12])
+            factors = slopes[:, None] / np.sqrt(signal)
         along = means @ factors
         profile = means - factors @ along
 
-        # James and Stein's shrinkage. The error grows with the distance from the mean to neutral.
+        # James and Stein's shrinkage. Both errors grow with the distance from the mean to neutral.
         sampling = np.mean(1 / moments.pairs.diagonal()) * (1 + (along**2 / signal).sum())
-        error = (len(means) - 1 - len(along)) * sampling
+        error = (len(means) - 1 - len(along)) * sampling + EXTRAPOLATION_ERROR**2 * (along @ along)
         profile *= max(1 - error / (profile @ profile + 1e-12), 0)
         loadings = factors * np.sqrt(signal) / unique[:, None]
         share = np.exp(-(np.log1p(signal) + along**2 / (1 + signal)).sum() / 2)
@@ -68,6 +75,16 @@ class Traits:
         )
         neutral, widths = sums[:, 0] - variances[:, 0] / 2, 1 + variances[:, 1:]
         return neutral, neutral + (sums[:, 1:] ** 2 / widths - np.log(widths)).sum(axis=1) / 2
+
+
+def _slopes_on_level(scores: Floats, gaps: Bools, weights: Floats, mean: Floats) -> Floats:
+    """How far each item's mean moves, in probits, over a standard deviation of the rows' level."""
+    level = ((scores - mean) * ~gaps).sum(axis=1) / (~gaps).sum(axis=1).clip(1)
+    higher = ndtr(level / np.sqrt(np.average(level**2, weights=weights + 1e-12) + 1e-12))
+    halves = weights * np.array([1 - higher, higher])
+    low, high = ndtri((1 + halves @ scores / (halves @ ~gaps + 1)) / 2)
+    slopes: Floats = (high - low) * np.sqrt(np.pi) / 2  # over the distance between the halves
+    return slopes
 
 
 def centred(scores: Floats, gaps: Bools) -> tuple[Floats, Floats]:
