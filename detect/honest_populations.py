@@ -40,6 +40,7 @@ SIMULATED = {
     ),
     "items alike but for their slopes": Graded(50, 4, "skewed", (0.3, 3), -0.5, 0.1),
     "symptoms with a floor": Simulated(24, 4, 3, 0.85, item_spread=0.3, floor=1.2, skew=True),
+    "a floor, with few reversed items": Graded(30, 4, "symptom-free", (1.5, 3), 2, 0.5, 0.07),
     "patients among controls": Simulated(
         24, 4, 3, 0.8, item_spread=0.3, floor=1.5, subgroup=0.1, shift=3.0, profile=0.3
     ),

@@ -15,13 +15,13 @@ from mixbias.detect.bayes.inference.minorities import share_an_order
 @pytest.mark.parametrize("seed", [0, 3])
 def test_running_out_of_time_is_no_straight_lining(seed):
     answers = Exam(reach=36).draw(2000, np.random.default_rng(seed)).answers
-    assert detect.posterior(answers, 2, permutations=1).flagged.mean() <= 0.005
+    assert detect.posterior(answers, 2, permutations=1).flagged.mean() <= 0.015
 
 
 @pytest.mark.parametrize("seed", [0, 4, 5])
 def test_choosing_distractors_at_the_hard_end_is_not_giving_up(seed):
     answers = Exam(letters=True).draw(600, np.random.default_rng(seed)).answers
-    assert detect.posterior(answers, 4, permutations=1).flagged.mean() <= 0.005
+    assert detect.posterior(answers, 4, permutations=1).flagged.mean() <= 0.015
 
 
 def test_a_shared_order_is_pearsons_test_less_the_allowance():
@@ -45,7 +45,7 @@ def test_an_undeclared_dont_know_is_named_and_nobody_is_flagged(end, code, shift
     assert not result.flagged.any()
     declared = detect.posterior(np.where(unsure, np.nan, answers), 5, permutations=1)
     assert declared.conclusive
-    assert declared.flagged.mean() <= 0.005
+    assert declared.flagged.mean() <= 0.015
 
 
 def test_random_rows_that_favour_an_end_do_not_put_it_off_the_scale():

@@ -13,6 +13,7 @@ from scipy.optimize import approx_fprime, minimize
 from scipy.special import factorial, softmax
 from simulated_people import Simulated
 
+from mixbias.detect.bayes.data.copies import copies
 from mixbias.detect.bayes.data.layout import GAP, Layout
 from mixbias.detect.bayes.data.rows import FOLDS, Rows
 from mixbias.detect.bayes.inference.mixture import Likelihoods, Shares, SideFactors
@@ -221,8 +222,8 @@ def test_edited_copies_count_as_one_row_but_chance_agreement_does_not():
     codes = rng.integers(0, 5, (100, 40))
     codes[:20] = np.where(rng.random((20, 40)) < 0.08, codes[:20], codes[0])
     codes[20:50] = 0
-    central, weights = as_rows(fitted([5] * 40)[0].layout, codes).copies()
+    central, weights = copies(fitted([5] * 40)[0].layout, codes)
     assert len(set(central[:20])) == 1
     assert weights[:20].sum() == pytest.approx(1, abs=0.1)
     assert (weights[20:] == 1).all()
-    assert (as_rows(fitted([2] * 8)[0].layout, rng.integers(0, 2, (900, 8))).copies()[1] == 1).all()
+    assert (copies(fitted([2] * 8)[0].layout, rng.integers(0, 2, (900, 8)))[1] == 1).all()

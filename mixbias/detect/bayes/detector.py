@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mixbias.arrays import Ints, Progress, Seed
+from mixbias.detect.bayes.data.copies import copies
 from mixbias.detect.bayes.data.layout import GAP, Layout
 from mixbias.detect.bayes.data.rows import FOLDS, Rows, training_rows
 from mixbias.detect.bayes.data.sample import Sample
@@ -107,7 +108,7 @@ def posterior(
     fitted, side = training_rows(places), Side.of(sample.checks[judged], sample.seconds[judged])
     with one_blas_thread() as workers:
         training = places[fitted]
-        central, weights = rows[training].copies()
+        central, weights = copies(layout, rows.codes[training])
         # Copies share a fold, so that none is scored by a model that has seen another.
         folds = rng.integers(FOLDS, size=len(rows))
         for each in (folds, rows.folds):

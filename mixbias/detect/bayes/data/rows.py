@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixbias.arrays import Bools, Floats, Ints
-from mixbias.detect.bayes.data.layout import GAP, Codes, Layout, Singles
+from mixbias.detect.bayes.data.copies import repeatable
+from mixbias.detect.bayes.data.layout import GAP, Codes, Layout
 from mixbias.threads import batches
 
 FOLDS = 10
 TRAINING_ROWS = 3_000  # larger samples are fitted on this many rows, and all are scored
-COPY = 0.6  # the kappa above which one row is taken for an edited copy of another
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,8 @@ class Rows:
         """
         hashes = _hashes(self.codes)
         _, places, counts = np.unique(hashes, return_inverse=True, return_counts=True)
-        room, needed = self._agreements()[1:]
-        return np.where((counts[places] > 1) & (room <= needed), FOLDS, self.folds)
+        by_chance = (counts[places] > 1) & repeatable(self.layout, self.codes)
+        return np.where(by_chance, FOLDS, self.folds)
 
     @property
     def few(self) -> slice:
@@ -94,41 +94,11 @@ class Rows:
         scores, gaps = self.layout.scores(self.codes), self.codes == GAP
         return [(scores[:, scale.columns], gaps[:, scale.columns]) for scale in self.layout.scales]
 
-    def copies(self) -> tuple[Ints, Floats]:
-        """Each row's most central copy, and a weight with which all its copies count as one row.
-
-        Two rows are copies if they agree far beyond what their option counts explain: by Cohen's
-        kappa, and by more standard errors than any pair in a sample this size reaches by chance.
-        """
-        centred, _, needed = self._agreements()
-        alike = centred.T @ centred > needed.astype(np.float32)
-        alike &= alike.T
-        np.fill_diagonal(alike, True)
-        counts, central = alike.sum(axis=1), np.arange(len(self))
-        central[counts > 1] = (alike[counts > 1] * counts.astype(np.int16)).argmax(axis=1)
-        return central, 1 / counts
-
-    def _agreements(self) -> tuple[Singles, Singles, Floats]:
-        """Centred indicators; and the agreements beyond chance of a perfect copy, and of any."""
-        centred = np.vstack([_centred(scale.chosen(self.codes)) for scale in self.layout.scales])
-        room = (centred**2).sum(axis=0)
-        variance = room * (1 - room / (self.codes != GAP).sum(axis=1))
-        needed = np.maximum(COPY * room, np.sqrt(2 * variance * np.log(len(self) ** 2) + 1))
-        return centred, room, needed
-
 
 def training_rows(places: Ints) -> Ints:
     """Rows at even steps through the distinct rows' order, so that copies keep their share."""
     steps = np.linspace(0, len(places) - 1, min(len(places), TRAINING_ROWS))
     return np.argsort(places, kind="stable")[steps.round().astype(np.intp)]
-
-
-def _centred(chosen: Singles) -> Singles:
-    """(options * items, rows) indicators, less each row's own shares of the options."""
-    answered = chosen.sum(axis=0)
-    shares = chosen.sum(axis=1, keepdims=True) / answered.sum(axis=0).clip(1)
-    centred: Singles = (chosen - shares * answered).reshape(-1, chosen.shape[-1])
-    return centred
 
 
 def _hashes(*tables: NDArray[np.integer]) -> NDArray[np.uint64]:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-from mixbias.arrays import Bools, Floats
+from mixbias.arrays import Floats
 from mixbias.detect.bayes.data.rows import Rows
 from mixbias.detect.bayes.inference.mixture import (
     MOST_STEPS,
@@ -30,6 +30,7 @@ from mixbias.detect.bayes.models.counts import CLASSES, Counts
 from mixbias.detect.bayes.models.forecasts import Forecaster
 from mixbias.detect.bayes.models.kinds import (
     BINOMIAL,
+    EXCHANGEABLE,
     KINDS,
     STRAIGHT,
     log_kinds,
@@ -57,11 +58,14 @@ class Fit:
     ) -> Likelihoods:
         """Every class and exchangeable kind comes twice: in an honest order and in a blind one."""
         classes = counts.log_likelihoods(self.dirichlet)
-        honest = np.concatenate([classes, kinds[_twins(self.opposites)]])
+        twins, suited = kinds[EXCHANGEABLE], log_order[USUAL].clip(1e-30)
+        if self.opposites:
+            # One answer to nearly all is then honest only as far as the exceptions suit the items.
+            twins[STRAIGHT] += np.log(-np.expm1(-suited))
+        honest = np.concatenate([classes, twins])
         # The other kinds have no twin. But a cycle that suits the items, as a top score does where
         # their keys alternate, is honest: so they are divided by any evidence in the row's order.
-        suited = log_order[USUAL].clip(0)
-        kinds = kinds - np.outer([not kind.exchangeable for kind in KINDS], suited)
+        kinds = kinds - np.outer(~EXCHANGEABLE, suited)
         return Likelihoods.from_logs(honest, log_order, np.concatenate([kinds, classes]), side)
 
 
@@ -132,7 +136,7 @@ class TrainingSet:
         # Akaike's price of 1 is added for each parameter that a kind can fit to its own rows.
         penalties = np.full(len(least), penalty(len(self.rows)) + self.side.pace.shape[1])
         penalties[-CLASSES:] += sum(scale.options for scale in layout.scales)
-        classes = np.r_[np.ones(CLASSES), np.full(_twins(opposites).sum(), 1 / CLASSES)]
+        classes = np.r_[np.ones(CLASSES), np.full(EXCHANGEABLE.sum(), 1 / CLASSES)]
         shares = normalized(classes), normalized(np.ones(len(CONSISTENCY))), normalized(least) / 2
         misfits = np.r_[np.full(len(least) - CLASSES, MISFIT), np.full(CLASSES, HABIT_MISFIT)]
         return Selection(least, penalties, misfits, least > 0, Shares(*shares))
@@ -191,13 +195,3 @@ class TrainingSet:
             dirichlet = self.counts.refitted(fit.dirichlet, resp)
             fit, before = replace(fit, dirichlet=dirichlet, selection=selection), float(value)
         return fit
-
-
-def _twins(opposites: bool) -> Bools:
-    """The kinds whose option counts honest people may share.
-
-    One answer to everything is honest only where no items have opposite meanings.
-    """
-    twins = np.array([kind.exchangeable for kind in KINDS])
-    twins[STRAIGHT] = not opposites
-    return twins

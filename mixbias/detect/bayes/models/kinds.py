@@ -105,6 +105,7 @@ SHUFFLED = "like honest ones, but in an order that ignores the items"
 SHARED = "drawn from a habit that many rows share, in an order that ignores the items"
 HABITS = [SHUFFLED, *(kind.habit for kind in KINDS), *[SHARED] * CLASSES]
 UNIFORM, BINOMIAL, FAVOURITES, STRAIGHT = range(4)
+EXCHANGEABLE = np.array([kind.exchangeable for kind in KINDS])
 # Of `HABITS`, those that nothing but a blind order gives away.
 BLIND = np.r_[True, np.arange(len(KINDS)) < STRAIGHT, np.full(CLASSES, True)]
 WIDE = np.isin(np.arange(len(HABITS)), [0, 1 + UNIFORM, 1 + FAVOURITES])  # in their answers' spread

@@ -73,14 +73,15 @@ class Traits:
         variances = (
             own_units**2 * spread * (answered @ slopes**2 - (answered @ slopes) ** 2 / count)
         )
-        neutral, widths = sums[:, 0] - variances[:, 0] / 2, 1 + variances[:, 1:]
-        return neutral, neutral + (sums[:, 1:] ** 2 / widths - np.log(widths)).sum(axis=1) / 2
+        # The profile counts as a factor too, since all who taught the model may stand at one pole.
+        anywhere = (sums**2 / (1 + variances) - np.log1p(variances)).sum(axis=1) / 2
+        return sums[:, 0] - variances[:, 0] / 2, anywhere
 
 
 def _slopes_on_level(scores: Floats, gaps: Bools, weights: Floats, mean: Floats) -> Floats:
     """How far each item's mean moves, in probits, over a standard deviation of the rows' level."""
     level = ((scores - mean) * ~gaps).sum(axis=1) / (~gaps).sum(axis=1).clip(1)
-    higher = ndtr(level / np.sqrt(np.average(level**2, weights=weights + 1e-12) + 1e-12))
+    higher = ndtr(level / np.sqrt(weights @ level**2 / (weights.sum() + 1) + 1e-12))
     halves = weights * np.array([1 - higher, higher])
     low, high = ndtri((1 + halves @ scores / (halves @ ~gaps + 1)) / 2)
     slopes: Floats = (high - low) * np.sqrt(np.pi) / 2  # over the distance between the halves
