@@ -4,8 +4,7 @@ Usage: python detect/constants.py DATA_FOLDER [JOBS]
 """
 
 import sys
-from contextlib import nullcontext
-from importlib import import_module
+from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +19,7 @@ from posterior_targets import MAIN, Cell, draw
 from scipy.optimize import minimize_scalar
 from scipy.special import log_expit, ndtri
 
-from mixbias import detect
+from mixbias.detect.bayes.detector import posterior
 from mixbias.detect.bayes.inference import uncertainty
 
 
@@ -35,26 +34,33 @@ class Guard(NamedTuple):
 
 
 UNRELATED = {"population": "a few with an unrelated pattern", "rows": 600, "samples": 40}
-SLOPES = {"population": "items alike but for their slopes", "rows": 2000}
 GUARDS = [
-    Guard("inference.fitting.MISFIT", (0, 0.1, 0.2, 0.3), **SLOPES),
-    Guard("inference.fitting.HABIT_MISFIT", (0, 0.25, 0.5, 1), "assorted scales"),
-    Guard("inference.neutrals.NEUTRAL_MISFIT", (0, 0.05, 0.1, 0.2), "assorted last scales"),
-    Guard("models.traits.EXTRAPOLATION_ERROR", (0, 0.1, 0.2), **SLOPES),
-    Guard("models.order.ANYWHERE", (1e-9, 0.001, 0.01, 0.1), "assorted keyed scales"),
-    Guard("inference.minorities.LIKENESS", (0.01, 0.1, 0.25, 0.5), **UNRELATED),
-    Guard("inference.posterior.SUSPECTED", (0.99, 0.5, 0.05, 0.01), **UNRELATED),
+    Guard("MISFIT", (0, 0.1, 0.2, 0.3), "assorted last scales"),
+    Guard("HABIT_MISFIT", (0, 0.25, 0.5, 1), "assorted scales", samples=40),
+    Guard("NEUTRAL_MISFIT", (0, 0.05, 0.1, 0.2), "assorted last scales"),
+    Guard("EXTRAPOLATION_ERROR", (0, 0.1, 0.2), "items alike but for their slopes", 2000, 40),
+    Guard("ANYWHERE", (1e-9, 0.001, 0.01, 0.1), "assorted keyed scales"),
+    Guard("LIKENESS", (0.01, 0.1, 0.25, 0.5), **UNRELATED),
+    Guard("SUSPECTED", (0.99, 0.5, 0.05, 0.01), **UNRELATED),
 ]
 HARD = ["dass, even items", "dark traits", "12 items", "items alike but for their keys"]
 MIXED = list(product(HARD, [500], (0.1, 0.4), MAIN))
 SEEN = [name for name, population in SIMULATED.items() if not population.held_out]
 
 
+def holders(constant):
+    """The detector's modules that use a constant."""
+    modules = (it for name, it in sys.modules.items() if name.startswith("mixbias.detect.bayes"))
+    return [module for module in modules if hasattr(module, constant)]
+
+
 def fit(number, cell, folder, setting=None):
     """The result for a cell's sample, and which of its rows are random."""
     sample, random = draw(Cell("", *cell), folder, np.random.default_rng([1, number]))
-    with patch(f"mixbias.detect.bayes.{setting[0]}", setting[1]) if setting else nullcontext():
-        return detect.posterior(sample.answers, sample.points, permutations=1), random
+    with ExitStack() as patches:
+        for module in holders(setting[0]) if setting else ():
+            patches.enter_context(patch.object(module, *setting))
+        return posterior(sample.answers, sample.points, permutations=1), random
 
 
 def errors(*job):
@@ -64,15 +70,14 @@ def errors(*job):
 
 def order_evidence(*job):
     """The mean log order evidence of honest rows, each scored by the other folds."""
-    posterior = fit(*job)[0]._posterior
-    return posterior.evidence.likelihoods.log_order(posterior.best.shares).mean()
+    found = fit(*job)[0]._posterior
+    return found.evidence.likelihoods.log_order(found.best.shares).mean()
 
 
 def label(constant, value):
     """A constant's name, and the value in bold if it is the one in use."""
-    module, name = constant.rsplit(".", 1)
-    used = getattr(import_module(f"mixbias.detect.bayes.{module}"), name)
-    return {"constant": f"`{name}`", "value": f"**{value}**" if value == used else f"{value}"}
+    used = getattr(holders(constant)[0], constant)
+    return {"constant": f"`{constant}`", "value": f"**{value}**" if value == used else f"{value}"}
 
 
 def trade_off(guard, folder, parallel):
@@ -96,21 +101,21 @@ def trade_off(guard, folder, parallel):
 def log_loss(scale, samples):
     """Of the probabilities, with each sample's correction multiplied by `scale`."""
     loss = 0
-    for posterior, random in samples:
-        best = posterior.best
-        odds = posterior.evidence.throughout(best._replace(misfit=scale * best.misfit))
+    for found, random in samples:
+        best = found.best
+        odds = found.evidence.throughout(best._replace(misfit=scale * best.misfit))
         loss -= log_expit(np.where(random, odds, -odds)).sum()
     return loss
 
 
 def coverage(deviation, samples):
     normal, covered = ndtri(np.random.default_rng(0).permutation(uncertainty.QUANTILES)), []
-    for posterior, random in samples:
+    for found, random in samples:
         states = [
             it._replace(misfit=uncertainty.absorbed(it.shares, len(random)) + deviation * error)
-            for it, error in zip(posterior.draws, normal, strict=True)
+            for it, error in zip(found.draws, normal, strict=True)
         ]
-        low, high = posterior.evidence.interval(states)
+        low, high = found.evidence.interval(states)
         covered.append(low <= random.mean() <= high)
     return np.mean(covered)
 
@@ -121,13 +126,13 @@ def fitted(folder, parallel):
     fits = parallel(delayed(fit)(*it, folder) for it in cells)
     samples = [(it._posterior, random[it.judged]) for it, random in fits if it.conclusive]
     best = minimize_scalar(log_loss, bounds=(0, 4), args=(samples,)).x * uncertainty.ABSORBED
-    used = label("inference.uncertainty.ABSORBED", uncertainty.ABSORBED)
+    used = label("ABSORBED", uncertainty.ABSORBED)
     yield used | {"criterion": f"least log loss at {best:.1f}"}
     for value in (0, 0.3, 0.4, 0.5, 0.6, 0.7):
-        used = label("inference.uncertainty.MISFIT_SD", value)
+        used = label("MISFIT_SD", value)
         yield used | {"criterion": f"the interval covers {coverage(value, samples):.1%}"}
     honest = list(enumerate(product(["dass", "rwas", "hsq", "five traits"], (100, 300))))
-    for setting in product(["models.normal.SHRINKAGE"], (2.5, 5, 10, 20, 40)):
+    for setting in product(["SHRINKAGE"], (2.5, 5, 10, 20, 40)):
         logs = parallel(delayed(order_evidence)(*it, folder, setting) for it in honest)
         yield label(*setting) | {"criterion": f"log order evidence {np.mean(logs):.3f}"}
 

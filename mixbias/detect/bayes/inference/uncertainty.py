@@ -17,7 +17,7 @@ QUANTILES = (np.arange(DRAWS) + 0.5) / DRAWS
 NODES = 41  # of the profile likelihood
 # The honest model's error in a row's log odds, as fitted by detect/constants.py. It takes in a
 # little of the random rows, less as its rows grow; and the profile holds it fixed.
-ABSORBED, MISFIT_SD = 4.1, 0.6
+ABSORBED, MISFIT_SD = 3.0, 0.6
 
 
 def absorbed(shares: Shares, rows: int) -> float:
