@@ -175,6 +175,13 @@ def test_items_that_differ_only_in_their_slopes_are_all_alike_at_one_level(items
     assert detect.posterior(answers, points, permutations=1).flagged.mean() <= 0.01
 
 
+@pytest.mark.parametrize("again", [1, 5])
+def test_a_fit_that_barely_beats_everyones_being_honest_flags_nobody(again):
+    rng = np.random.default_rng([2035, 20, again])
+    answers, points, _ = SIMULATED["items alike but for their slopes"].draw(100, rng)
+    assert detect.posterior(answers, points, permutations=1).flagged.mean() <= 0.01
+
+
 def test_two_pairs_of_opposed_items_show_straight_lining():
     answers = honest(400, 24, opposite=False, traits=12)
     answers[:, :2] = 6 - answers[:, :2]

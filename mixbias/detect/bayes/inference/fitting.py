@@ -17,6 +17,7 @@ from mixbias.detect.bayes.inference.mixture import (
 )
 from mixbias.detect.bayes.inference.neutrals import neutral_kinds
 from mixbias.detect.bayes.inference.selection import (
+    DECISIVE,
     HABIT_MISFIT,
     LEAST_SHARE,
     MISFIT,
@@ -87,8 +88,8 @@ class TrainingSet:
     def fit(self, *, admitting: bool) -> Fit:
         """Start with every kind admitted, and then with everyone honest.
 
-        The fit with the better score is kept. The order evidence is cross-fitted, so a kind gains
-        little by keeping its own rows from teaching the honest model.
+        The first fit is kept only if it is decisively better. The order evidence is cross-fitted,
+        so a kind gains little by keeping its own rows from teaching the honest model.
         """
         varied = self._everyone(opposites=True)
         opposites = len(opposed_pairs(self.rows, varied)) > 0
@@ -102,7 +103,8 @@ class TrainingSet:
         order = self._order(self._everyone(best.opposites), best.order)
         start = replace(best, order=order, selection=none, converged=False)
         other, _ = self._alternate(start, rival=best.selection)
-        return other if other.converged and other.selection.score > best.selection.score else best
+        gain = best.selection.score - other.selection.score
+        return other if other.converged and gain < np.log(DECISIVE) else best
 
     def likelihoods(self, fit: Fit, log_order: Floats) -> Likelihoods:
         side = fit.side.factors(self.side) if self.side else None
