@@ -19,13 +19,10 @@ from mixbias.detect.bayes.data.layout import Layout, PointScale, Singles
 from mixbias.detect.bayes.data.rows import FOLDS, Rows
 from mixbias.detect.bayes.models.choices import Choices, onward
 from mixbias.detect.bayes.models.forecasts import Forecast, Forecaster
-from mixbias.detect.bayes.models.traits import Traits
+from mixbias.detect.bayes.models.traits import ANYWHERE, Traits
 
 CONSISTENCY = tuple(np.geomspace(0.5, 2, 5).tolist())  # from half the usual to twice
 USUAL = CONSISTENCY.index(1)
-# The share of people who may stand anywhere on the traits, however rare that is. It is not fitted,
-# since their evidence averages only roughly 1, and a fit would seek out that error.
-ANYWHERE = 0.01
 ORDERS = 4  # of drawing: as asked, backward, and both ways in one fixed shuffle
 TERMS = 9
 REPEATING = 7  # the term that holds only for items that were asked in a row

@@ -15,6 +15,9 @@ from mixbias.arrays import Bools, Floats
 from mixbias.detect.bayes.models.normal import ShrunkNormal, pairwise_moments
 
 EXTRAPOLATION_ERROR = 0.1  # relative, in moving the means along the factors
+# The share of people who may stand anywhere on the traits, however rare that is. It is not fitted,
+# since their evidence averages only roughly 1, and a fit would seek out that error.
+ANYWHERE = 0.01
 
 
 @dataclass(frozen=True)
@@ -73,9 +76,11 @@ class Traits:
         variances = (
             own_units**2 * spread * (answered @ slopes**2 - (answered @ slopes) ** 2 / count)
         )
-        # The profile counts as a factor too, since all who taught the model may stand at one pole.
-        anywhere = (sums**2 / (1 + variances) - np.log1p(variances)).sum(axis=1) / 2
-        return sums[:, 0] - variances[:, 0] / 2, anywhere
+        neutral = sums[:, 0] - variances[:, 0] / 2
+        free = (sums**2 / (1 + variances) - np.log1p(variances)) / 2
+        # All who taught the model may stand at one pole, so for a few the profile is a factor too.
+        profile = np.logaddexp(neutral + np.log1p(-ANYWHERE), free[:, 0] + np.log(ANYWHERE))
+        return neutral, profile + free[:, 1:].sum(axis=1)
 
 
 def _slopes_on_level(scores: Floats, gaps: Bools, weights: Floats, mean: Floats) -> Floats:
