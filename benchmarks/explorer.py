@@ -77,7 +77,7 @@ def measure(browser, name, address, moves):
         return title, *(f"{each:.0f} ms" for each in cells)
 
     header = "Scenario", "Move to painted curve", "95th percentile", "To all four charts"
-    print_table(header, map(row, STATES, STATES.values()))
+    print_table(header, map(row, STATES, STATES.values(), strict=True))
     page.close()
 
 

@@ -6,10 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack
 from functools import cache
 from threading import Lock
-from typing import Any, TypeVar
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
+from typing import Any
 
 # Linux's allocator gives freed memory back to the system, so every batch would pay to map its
 # arrays again, which can double its time. Once a block this large has been freed, it keeps smaller
@@ -65,7 +62,7 @@ def one_blas_thread() -> AbstractContextManager[int]:
     return _BLAS_LIMIT
 
 
-def in_threads(
+def in_threads[Task, Result](
     work: Callable[[Task], Result], tasks: Iterable[Task], workers: int
 ) -> Iterator[Result]:
     """Yield `work(task)` for each task, in order."""

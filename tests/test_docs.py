@@ -1,6 +1,7 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import doctest
+import inspect
 import re
 import shlex
 import shutil
@@ -74,6 +75,14 @@ def test_the_api_page_lists_every_public_name():
     page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
     names = {name for _, name in public_names()}
     assert not {name for name in names if not re.search(rf"`(\w+\.)*{name}\b", page)}
+
+
+def test_every_public_function_shows_its_signature():
+    """Python evaluates annotations on demand, and some name what only a type checker imports."""
+    public = [getattr(module, name) for module, name in public_names()]
+    methods = [it for owner in filter(inspect.isclass, public) for it in vars(owner).values()]
+    for function in filter(inspect.isfunction, public + methods):
+        assert inspect.signature(function) is not None
 
 
 def test_the_architecture_page_names_every_folder_and_only_real_modules():

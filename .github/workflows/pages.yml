@@ -15,17 +15,20 @@ jobs:
   build:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version-file: .python-version
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 26
       - run: |
           pip install .
           npm install --no-save --prefix runtime pyodide@314
           pip download --dest runtime --no-deps --only-binary :all: --python-version 3.14 \
               --platform pyemscripten_2026_0_wasm32 numpy z3-solver
           mixbias explore --export site --runtime runtime
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
 

@@ -116,7 +116,7 @@ def _is_small(node: ast.AST) -> bool:
     return bool(re.fullmatch(r"-?[\d.]+", number)) and abs(float(number)) <= 10
 
 
-def _functions(complete: "pd.Series[bool]", respondents: int) -> dict[str, Callable[[Any], Any]]:
+def _functions(complete: pd.Series[bool], respondents: int) -> dict[str, Callable[[Any], Any]]:
     """Means, SDs and levels are those of the whole sample, so all samples share their units."""
 
     def factor(values: Any) -> Any:

@@ -53,7 +53,7 @@ def _wrote_cleaned(table: Table, kept: Bools, folder: Path) -> bool:
     """A library that cannot write the source's format must not cost the whole analysis."""
     try:
         table.write_rows(kept, folder / f"cleaned{table.suffix}")
-    except (OSError, MemoryError):
+    except OSError, MemoryError:
         raise
     except Exception as error:
         warnings.warn(

@@ -1,7 +1,5 @@
 """A statistic of the mixture that is a ratio of polynomials in p: its values, signs and turns."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from fractions import Fraction

@@ -4,8 +4,6 @@ A batch is classified in floats with error bounds. Boundaries that can be read o
 are then set exactly, and the few rows still in doubt are worked again one by one.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction

@@ -32,7 +32,7 @@ class CaseRule(NamedTuple):
     pattern: str
     when: Mapping[str, tuple[int, ...]]
 
-    def mirrored(self, case: str | None) -> "CaseRule":
+    def mirrored(self, case: str | None) -> CaseRule:
         """The rule for the negated curve, which has the same discriminant."""
         when = {
             name: signs if name == "discriminant" else tuple(-each for each in signs)

@@ -53,7 +53,7 @@ def _all_floats(cells: Number) -> Floats | None:
             return np.array(cells.astype("double[pyarrow]").to_numpy(float, na_value=np.nan))
         objects = np.asarray(cells, dtype=object)
         floats = objects.astype(float)
-    except (ArithmeticError, TypeError, ValueError):
+    except ArithmeticError, TypeError, ValueError:
         return None
     return None if "_" in "".join(map(str, objects)) else floats
 

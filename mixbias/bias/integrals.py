@@ -33,7 +33,7 @@ def thesis_integrals(*sides: Pieces) -> list[Ball]:
         coefficients = formulas.spearman_integrands(cdf_v, cdf_c, pdfs_v, pdfs_c)
         return np.array([cdf_v * masses[0], *coefficients, *masses])
 
-    found = integrate(integrands, list(map(np.append, valid.knots, contaminant.knots)))
+    found = integrate(integrands, list(map(np.append, valid.knots, contaminant.knots, strict=True)))
     check_mass(found[4:])
     q, a, b, c = (found[index].rational() for index in range(4))
     return [formulas.mixed_spearman(0, q).top, a, b, c]

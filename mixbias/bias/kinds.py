@@ -1,7 +1,5 @@
 """The kinds of parameter set that a table can hold, and the columns that give each."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple

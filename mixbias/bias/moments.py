@@ -116,7 +116,7 @@ def _of_ratio(statistic: RatioStatistic, sides: tuple[Population, ...], exact: b
     means, covs = _mixed_parts(sides, exact)
     if statistic.linear:
         # A linear form of the mixture's covariances is the same mixture of three numbers.
-        ratio = Ratio._make(map(mixed, *(statistic.ratio(None, cov) for cov in covs)))
+        ratio = Ratio._make(map(mixed, *(statistic.ratio(None, cov) for cov in covs), strict=True))
     else:
         ratio = Ratio(*(ONE * part for part in statistic.ratio(*_polynomials(means, covs))))
     shape = AlgebraicShape(ratio, statistic.rooted)

@@ -119,7 +119,7 @@ class NumericalShape:
         while upward.size:
             shares, values = self._add(lows, highs)
             best = np.where(np.isnan(values), -np.inf, upward[:, None] * values).argmax(axis=1)
-            around = np.clip(best[:, None] + [-1, 0, 1], 0, len(SECTIONS) - 1)
+            around = (best[:, None] + np.arange(-1, 2)).clip(0, len(SECTIONS) - 1)
             lows, _, highs = np.take_along_axis(shares, around, axis=1).T
             level = np.ptp(np.take_along_axis(values, around, axis=1), axis=1) <= self._noise
             wide = ~level & (highs - lows > 10 * EDGE_WIDTH)

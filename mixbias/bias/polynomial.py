@@ -1,7 +1,5 @@
 """Exact polynomials in the share p, and their signs between 0 and 1."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -64,7 +62,7 @@ class Polynomial:
         short, long = (self, other) if extra > 0 else (other, self)
         raised, one, two = short.numerators, common // short.denominator, common // long.denominator
         for _ in range(abs(extra)):
-            raised = tuple(map(add, (0, *raised), (*raised, 0)))
+            raised = tuple(map(add, (0, *raised), (*raised, 0), strict=True))
         pairs = zip(raised, long.numerators, strict=True)
         return Polynomial(tuple([a * one + b * two for a, b in pairs]), common)
 

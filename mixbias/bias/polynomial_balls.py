@@ -26,7 +26,7 @@ def mixed(*parts: Ball) -> Ball:
         whole = Polynomial.of(values)
         if len(parts) == 2:
             return whole
-        terms = [sum(map(mul, whole.numerators, each)) for each in _MIXING]
+        terms = [sum(map(mul, whole.numerators, each, strict=True)) for each in _MIXING]
         return Polynomial(tuple(terms), whole.denominator)
 
     return Ball(polynomial(it.middle for it in parts), polynomial(it.radius for it in parts))
@@ -49,7 +49,7 @@ def term_ball(ball: Ball, index: int) -> Ball:
 def term_balls(ball: Ball) -> list[Ball]:
     """Each term of a Ball of polynomials, with its own radius."""
     middle, radius = aligned(ball)
-    return list(map(Ball, middle.terms, radius.terms))
+    return list(map(Ball, middle.terms, radius.terms, strict=True))
 
 
 def power_balls(ball: Ball) -> list[Ball]:
@@ -65,7 +65,7 @@ def power_balls(ball: Ball) -> list[Ball]:
         return [Fraction(each, polynomial.denominator) for each in coefficients]
 
     middle, radius = aligned(ball + Polynomial((0, 0)))
-    return list(map(Ball, powers(middle, -1), powers(radius, 1)))
+    return list(map(Ball, powers(middle, -1), powers(radius, 1), strict=True))
 
 
 def bounded_runs(ball: Ball) -> tuple[Runs, bool]:

@@ -106,7 +106,7 @@ def half_concordant(one: Piece, other: Piece) -> Ball:
         )
     found = integrate(
         lambda x, y: density(x, y) * np.array([concordant(x, y), np.ones_like(x)]),
-        list(map(np.append, own.knots, as_continuous(other).knots)),
+        list(map(np.append, own.knots, as_continuous(other).knots, strict=True)),
     )
     check_mass(found[1])
     return found[0].rational()

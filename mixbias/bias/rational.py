@@ -1,7 +1,5 @@
 """Rational functions of the share, to pass through the user's own formula."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cached_property
 from math import prod

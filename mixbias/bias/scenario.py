@@ -1,7 +1,5 @@
 """Two populations and a statistic, described by the numbers that a slider or an option sets."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import isfinite, prod, sqrt

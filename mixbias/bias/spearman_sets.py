@@ -112,7 +112,7 @@ def classify_normal_pair(
     (rho, *bounded), (coefficients, (case,), (pattern,), roots) = _solved(columns, [None, None])
     radii = [ball.radius[0] for ball in bounded]
     if max(radii) < LOOSEST_BOUND:
-        balls = list(map(Ball.rational, map(Ball, coefficients[:, 0], radii)))
+        balls = list(map(Ball.rational, map(Ball, coefficients[:, 0], radii, strict=True)))
     else:
         balls = list(map(Ball, _precise(*valid, *contaminant)))
     found = Classification(case, pattern, tuple(roots[: len(pattern) - 1, 0].tolist()))
@@ -139,14 +139,16 @@ def _closed_form(values: Sequence[Floats]) -> list[Ball]:
         error += 2.0**-53 * (np.abs(sides[0][axis]) + np.abs(sides[1][axis])) / sd
     unit: Number = [[[Ball(0, 1)] * 2] * 2] * 2
     gains = [ball.radius for ball in formulas.spearman_coefficients(unit)]
-    coefficients = map(Ball, formulas.spearman_coefficients(q), (gain * error for gain in gains))
+    coefficients = map(
+        Ball, formulas.spearman_coefficients(q), (gain * error for gain in gains), strict=True
+    )
     rho = formulas.mixed_spearman(0, q[0][0][0]).top
     return [Ball(rho, np.full_like(rho, 12 * cdf_error(0.5))), *coefficients]
 
 
 def _zeros(columns: Sequence[Parameter], correlations: Correlations) -> dict[str, Bools]:
     """The boundaries that follow from equal parameters."""
-    mean1, mean2, var1, var2, cov = map(Parameter.equals, columns[:5], columns[5:])
+    mean1, mean2, var1, var2, cov = map(Parameter.equals, columns[:5], columns[5:], strict=True)
     margin1, margin2 = mean1 & var1, mean2 & var2
     valid, contaminant = correlations
     zero = Parameter(np.zeros(len(cov)))

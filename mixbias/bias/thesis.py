@@ -1,7 +1,5 @@
 """The parameter sets printed in Camper (2019), each under the case that the thesis gives it."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from mixbias import populations

@@ -1,7 +1,5 @@
 """A bias curve in plain sentences."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 from math import isinf
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from mixbias.arrays import Progress
     from mixbias.survey import Survey
 
-Command = TypeVar("Command", bound=Callable[..., None])
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
@@ -29,7 +28,7 @@ seed_option = click.option(
 )
 
 
-def survey_arguments(command: Command) -> Command:
+def survey_arguments[Command: Callable[..., None]](command: Command) -> Command:
     """Give a command the survey FILE and its --codebook."""
     described = "TOML file of the items and scales; `mixbias init FILE` drafts one."
     command = click.option("--codebook", type=EXISTING_FILE, required=True, help=described)(command)
@@ -64,7 +63,7 @@ def progress_bar(description: str) -> Iterator[Progress]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def rule_options(command: Command) -> Command:
+def rule_options[Command: Callable[..., None]](command: Command) -> Command:
     """Give a command the posterior's two other rules for flagging."""
     share = click.FloatRange(0, 1, min_open=True, max_open=True)
     caught = "Flag so as to catch this share of random responders, as the published tests do."

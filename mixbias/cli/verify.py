@@ -1,5 +1,7 @@
 """`mixbias verify`: check the theorems, or a claim of one's own."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -76,7 +78,7 @@ def verify(
         click.echo(f"Wrote {len(texts)} pages to {out}.")
 
 
-def _stopped_in(results: Iterable["Result"]) -> list["Result"]:
+def _stopped_in(results: Iterable[Result]) -> list[Result]:
     """The entries whose own steps did not all pass, among these and the ones that they cite."""
     found: dict[str, Result] = {}
     for result in results:

@@ -1,7 +1,5 @@
 """Turning a checker's hints into a reply."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import SupportsFloat
 
@@ -41,7 +39,7 @@ def check(number: str, answer: object, *data: object) -> None:
         hint = next(checker(answer, *data), None)
     except mb.InputError as error:
         hint = f"Give {form}. {error}"
-    except (TypeError, ValueError, AttributeError, LookupError):
+    except TypeError, ValueError, AttributeError, LookupError:
         hint = f"Give {form}."
     print("Correct." if hint is None else f"Not yet. {hint}")
 

@@ -1,7 +1,5 @@
 """The exercises of notebooks 8 and 9."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

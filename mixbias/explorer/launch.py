@@ -1,7 +1,5 @@
 """Opening the explorer: in a notebook's cell, or in a browser's tab."""
 
-from __future__ import annotations
-
 import sys
 from typing import Any
 

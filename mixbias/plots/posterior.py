@@ -49,7 +49,7 @@ def probabilities(result: PosteriorResult, *, ax: Axes | None = None) -> Axes:
         ax.bar_label(bars, [f"{count:,}" if count else "" for count in counts], fontsize="small")
     ax.set_yscale("symlog", linthresh=1, linscale=0.4)
     ax.yaxis.set_major_formatter("{x:,.0f}")
-    ax.set(xlim=(-0.02, 1.02), ylim=(0, 4 * max(kept.max(), flagged.max(), 1)))
+    ax.set(xlim=(-0.02, 1.02), ylim=(0, 4 * np.max([kept, flagged], initial=1)))
     style.share_axis(ax)
     style.legend_above(ax)
     return ax

@@ -1,7 +1,5 @@
 """Ball arithmetic: numbers that carry a bound on their error."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any

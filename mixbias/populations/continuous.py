@@ -1,7 +1,5 @@
 """Any continuous distribution of two items, given as functions."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from math import inf

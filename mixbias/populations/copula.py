@@ -1,7 +1,5 @@
 """Non-normal populations: any continuous margins, joined by a copula."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -44,7 +42,7 @@ class ScipyMargin(NamedTuple):
             margin, levels = cls(given.cdf, given.pdf, ppf, isf, given), np.array([0.1, 0.37, 0.9])
             if np.shape(ppf(0.5)) or not np.allclose(given.cdf(ppf(levels)), levels):
                 raise ValueError
-        except (AttributeError, TypeError, ValueError):
+        except AttributeError, TypeError, ValueError:
             raise InputError(
                 f"margins[{item}] must be one continuous SciPy distribution with valid parameters, "
                 "such as scipy.stats.gamma(2)."

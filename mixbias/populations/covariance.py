@@ -3,8 +3,6 @@
 Weights are (rows, weightings), and every result has the weightings as its last axis.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

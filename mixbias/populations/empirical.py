@@ -1,7 +1,5 @@
 """Populations that are a list of rows with weights."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property

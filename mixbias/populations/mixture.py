@@ -1,7 +1,5 @@
 """A mixture of populations."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Populations given by their means and covariances."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from functools import cached_property
 from typing import Self

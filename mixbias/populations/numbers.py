@@ -1,12 +1,10 @@
 """The exact values of the numbers that users give."""
 
-from __future__ import annotations
-
 import math
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +12,9 @@ from numpy.typing import NDArray
 from mixbias.errors import InputError
 
 # Whatever has + - * /: a float, an array, a Fraction, a Ball, a polynomial, a SymPy or z3 term.
-Number: TypeAlias = Any
+type Number = Any
 # Floats, or Python integers and Fractions held as objects.
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 TYPED_DIGITS = 12
 SMALLEST_EXPONENT = -330
@@ -48,7 +46,7 @@ def _ratio(value: Number) -> tuple[int, int]:
         if math.isinf(decimal) or (decimal and decimal.adjusted() < SMALLEST_EXPONENT):
             raise OverflowError
         return decimal.as_integer_ratio()
-    except (ArithmeticError, TypeError, ValueError):
+    except ArithmeticError, TypeError, ValueError:
         raise InputError(f"{str(value)!r} is not a finite number.") from None
 
 

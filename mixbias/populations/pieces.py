@@ -4,13 +4,11 @@ A piece is discrete (`Atoms`), normal (`NormalPair`), otherwise continuous (`Con
 has one discrete item and one continuous item that are independent (`IndependentPair`).
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +16,8 @@ from mixbias.arrays import Floats, Ints
 from mixbias.populations.gaussian import ndtr, normal_cdf
 from mixbias.populations.numbers import Array, Number, integers
 
-Curve: TypeAlias = Callable[[Floats], Floats]
-Surface: TypeAlias = Callable[[Floats, Floats], Floats]
+type Curve = Callable[[Floats], Floats]
+type Surface = Callable[[Floats, Floats], Floats]
 NORMAL_KNOTS = np.array([-8.5, -2.5, 2.5, 8.5])
 # With fewer weightings, one count over (value, weighting) is quicker than adding row by row.
 LONG_ROW = 200
@@ -160,9 +158,9 @@ class IndependentPair:
         )
 
 
-Piece: TypeAlias = Atoms | NormalPair | ContinuousPair | IndependentPair
+type Piece = Atoms | NormalPair | ContinuousPair | IndependentPair
 # Pieces with their shares, which sum to 1.
-Pieces: TypeAlias = list[tuple[Fraction, Piece]]
+type Pieces = list[tuple[Fraction, Piece]]
 
 
 def margin_of(piece: Piece, axis: int) -> Atoms | NormalPair | ContinuousPair:

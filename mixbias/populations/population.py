@@ -1,7 +1,5 @@
 """What every population can do."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from functools import cached_property
 
@@ -122,7 +120,7 @@ class Population(ABC):
                 "Choose two items of a Normal, or of a mixture of them, with .pair(i, j)."
             )
         levels = np.broadcast_arrays(checked_shares(u, "u"), checked_shares(v, "v"))
-        point = map(quantiles, whole.margin_cdfs, levels, whole.knots)
+        point = map(quantiles, whole.margin_cdfs, levels, whole.knots, strict=True)
         lowest = np.maximum(levels[0] + levels[1] - 1, 0)
         found: Floats = np.minimum(np.maximum(whole.cdf(*point), lowest), np.minimum(*levels))
         return found

@@ -22,13 +22,13 @@ class SignedSquare:
     def __float__(self) -> float:
         return sign(self.square) * math.sqrt(min(abs(self.square), Fraction(FAR) ** 2))
 
-    def __mul__(self, other: "SignedSquare") -> "SignedSquare":
+    def __mul__(self, other: SignedSquare) -> SignedSquare:
         return SignedSquare(self.square * other.square)
 
-    def __truediv__(self, other: "SignedSquare") -> "SignedSquare":
+    def __truediv__(self, other: SignedSquare) -> SignedSquare:
         return SignedSquare(self.square / other.square)
 
-    def __rtruediv__(self, value: Fraction) -> "SignedSquare":
+    def __rtruediv__(self, value: Fraction) -> SignedSquare:
         return SignedSquare(value * abs(value) / self.square)
 
 

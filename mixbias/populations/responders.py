@@ -3,8 +3,6 @@
 `points` is one number, with `items`, or one number per item.
 """
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from fractions import Fraction
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """A population after reverse keying."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A normal population whose answers are rounded to a scale."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Respondents who start as one population and go on as another."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from mixbias.arrays import Floats

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 import sympy as sp
 
@@ -17,7 +16,7 @@ from mixbias.proofs.regions import REGIONS, Region, labelled
 from mixbias.statistics import Statistic
 from mixbias.statistics.ranks import Kendall, Spearman
 
-Derivable: TypeAlias = str | Statistic | Callable[[Number, Number], Number] | Derivation
+type Derivable = str | Statistic | Callable[[Number, Number], Number] | Derivation
 
 
 def derive(statistic: Derivable, *, items: int | None = None) -> Derivation:

@@ -90,7 +90,7 @@ def spearman_example(label: str, case: str, row: SpearmanSet) -> Step:
 def approximately(names: Sequence[sp.Expr], intervals: Sequence[ivmpf]) -> sp.Tuple:
     """Return `a = 0.123456, ...` for display. Interval arithmetic is the same on any machine."""
     values = (sp.Float(f"{float(interval.mid):.{DECIMALS}f}") for interval in intervals)
-    return sp.Tuple(*map(equation, names, values))
+    return sp.Tuple(*map(equation, names, values, strict=True))
 
 
 def _enclosed_q(row: SpearmanSet, *sides: int) -> ivmpf:

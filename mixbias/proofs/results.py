@@ -1,7 +1,5 @@
 """The result of checking one entry, and the verdict that its evidence allows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

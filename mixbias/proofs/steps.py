@@ -78,7 +78,7 @@ class Step:
 def equation(left: sp.Basic, right: sp.Basic) -> sp.Basic:
     """Return `left = right` as written, or a tuple of such equations for two vectors."""
     if isinstance(left, sp.MatrixBase):
-        return sp.Tuple(*map(equation, left, right))
+        return sp.Tuple(*map(equation, left, right, strict=True))
     return sp.Eq(left, right, evaluate=False)
 
 

@@ -125,7 +125,7 @@ def as_statistic(given: Statistic | Callable[[Number, Number], Number]) -> Stati
         return given
     try:
         names = inspect.signature(given).bind(None, None).arguments
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             "Give a statistic from mixbias.statistics, or a function of (mean, cov) or of "
             f"(rows, weights), not {given!r}."

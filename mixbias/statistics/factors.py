@@ -140,7 +140,7 @@ def _by_iteration(matrices: Floats) -> FactorSolution:
         done = np.abs(current - before).max(axis=(1, 2)) < SETTLED
         if 2 * np.count_nonzero(done) > len(done):
             loadings[sample, start], converged[sample, start] = current[:, 0], done
-            sample, start, some, current = (x[~done] for x in (sample, start, some, current))
+            sample, start, some, current = sample[~done], start[~done], some[~done], current[~done]
             if not sample.size:
                 break
     loadings[sample, start] = current[:, 0]

@@ -1,7 +1,5 @@
 """What every statistic can do."""
 
-from __future__ import annotations
-
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable

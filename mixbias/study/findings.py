@@ -20,7 +20,7 @@ class Means:
 
     table: pd.DataFrame
 
-    def where(self, **levels: object) -> "Means":
+    def where(self, **levels: object) -> Means:
         """Keep some levels of each named factor; a single level drops the factor."""
         table = self.table
         for factor, wanted in levels.items():
@@ -31,7 +31,7 @@ class Means:
                 table = table[values == wanted].droplevel(factor)
         return Means(table)
 
-    def above(self, other: "Means | float") -> pd.DataFrame:
+    def above(self, other: Means | float) -> pd.DataFrame:
         """Margins by which these means exceed the matching others, with their variances."""
         if isinstance(other, Means):
             return self.table + _negated(other.table)

@@ -5,7 +5,7 @@ The classes are the file's format. msgspec checks keys and types, and each class
 
 from collections import Counter
 from functools import cached_property
-from typing import Annotated, Any, Self, TypeAlias
+from typing import Annotated, Any, Self
 
 import numpy as np
 from msgspec import Meta, Struct, convert
@@ -18,9 +18,9 @@ from mixbias.survey.spelling import listed, shown, suggestion, value_key
 
 # Version 2 only adds keys, so one reader serves both.
 FORMAT_VERSION = 2
-Code: TypeAlias = bool | int | float | str
-Codes: TypeAlias = tuple[Code, ...]
-SomeCodes: TypeAlias = Annotated[Codes, Meta(min_length=1)]
+type Code = bool | int | float | str
+type Codes = tuple[Code, ...]
+type SomeCodes = Annotated[Codes, Meta(min_length=1)]
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True, dict=True):

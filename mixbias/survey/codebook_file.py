@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from os import PathLike
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -15,8 +15,7 @@ from mixbias.survey.decoding import decode
 from mixbias.survey.reading import existing_file
 from mixbias.survey.spelling import folded, suggestion
 
-CodebookSource: TypeAlias = "str | PathLike[str] | Mapping[str, object] | Codebook"
-Kind = TypeVar("Kind")
+type CodebookSource = str | PathLike[str] | Mapping[str, object] | Codebook
 
 LARGEST_FILE = 2**22
 # Tables whose keys are the user's own names, and keys at which one value stands for a list.
@@ -98,7 +97,7 @@ def _plain(value: Any, key: str = "") -> Any:
     return list(map(str, entries)) if key in ("items", "reverse") else entries
 
 
-def _convert(content: object, kind: type[Kind], place: str) -> Kind:
+def _convert[Kind](content: object, kind: type[Kind], place: str) -> Kind:
     try:
         return msgspec.convert(content, kind, strict=False)
     except msgspec.ValidationError as error:

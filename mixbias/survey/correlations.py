@@ -1,7 +1,5 @@
 """What the items' correlations show of their keying."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,7 +59,7 @@ class Correlations:
         return int((np.linalg.eigvalsh(self.r) > edge).sum())
 
 
-def _fisher_z(r: Floats, rows: Floats) -> Floats:
+def _fisher_z(r: Floats | float, rows: Floats | float) -> Floats:
     return np.asarray(np.arctanh(np.clip(r, -0.99, 0.99)) * np.sqrt(np.maximum(rows - 3, 0)))
 
 

@@ -6,7 +6,6 @@ questions that hold several. It rearranges those parts among the places that the
 
 import re
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from mixbias.survey.variables import read_numbers
 # Qualtrics' names: Q1_DO or DO-Q-Q1 for a piped list, and Q1_DO_3 for one part's rank.
 DISPLAY_ORDER = re.compile(r"(?P<owner>.+?)_DO(?:_(?P<part>.+))?|DO-(?:Q|BL|BR)-(?P<legacy>.+)")
 
-Ranks: TypeAlias = dict[int, Floats]
+type Ranks = dict[int, Floats]
 
 
 def read_positions(table: Table, book: Codebook, items: Sequence[str]) -> Floats | None:

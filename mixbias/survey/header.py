@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import TypeAlias
 
 from mixbias.survey.spelling import name_key, value_key
 
-Row: TypeAlias = Sequence[str]
+type Row = Sequence[str]
 
 ROWS_SEARCHED = 100
 # Qualtrics' own columns, and what it writes beneath their names.

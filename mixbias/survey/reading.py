@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from mixbias.errors import InputError
 from mixbias.limits import check_limit
@@ -17,7 +17,7 @@ from mixbias.survey.tidying import tidied
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Source: TypeAlias = "str | PathLike[str] | DataFrame"
+type Source = str | PathLike[str] | DataFrame
 
 READERS = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "read_workbook"),
@@ -65,7 +65,7 @@ def read_table(
     read = getattr(formats, READERS.get(path.suffix.lower(), "read_text"))
     try:
         table = read(path, hints)
-    except (InputError, MemoryError, PermissionError):
+    except InputError, MemoryError, PermissionError:
         raise
     except Exception as error:  # The libraries' errors share no base class.
         raise InputError(

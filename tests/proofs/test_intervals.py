@@ -41,7 +41,9 @@ def test_the_reference_coefficients_are_enclosed(reference):
     assert len(rows) == 14
     for row in rows:
         found = enclosed_coefficients(SPEARMAN_SETS[row["printed_case"]])
-        assert all(map(holds_value, found, (row[f"expected_{name}"] for name in "abc")))
+        assert all(
+            map(holds_value, found, (row[f"expected_{name}"] for name in "abc"), strict=True)
+        )
 
 
 @pytest.mark.parametrize(

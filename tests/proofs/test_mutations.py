@@ -86,7 +86,7 @@ def mutants(function):
                     if source not in seen:
                         seen.add(source)
                         scope = dict(function.__globals__)
-                        exec(f"from __future__ import annotations\n{source}", scope)
+                        exec(source, scope)
                         description = f"{ast.unparse(original)} -> {ast.unparse(change)}"
                         yield description, scope[function.__name__].__code__
 

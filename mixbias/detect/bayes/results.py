@@ -87,7 +87,7 @@ class PosteriorResult:
         if caveat:
             low, high = min(low, float(np.mean(probability > 0.5))), 1.0
             probability = np.maximum(probability, judged / 2)
-        share = float(probability.sum() / max(1, judged.sum()))
+        share = float(probability.sum() / max(1, int(judged.sum())))
         return cls(
             probability=probability,
             pvalues=pvalues,

@@ -6,7 +6,7 @@ Shapes use r for rows, m for items, k for a row's arrangements and w for weight 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isqrt
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -17,7 +17,6 @@ from mixbias.detect.shuffling import draw_permutations, skip_gaps
 from mixbias.threads import batches
 
 BAND = 24  # rows of a whitening matrix that are applied at once
-Entry = TypeVar("Entry", bound=np.generic)
 
 
 @dataclass(frozen=True)
@@ -130,7 +129,7 @@ def permuted_forms(grid: Grid, whitening: Floats, mean: Floats) -> Floats:
     return forms.reshape(len(first) * len(second), -1)[: grid.size]
 
 
-def _partners(columns: NDArray[Entry]) -> NDArray[Entry]:
+def _partners[Entry: np.generic](columns: NDArray[Entry]) -> NDArray[Entry]:
     """A view (m // 2 + 1, m, r) of columns (m, r), rotated by 0, 1, ... to pair every two items."""
     size = len(columns)
     return sliding_window_view(np.vstack([columns, columns[: size // 2]]), size, axis=0).mT

@@ -38,7 +38,7 @@ class Outcome:
     arrangements: Ints  # (rows,) compared, the row's own included; 0 with under two answers
 
     @classmethod
-    def untested(cls, rows: int, features: int) -> "Outcome":
+    def untested(cls, rows: int, features: int) -> Outcome:
         return cls(np.full(rows, np.nan), np.full((rows, features), np.nan), np.zeros(rows, int))
 
 
@@ -193,7 +193,7 @@ class Engine:
 
 def _sorted(chosen: Bools, key: Ints | Floats) -> Ints:
     rows = np.flatnonzero(chosen)
-    return rows[np.argsort(key[rows], kind="stable")]
+    return rows.take(np.argsort(key[rows], kind="stable"))
 
 
 def _split(rows: Ints, most: int) -> list[Ints]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,8 +14,8 @@ from mixbias.detect.permutation.reference import Marginal
 from mixbias.errors import InputError
 
 # Takes arrangements (k, answered) and the other rows (rows - 1, answered); returns (k,).
-CustomFeature: TypeAlias = Callable[[Floats, Floats], ArrayLike]
-Feature: TypeAlias = str | CustomFeature
+type CustomFeature = Callable[[Floats, Floats], ArrayLike]
+type Feature = str | CustomFeature
 
 SIMILARITIES = ("correlation", "cosine")
 IDEALS = {"mahalanobis": 0.0, "correlation": 1.0, "cosine": 1.0}

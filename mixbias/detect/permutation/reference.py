@@ -85,7 +85,7 @@ class Reference:
         singular: Bools = leverage > (1 - SINGULAR) * (self.rows - 1) / self.rows
         return singular
 
-    def with_ridge(self) -> "Reference":
+    def with_ridge(self) -> Reference:
         """Add a diagonal that does not depend on anyone's answers, which keeps the test exact."""
         ridge = np.diag(RIDGE_ROWS * (self.points**2 - 1) / 12)
         return Reference(self.rows, self.points, self.mean, self.scatter + ridge)

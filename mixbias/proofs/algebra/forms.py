@@ -1,7 +1,5 @@
 """A statistic of moments as N / D or N / sqrt(D), for polynomials N and D in symbols."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cache, cached_property
 

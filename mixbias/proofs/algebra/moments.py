@@ -105,7 +105,7 @@ def _in_powers(
     series = sum(symbol * p**power for power, symbol in enumerate(values))
     shown = [equation(sp.Symbol(f"{name}_M"), series)]
     if len(whole) <= MOST_TERMS_SHOWN:
-        shown += map(equation, values, values.values())
+        shown += map(equation, values, values.values(), strict=True)
     else:
         text += f" Its {len(whole):,} terms are too many to show."
     holds = terms[0] == ring(ends[0]) and sum(terms) == ring(ends[1])

@@ -1,7 +1,5 @@
 """Running a user's function of NumPy arrays on symbols, to see what it computes."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
 from numbers import Real

@@ -21,7 +21,7 @@ items, alpha_v, alpha_c, alpha_m, alpha_V, alpha_C, alpha_M = sp.symbols(
 # The gap in means on the first item, and on each of the others. These reach all possible averages.
 first, rest = sp.symbols("_first _rest")
 COEFFICIENTS = sp.And(
-    *map(sp.Eq, (a, b), formulas.alpha_coefficients(formulas.Summaries(*SUMMARIES)))
+    *map(sp.Eq, (a, b), formulas.alpha_coefficients(formulas.Summaries(*SUMMARIES)), strict=True)
 )
 
 
@@ -80,7 +80,9 @@ class AlphaModel(ClaimModel):
         others = count - 1
         gaps = formulas.gap_averages(count, first + others * rest, first**2 + others * rest**2)
         possible = sp.And(
-            self.known({var_v}, {k}), sp.Eq(k, count), *map(sp.Eq, (gap_square, gap_product), gaps)
+            self.known({var_v}, {k}),
+            sp.Eq(k, count),
+            *map(sp.Eq, (gap_square, gap_product), gaps, strict=True),
         )
         regular = sp.And(*((cov < var) & (_total(var, cov) > 0) for var, cov in PAIRS[:2]))
         same = pinned(point, (*self.unknowns, p))

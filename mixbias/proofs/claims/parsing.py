@@ -131,7 +131,7 @@ class _Reader:
                 if any(term.has(sp.zoo, sp.nan, sp.I) for term in terms):
                     raise self.refusal(node, "real numbers, and no division by zero")
                 tests = (RELATIONS[type(test)] for test in node.ops)
-                return reduce(operator.and_, map(sp.Rel, terms, terms[1:], tests))
+                return reduce(operator.and_, map(sp.Rel, terms[:-1], terms[1:], tests, strict=True))
         raise self.refusal(node, f"a comparison, as in {EXAMPLE}")
 
     def after_quantifier(self, node: ast.expr, word: str) -> sp.Basic:

@@ -40,7 +40,7 @@ MARGINS = [
 ]
 Margins = Mapping[str, tuple[sp.Expr, ...]]
 COEFFICIENTS = sp.And(
-    *map(sp.Eq, (a, b, c), formulas.spearman_coefficients(Q_TABLE)),
+    *map(sp.Eq, (a, b, c), formulas.spearman_coefficients(Q_TABLE), strict=True),
     sp.Eq(rho_v, formulas.mixed_spearman(0, Q["V", "V", "V"]).top),
 )
 

@@ -154,7 +154,7 @@ def _forms() -> Iterator[Step]:
             {u: -b / (2 * a), w: (4 * a * c - b**2) / (4 * a**2)},
         ),
     ):
-        shown = sp.Tuple(*map(equation, values, values.values()))
+        shown = sp.Tuple(*map(equation, values, values.values(), strict=True))
         yield identity(text, CUBIC.xreplace(form).xreplace(values), CUBIC, shown=shown)
 
 

@@ -99,7 +99,7 @@ def _signs() -> Iterator[Step]:
         "For Spearman's rho:",
         sp.Matrix([_polynomials(cases.CUBIC)[str(name)] for name in names]),
         meant,
-        shown=sp.Tuple(*map(equation, names[3:], meant[3:])),
+        shown=sp.Tuple(*map(equation, names[3:], meant[3:], strict=True)),
     )
 
 
@@ -138,7 +138,7 @@ def _roots() -> Iterator[Step]:
             coefficients = (lead, -lead * sum(chosen), lead * chosen[0] * chosen[-1])
             found = classify(*coefficients[: degree + 1]).roots
             simple = [root for root in chosen if 0 < root < 1 and chosen.count(root) == 1]
-            agrees &= len(found) == len(simple) and all(map(isclose, found, simple))
+            agrees &= len(found) == len(simple) and all(map(isclose, found, simple, strict=True))
         yield numerical(f"It does for each {'quadratic' if degree == 1 else 'cubic'}.", agrees)
 
 

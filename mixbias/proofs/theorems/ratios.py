@@ -63,7 +63,8 @@ def _linear_ratio() -> Iterator[Step]:
         top / bottom - N_V / D_V,
         QUADRATIC.subs(values) / (bottom * D_V),
         shown=sp.Tuple(
-            equation(bias, QUADRATIC / (D_M * D_V)), *map(equation, values, COEFFICIENTS)
+            equation(bias, QUADRATIC / (D_M * D_V)),
+            *map(equation, values, COEFFICIENTS, strict=True),
         ),
     )
     yield decided(
@@ -104,7 +105,7 @@ def _corollary(statistic: RatioStatistic, meaning: Ratio, words: str) -> Iterato
             f"A contaminant's covariance of {cov_c} and differences in mean of {tuple(differences)}"
             f" give case {case}.",
             ALPHA[case].inequalities.subs(found),
-            sp.Tuple(*map(equation, found, found.values())),
+            sp.Tuple(*map(equation, found, found.values(), strict=True)),
         )
 
 

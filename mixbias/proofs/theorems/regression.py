@@ -84,7 +84,7 @@ def _curves() -> Iterator[Step]:
         point |= {mean_of("v", i): MEANS[0][i], gap_of(i): MEANS[0][i] - MEANS[1][i]}
         for side, cov in zip("vc", COVARIANCES, strict=True):
             point |= {cov_of(side, i, j): cov[i][j] for j in range(3)}
-    sides = list(map(populations.Moments, MEANS, COVARIANCES))
+    sides = list(map(populations.Moments, MEANS, COVARIANCES, strict=True))
     for statistic in (
         statistics.mean(2),
         statistics.split_half(first=[0, 2]),

@@ -3,14 +3,14 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import tomlkit
 
 from mixbias.survey.codebook import FORMAT_VERSION
 from mixbias.survey.codebook_file import read_codebook
 
-Keys: TypeAlias = tuple[str, ...]
+type Keys = tuple[str, ...]
 
 
 @dataclass(frozen=True)

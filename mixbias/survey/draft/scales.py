@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import compress, count, groupby, islice
-from os.path import commonprefix
+from itertools import compress, count, groupby, islice, takewhile
 
 import numpy as np
 
@@ -127,7 +126,8 @@ def _unpatterned(columns: list[Column], options: ResponseOptions) -> Floats:
 
 def _near(table: Table, columns: list[Column], placed: set[int]) -> set[int]:
     """Return the columns beside a scale's, or whose names begin alike, that no scale has taken."""
-    prefix = commonprefix([column.name for column in columns])  # noqa: RUF071
+    places = zip(*(column.name for column in columns), strict=False)
+    prefix = "".join(it[0] for it in takewhile(lambda it: len(set(it)) == 1, places))
     akin = {at for at, name in enumerate(table.columns) if prefix and name.startswith(prefix)}
     beside = {it.position + step for it in columns for step in (-1, 1)}
     beside &= set(range(len(table.columns)))

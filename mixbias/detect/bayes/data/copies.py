@@ -7,6 +7,7 @@ from mixbias.detect.bayes.data.layout import GAP, MOST_OPTIONS, Codes, Layout, S
 
 KAPPA = 0.6  # above which one row is taken for an edited copy of another
 UNEVEN = 0.5  # the squared coefficient of variation, over the items, that edits stay under
+ROUNDING = 0.25  # allowed for in the agreement of identical rows, which is summed in float32
 
 
 def copies(layout: Layout, codes: Codes) -> tuple[Ints, Floats]:
@@ -20,7 +21,7 @@ def copies(layout: Layout, codes: Codes) -> tuple[Ints, Floats]:
     agreements, (perfect, chance) = centred.T @ centred, _bounds(centred, codes)
     central, weights = _clusters(agreements, np.maximum(chance, KAPPA * perfect))
     if (factions := _in_factions(codes, central)).any():
-        needed = np.where(factions, perfect - 0.25, KAPPA * perfect)
+        needed = np.where(factions, perfect - ROUNDING, KAPPA * perfect)
         return _clusters(agreements, np.maximum(chance, needed))
     return central, weights
 
@@ -53,7 +54,7 @@ def _in_factions(codes: Codes, central: Ints) -> Bools:
     return factions
 
 
-def _bounds(centred: Singles, codes: Codes) -> tuple[Floats, Floats]:
+def _bounds(centred: Singles, codes: Codes) -> tuple[Singles, Floats]:
     """Each row's agreement with a perfect copy, and the most that chance gives any pair."""
     perfect = (centred**2).sum(axis=0)
     variance = perfect * (1 - perfect / (codes != GAP).sum(axis=1))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,8 @@ from mixbias.arrays import Floats, Ints
 from mixbias.detect.answers import point_scales
 from mixbias.threads import batches
 
-Codes: TypeAlias = NDArray[np.int8]  # options counted from 0
-Singles: TypeAlias = NDArray[np.float32]
+type Codes = NDArray[np.int8]  # options counted from 0
+type Singles = NDArray[np.float32]
 
 GAP = -1
 MOST_OPTIONS = 11  # finer scales, such as sliders, are read in this many steps

@@ -27,10 +27,10 @@ class Shares(NamedTuple):
     consistency: Floats  # (..., degrees), likewise
     kinds: Floats  # (..., kinds) of the whole sample, with the shuffled kind first
 
-    def pick(self, number: int) -> "Shares":
+    def pick(self, number: int) -> Shares:
         return Shares(*(part[number] for part in self))
 
-    def with_kinds(self, kinds: Floats) -> "Shares":
+    def with_kinds(self, kinds: Floats) -> Shares:
         """One mixture for each row of `kinds`."""
         copies = len(kinds), 1
         return Shares(np.tile(self.classes, copies), np.tile(self.consistency, copies), kinds)

@@ -48,7 +48,7 @@ class Whole(NamedTuple):
     log_odds: Floats  # of being random
     log_honest: Floats  # the row's log probability, if honest
 
-    def at(self, rows: Ints) -> "Whole":
+    def at(self, rows: Ints) -> Whole:
         return Whole(self.log_odds[rows], self.log_honest[rows])
 
     def log_corrections(self, log_sequential: Floats) -> Floats:

@@ -39,7 +39,7 @@ class Posterior:
     caveat: str
 
     @classmethod
-    def fit(cls, judged: "JudgedRows", weights: Floats) -> Self:
+    def fit(cls, judged: JudgedRows, weights: Floats) -> Self:
         """Fit once, and again if some of the rows that look random form groups of their own."""
         first, rows = cls._fit_to_groups(judged, weights), judged.distinct
         likelihoods, shares = first.evidence.likelihoods, first.best.shares
@@ -55,9 +55,9 @@ class Posterior:
         return cls._fit_to_groups(replace(judged, distinct=rows, progress=None), weights)
 
     @classmethod
-    def _fit_to_groups(cls, judged: "JudgedRows", weights: Floats) -> Self:
+    def _fit_to_groups(cls, judged: JudgedRows, weights: Floats) -> Self:
         rows, places, fitted = judged.distinct, judged.places, judged.fitted
-        fitted_places, groups = places[fitted], rows.groups.max() + 1
+        fitted_places, groups = places[fitted], int(rows.groups.max()) + 1
         training = TrainingSet.of(rows[fitted_places], weights, groups, judged.side[fitted])
 
         # The mixture of people who are honest throughout or random throughout.

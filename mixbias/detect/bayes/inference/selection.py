@@ -23,7 +23,7 @@ def penalty(rows: int) -> float:
     return float(np.log(DECISIVE) + np.log(rows) / 2)
 
 
-def allowance(misfit: Floats | float, rows: int, share: Floats) -> Floats:
+def allowance(misfit: Floats | float, rows: int, share: Floats | float) -> Floats | float:
     """The gain in log likelihood that splitting off a share of the rows may owe to misfit."""
     return misfit * rows * share * (1 - share)
 

@@ -84,7 +84,7 @@ class SideModel(NamedTuple):
         odds: Floats = np.logaddexp(inattentive, answers + random) - attentive
         return odds
 
-    def refitted(self, side: Side, answers: Floats, share: float) -> "SideModel":
+    def refitted(self, side: Side, answers: Floats, share: float) -> SideModel:
         """The posterior mode. `share` is the prior behind the `answers`' log odds."""
         if not side:
             return self
@@ -95,7 +95,7 @@ class SideModel(NamedTuple):
     def log_posterior(self, side: Side, answers: Floats, share: float) -> float:
         return -self._loss(np.concatenate(self), side, answers, share)[0]
 
-    def plausible(self, side: Side, answers: Floats, share: float) -> list["SideModel"]:
+    def plausible(self, side: Side, answers: Floats, share: float) -> list[SideModel]:
         """Draws, the same each time, from Laplace's approximation to the posterior.
 
         That is too wide where the posterior bends, so a draw is pulled toward the mode until its
@@ -124,7 +124,7 @@ class SideModel(NamedTuple):
         prior, slope, _ = model._prior(side)
         return -float(logs.sum() + prior), -(scores.sum(axis=1) + slope)
 
-    def _unflattened(self, flat: Floats) -> "SideModel":
+    def _unflattened(self, flat: Floats) -> SideModel:
         return SideModel(*np.split(flat, np.cumsum([len(part) for part in self[:-1]])))
 
     def _log_states(self, side: Side) -> tuple[Floats, Floats]:

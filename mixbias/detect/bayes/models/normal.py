@@ -82,7 +82,7 @@ class ShrunkNormal:
         if usual.all():
             return found
         others = np.flatnonzero(~usual)
-        most = (~gaps[others]).sum(axis=1).max()
+        most = int((~gaps[others]).sum(axis=1).max())
         for batch in batches(len(others), (most + 1) ** 2):
             rows = others[batch]
             answered = Submatrices.of(~gaps[rows], None if sequence is None else sequence[rows])
