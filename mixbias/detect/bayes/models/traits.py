@@ -14,7 +14,9 @@ from scipy.special import ndtr, ndtri
 from mixbias.arrays import Bools, Floats
 from mixbias.detect.bayes.models.normal import ShrunkNormal, pairwise_moments
 
-EXTRAPOLATION_ERROR = 0.1  # relative, in moving the means along the factors
+# The relative errors in moving the means along the factors, and along the level. The level's is
+# larger, since answers bunch at an end of the scale, which bends their path.
+FACTOR_ERROR, LEVEL_ERROR = 0.1, 0.7
 # The share of people who may stand anywhere on the traits, however rare that is. It is not fitted,
 # since their evidence averages only roughly 1, and a fit would seek out that error.
 ANYWHERE = 0.01
@@ -42,20 +44,23 @@ class Traits:
         centring = np.eye(len(unique)) - np.outer(stretch, stretch) / (stretch @ stretch)
         means, scaling = centring @ (probits * stretch), centring / unique
         values, vectors = np.linalg.eigh(scaling @ normal.covariance @ scaling.T)
-        noise = np.sort(values)[len(values) // 2]
-        strong = values > 2 * abs(noise)  # with more variance than the noise along them
-        factors, signal = vectors[:, strong], values[strong] - noise
-        if not strong.any():
+        noise, sampling = np.sort(values)[len(values) // 2], np.mean(1 / moments.pairs.diagonal())
+        by_level = normal.covariance.sum(axis=1) / np.sqrt(normal.covariance.sum()) @ scaling.T
+        at_one_level = np.diag(values) - np.outer(by_level @ vectors, by_level @ vectors)
+        # A strong factor has more variance than the noise along it.
+        if np.linalg.eigvalsh(at_one_level)[-1] > 2 * abs(noise):
+            strong = values > 2 * abs(noise)
+            factors, signal, drift = vectors[:, strong], values[strong] - noise, FACTOR_ERROR
+        else:
             # Items that rise unequally with the level may still be all alike at one level.
             slopes = centring @ (_slopes_on_level(scores, gaps, weights, normal.mean) * stretch)
-            signal = np.array([slopes @ slopes + 1e-12])
-            factors = slopes[:, None] / np.sqrt(signal)
+            (factors, signal), drift = _disattenuated(slopes, sampling), LEVEL_ERROR
         along = means @ factors
         profile = means - factors @ along
 
         # James and Stein's shrinkage. Both errors grow with the distance from the mean to neutral.
-        sampling = np.mean(1 / moments.pairs.diagonal()) * (1 + (along**2 / signal).sum())
-        error = (len(means) - 1 - len(along)) * sampling + EXTRAPOLATION_ERROR**2 * (along @ along)
+        sampling *= 1 + (along**2 / signal).sum()
+        error = (len(means) - 1 - len(along)) * sampling + drift**2 * (along @ along)
         profile *= max(1 - error / (profile @ profile + 1e-12), 0)
         loadings = factors * np.sqrt(signal) / unique[:, None]
         share = np.exp(-(np.log1p(signal) + along**2 / (1 + signal)).sum() / 2)
@@ -91,6 +96,14 @@ def _slopes_on_level(scores: Floats, gaps: Bools, weights: Floats, mean: Floats)
     low, high = ndtri((1 + halves @ scores / (halves @ ~gaps + 1)) / 2)
     slopes: Floats = (high - low) * np.sqrt(np.pi) / 2  # over the distance between the halves
     return slopes
+
+
+def _disattenuated(slopes: Floats, sampling: float) -> tuple[Floats, Floats]:
+    """The slopes as a factor: their direction, and their squared length less their noise."""
+    seen, degrees = slopes @ slopes + 1e-12, len(slopes) - 1
+    standard_error = np.sqrt(2 * degrees + 1) * sampling
+    signal = np.array([max(seen - degrees * sampling, standard_error)])
+    return slopes[:, None] / np.sqrt(seen), signal
 
 
 def centred(scores: Floats, gaps: Bools) -> tuple[Floats, Floats]:
