@@ -183,8 +183,8 @@ def tables(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds data/ and honest/")
-    parser.add_argument("--seed", type=int, default=2036)
-    parser.add_argument("--replicates", type=int, default=8)
+    parser.add_argument("--seed", type=int, default=2037)
+    parser.add_argument("--replicates", type=int, default=16)
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
 

@@ -175,6 +175,27 @@ def test_items_that_differ_only_in_their_slopes_are_all_alike_at_one_level(items
     assert detect.posterior(answers, points, permutations=1).flagged.mean() <= 0.01
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_people_at_that_level_are_not_counted_with_added_responders(seed):
+    population = SIMULATED["items alike but for their slopes"]
+    answers, points, _ = population.draw(500, np.random.default_rng(seed))
+    answers, random = mixed(answers, 250, "uniform", 4)
+    result = detect.posterior(answers, points, permutations=1)
+    assert result.flagged[~random].mean() <= 0.02
+    assert result.share_interval[0] <= random.mean() <= result.share_interval[1]
+
+
+def test_the_interval_allows_for_a_few_honest_people_who_look_random():
+    """Three honest people each have a pattern of their own, which no sample can teach."""
+    population = Simulated(80, 5, 4, 0.7, 0.3, 0.8)
+    answers = population.draw(500, np.random.default_rng(0)).answers
+    answers[-3:] = np.random.default_rng(0).permuted(answers[-3:], axis=1)
+    answers, random = mixed(answers, 125, "uniform", 5)
+    result = detect.posterior(answers, 5, permutations=1)
+    assert result.flagged[random].mean() > 0.98
+    assert 0.23 <= result.share_interval[0] <= 0.25 <= result.share_interval[1]
+
+
 @pytest.mark.parametrize("again", [1, 5])
 def test_a_fit_that_barely_beats_everyones_being_honest_flags_nobody(again):
     rng = np.random.default_rng([2035, 20, again])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from mixbias.arrays import Bools, Floats, Ints
 from mixbias.detect.bayes.inference.mixture import Likelihoods, Shares
@@ -19,6 +19,7 @@ class Parameters(NamedTuple):
     side: SideModel
     giving_up: float = 1.0  # the factor on the odds of giving up
     misfit: float = 0.0  # the honest model's error in every row's log odds
+    lookalikes: float = 0.0  # the share of honest people who answer just as the random ones do
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,9 @@ class RowEvidence:
     def throughout(self, parameters: Parameters) -> Floats:
         """Each row's log odds of being careless throughout, against being honest throughout."""
         answers = self.likelihoods.log_odds(parameters.shares)[self.places] + parameters.misfit
+        if parameters.lookalikes:
+            most = logit(parameters.shares.kinds.sum()) - np.log(parameters.lookalikes)
+            answers = -np.logaddexp(-answers, -most)
         answers[self.spared] = np.minimum(answers[self.spared], 0)
         return parameters.side.log_odds(self.side, answers)
 

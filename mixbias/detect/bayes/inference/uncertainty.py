@@ -17,7 +17,10 @@ QUANTILES = (np.arange(DRAWS) + 0.5) / DRAWS
 NODES = 41  # of the profile likelihood
 # The honest model's error in a row's log odds, as fitted by detect/constants.py. It takes in a
 # little of the random rows, less as its rows grow; and the profile holds it fixed.
-ABSORBED, MISFIT_SD = 3.0, 0.6
+ABSORBED, MISFIT_SD = 3.0, 0.5
+# No answers can rule out that a few honest people answer just as the random ones do. Their share
+# has an exponential prior with this mean, fitted by the same script.
+LOOKALIKES = 0.005
 
 
 def absorbed(shares: Shares, rows: int) -> float:
@@ -31,9 +34,20 @@ def plausible(shares: list[Shares], sides: list[SideModel], quitting: Floats) ->
     rng = np.random.default_rng(0)  # so that no result depends on a seed
     information = ((quitting - quitting.mean()) ** 2).sum() + HALF  # Fisher's, of the log share
     factors = rng.gamma(information, 1 / information, DRAWS)
-    errors = MISFIT_SD * ndtri(rng.permutation(QUANTILES))
-    misfits = errors + [absorbed(it, len(quitting)) for it in shares]
-    return list(map(Parameters, shares, cycle(sides), factors, misfits))
+    draws = map(Parameters, shares, cycle(sides), factors, strict=False)
+    return with_model_errors(list(draws), len(quitting), MISFIT_SD, LOOKALIKES)
+
+
+def with_model_errors(
+    draws: list[Parameters], rows: int, misfit_sd: float, lookalikes: float
+) -> list[Parameters]:
+    """Give each draw its own error in the log odds, and its own share of honest lookalikes."""
+    first, second = np.random.default_rng(1).permuted([QUANTILES] * 2, axis=1)
+    errors = zip(misfit_sd * ndtri(first), -lookalikes * np.log(second), strict=True)
+    return [
+        draw._replace(misfit=absorbed(draw.shares, rows) + error, lookalikes=share)
+        for draw, (error, share) in zip(draws, errors, strict=True)
+    ]
 
 
 def plausible_shares(selection: Selection, likelihoods: Likelihoods) -> list[Shares]:
