@@ -1,8 +1,7 @@
 """What a reader should know about the file, and weigh before trusting the audit."""
 
+from collections import Counter
 from collections.abc import Iterator
-
-import numpy as np
 
 from mixbias.audit.analysis import Analysis
 from mixbias.audit.printing import joined
@@ -51,8 +50,8 @@ def limits(audit: Analysis) -> Iterator[str]:
 def detector_input(audit: Analysis) -> str:
     """What the detector had to go on."""
     survey = audit.survey
-    scales, counts = np.unique(survey.points, return_counts=True)
-    parts = [f"{counted(n, 'item')} with {k} options" for k, n in zip(scales, counts, strict=True)]
+    scales = sorted(Counter(survey.points.tolist()).items())
+    parts = [f"{counted(n, 'item')} with {k} options" for k, n in scales]
     if survey.checks is not None:
         parts.append(counted(len(survey.check_names), "attention check"))
     if survey.seconds is not None:

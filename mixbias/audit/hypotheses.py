@@ -66,7 +66,7 @@ def _model(formula: str, columns: dict[str, Floats]) -> Measure:
 def _two_groups(scores: Scores, column: str) -> tuple[Floats, tuple[str, str]]:
     """Each row's group as 0, 1 or NaN, and the groups' names."""
     values, names = scores.survey.variable(column), scores.survey.labels(column)
-    known = ~np.isnan(values) if values.dtype.kind == "f" else values != ""
+    known = ~np.isnan(values.astype(float)) if values.dtype.kind == "f" else values != ""
     levels = sorted(set(values[known].tolist()), key=level_order)
     if len(levels) != 2:
         raise InputError(

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from mixbias.arrays import Bools, Floats
@@ -96,7 +97,9 @@ def _correlations(first: Floats, second: Floats, weights: Floats) -> Floats:
     return np.array([NAMED[name].of_rows(cells, tallies) for name in BETWEEN_SCALES])
 
 
-def _tallied(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
+def _tallied[Score: np.inexact](
+    values: NDArray[Score], weights: Floats
+) -> tuple[NDArray[Score], Floats]:
     """The distinct scores or pairs, which are far fewer than the rows, and their weights."""
     rows = np.flatnonzero(np.isfinite(values))
     distinct, places = np.unique(values[rows], return_inverse=True)

@@ -136,7 +136,9 @@ def _sizes(
 
     def bias(p: Floats) -> Floats:
         top, bottom = formulas.mixed_alpha(p, items, s)
-        return np.where((p < 1) | defined, np.where(biased, top / bottom - baseline, 0), np.nan)
+        gap = np.where(biased, top / bottom - baseline, 0)
+        values: Floats = np.where((p < 1) | defined, gap, np.nan)
+        return values
 
     # A contaminant with no variance at all leaves only the gaps, as its share nears 1.
     limit = np.where(s.var_c > 0, -np.inf, (first.top + gaps.top) / (first.bottom + gaps.bottom))

@@ -137,7 +137,8 @@ def decide(
 def _signs(ball: Ball) -> Ints:
     """Overflow and underflow count as doubt."""
     sure = np.abs(ball.middle) > ball.radius + UNDERFLOW
-    return np.where(sure, np.sign(ball.middle), IN_DOUBT).astype(np.intp)
+    signs: Ints = np.where(sure, np.sign(ball.middle), IN_DOUBT).astype(np.intp)
+    return signs
 
 
 def _roots(table: CaseTable, coefficients: Floats, found: Ints) -> Floats:

@@ -42,7 +42,7 @@ def moment_solution(
     try:
         if isinstance(statistic, RatioStatistic):
             solution = decided(statistic, partial(_of_ratio, statistic, sides))
-            if solution.shape(PROBES[0]) > statistic.highest + 1e-9:
+            if solution.shape(np.asarray(PROBES[0])) > statistic.highest + 1e-9:
                 raise statistic.undefined("in the valid population", " Few rows share items.")
             return solution
         if isinstance(statistic, MomentFunction) and np.isfinite((probed := values(PROBES))[0]):

@@ -318,7 +318,8 @@ def _whitening(covariance: Floats) -> Floats | None:
     noise = NOISE * values[-1]
     if values[0] < -noise:
         return None
-    return np.transpose(vectors / np.sqrt(np.where(values > noise, values, np.inf)))
+    pseudo: Floats = np.transpose(vectors / np.sqrt(np.where(values > noise, values, np.inf)))
+    return pseudo
 
 
 def _item_totals(table: Floats) -> tuple[Floats, Floats]:

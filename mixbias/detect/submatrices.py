@@ -44,7 +44,8 @@ class Submatrices:
 
     def whiten(self, matrix: Floats, values: Floats) -> Floats:
         """`pick(values)`, in coordinates where each row's block of `matrix` is the identity."""
-        return self.whitening(matrix) @ self.pick(values)
+        white: Floats = self.whitening(matrix) @ self.pick(values)
+        return white
 
 
 def whitening_of(matrices: Floats) -> Floats:

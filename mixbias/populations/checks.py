@@ -75,7 +75,7 @@ def _check_no_times(frame: Number) -> None:
             raise InputError(f"Column {name!r} holds times, not answers. Give only the items.")
 
 
-def cell_name(rows: object, row: int, column: int) -> str:
+def cell_name(rows: object, row: int | np.integer, column: int | np.integer) -> str:
     """A cell's place for a message, with its column's name if `rows` is a DataFrame."""
     names = getattr(rows, "columns", None)
     name = int(column) + 1 if names is None else names[column]

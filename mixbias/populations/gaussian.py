@@ -65,7 +65,7 @@ def excess(h: ArrayLike, k: ArrayLike, r: ArrayLike) -> Floats:
 
 def cdf_error(r: ArrayLike) -> Floats:
     """A bound on the error of `normal_cdf`. Near |r| = 1 the rounding of r itself dominates."""
-    return np.asarray(2e-15 / np.sqrt(np.maximum(1 - np.square(r), 1e-16)))
+    return np.asarray(2e-15 / np.sqrt(np.maximum(1 - np.asarray(r) ** 2, 1e-16)))
 
 
 def mehler_terms(z: Floats, strongest: float) -> Iterator[Floats]:

@@ -128,4 +128,5 @@ class Normal(Moments):
         return np.asarray((vectors * np.sqrt(values)) @ vectors.T * sd)
 
     def _draw(self, n: int, rng: np.random.Generator) -> Floats:
-        return rng.standard_normal((n, self.items)) @ self._cov_root + self.mean
+        rows: Floats = rng.standard_normal((n, self.items)) @ self._cov_root + self.mean
+        return rows

@@ -53,7 +53,8 @@ def _ratio(value: Number) -> tuple[int, int]:
 def fractions(values: Array) -> Array:
     """`fraction` of each entry."""
     distinct, places = _distinct_ratios(values)
-    return np.array([Fraction(*ratio) for ratio in distinct], dtype=object)[places]
+    exact: Array = np.array([Fraction(*ratio) for ratio in distinct], dtype=object)[places]
+    return exact
 
 
 def integers(values: Array) -> tuple[Array, int]:

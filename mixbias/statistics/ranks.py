@@ -61,7 +61,8 @@ class Kendall(RankCorrelation):
 def _spread(first: Margin, second: Margin, draws: int) -> Floats:
     """The geometric mean of the two items' chances that so many draws are not all equal."""
     untied = np.array([1 - (it.weights**draws).sum(axis=0) for it in (first, second)])
-    return np.where(untied.min(axis=0) > NOISE, np.sqrt(untied.prod(axis=0)), np.nan)
+    spread: Floats = np.where(untied.min(axis=0) > NOISE, np.sqrt(untied.prod(axis=0)), np.nan)
+    return spread
 
 
 def spearman(first: int = 0, second: int = 1) -> Spearman:

@@ -54,7 +54,7 @@ def reordering(answers: Floats, reverse: Bools) -> Reordering | None:
     reached, style = float(agreement(best)), _style_agreement(raw, within)
     gain = reached - max(float(agreement(given)), 0)
     pairs_answered = np.count_nonzero(answers > 0) * (len(reverse) - 1) / 2
-    error = 1 / np.sqrt(max(pairs_answered, 1))
+    error = float(1 / np.sqrt(max(pairs_answered, 1)))
     is_doubtful = gain > DOUBTFUL_GAIN + error / 2 and reached > style
     is_clear = min(gain, reached - max(style, LEAST_AGREEMENT)) > CLEAR_GAIN + 3 * error
     return Reordering(codes[best], is_doubtful, is_clear)

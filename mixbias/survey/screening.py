@@ -43,7 +43,8 @@ def _failures(table: Table, name: str, passing: Sequence[Code], missing: Sequenc
             f"Nobody passed the check {shown(name)}: the codebook asks for {listed(passing)}, and "
             f"the column holds {listed(filter(None, cells))}. Spell the answers as the file does."
         )
-    return failures[index]
+    failed: Floats = failures[index]
+    return failed
 
 
 def read_seconds(

@@ -200,7 +200,7 @@ class Table:
             empty &= np.from_dlpack(lengths.combine_chunks()) == 0
             if not empty.any():
                 return self
-        table = self.without(empty, f"Skipped {counted(empty.sum(), 'empty row')}.")
+        table = self.without(empty, f"Skipped {counted(int(empty.sum()), 'empty row')}.")
         return replace(table, empty=self.rows[empty].tolist())
 
     def write_rows(self, keep: ArrayLike, path: str | PathLike[str]) -> None:

@@ -32,8 +32,8 @@ def tidied(table: Table) -> Table:
     for position in table.positions("Status") + table.positions("DistributionChannel"):
         cells, index = table.distinct(position)
         tests = np.array([bool(TEST_RESPONSE.search(folded(cell))) for cell in cells])[index]
-        note = f"Skipped {counted(tests.sum(), 'row')} that Qualtrics marks as previews or spam."
-        table = table.without(tests, note)
+        rows = counted(int(tests.sum()), "row")
+        table = table.without(tests, f"Skipped {rows} that Qualtrics marks as previews or spam.")
     return table
 
 
@@ -45,7 +45,8 @@ def _ends_in_summary(table: Table) -> bool:
         return True
     if len(table) > MOST_SUMMED:
         return False
-    summary, tolerance = (SUMMARIES[label], 0.01) if label in SUMMARIES else (np.sum, 1e-9)
+    summary: Callable[[Floats], float] = SUMMARIES.get(label) or np.sum
+    tolerance = 0.01 if label in SUMMARIES else 1e-9
     proven = 0
     for position, number in reversed(list(enumerate(last))):  # Ids, which are slow, come first.
         if isinstance(number, float):

@@ -60,7 +60,8 @@ def read_labels(table: Table, name: str, missing: Sequence[Code] = ()) -> NDArra
         "" if is_gap(cell, gaps, declared) else spellings.setdefault(value_key(cell), cell.strip())
         for cell in cells
     ]
-    return np.array(labels, str)[index]
+    column: NDArray[np.str_] = np.array(labels, str)[index]
+    return column
 
 
 def is_gap(cell: str, missing: set[str | float], declared: Coding) -> bool:

@@ -28,7 +28,8 @@ class Listed:
 
     def dot(self, weights: Floats) -> Floats:
         """(r, w, k) products with each row's own weights (r, w, m)."""
-        return weights @ self.values
+        products: Floats = weights @ self.values
+        return products
 
     def squared_norms(self, whitening: Floats, mean: Floats) -> Floats:
         """(r, k) squared lengths of whitening @ (arrangement - mean), which may differ by row."""
@@ -99,7 +100,8 @@ class Implied:
         # Permuting a row is the same as permuting its weights the opposite way.
         undone = weights.take(np.argsort(self.grid.second, axis=1), axis=2)
         cells = undone.reshape(count, -1, items) @ self.rows.take(self.grid.first, axis=1).mT
-        return cells.reshape(count, kinds, -1)[..., : self.grid.size]
+        products: Floats = cells.reshape(count, kinds, -1)[..., : self.grid.size]
+        return products
 
     def squared_norms(self, whitening: Floats, mean: Floats) -> Floats:
         """(r, k) squared lengths, by one product. `forms` already holds both arguments."""

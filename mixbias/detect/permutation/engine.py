@@ -65,7 +65,9 @@ class Cloud:
     def pvalues(self) -> Floats:
         observed = self.statistic[:, self.own, None]
         as_near = np.count_nonzero(self.statistic <= observed * (1 + TIE) + TIE, axis=1)
-        return np.where(np.isnan(observed[:, 0]), np.nan, as_near / self.statistic.shape[1])
+        shares = as_near / self.statistic.shape[1]
+        pvalues: Floats = np.where(np.isnan(observed[:, 0]), np.nan, shares)
+        return pvalues
 
 
 def varying_items(answers: Floats) -> Ints:
@@ -193,7 +195,8 @@ class Engine:
 
 def _sorted(chosen: Bools, key: Ints | Floats) -> Ints:
     rows = np.flatnonzero(chosen)
-    return rows.take(np.argsort(key[rows], kind="stable"))
+    ranked: Ints = rows[np.argsort(key[rows], kind="stable")]
+    return ranked
 
 
 def _split(rows: Ints, most: int) -> list[Ints]:

@@ -39,7 +39,7 @@ def enumerate_rows(rows: Floats, group_of: Ints) -> Iterator[tuple[Ints, Listed]
     # Each gap is a group of its own, so it stays put.
     groups = np.where(rows == 0, -1, group_of)
     order = np.lexsort((rows, counts.take(places), groups))
-    values, groups = (np.take_along_axis(part, order, axis=1) for part in (rows, groups))
+    values, groups = np.take_along_axis(rows, order, 1), np.take_along_axis(groups, order, 1)
     new_group = (np.diff(groups, prepend=-2) != 0) | (groups < 0)
     new_value = np.diff(values, prepend=0) != 0
     patterns = np.select([new_group, new_value], [NEW_GROUP, NEW_VALUE]).astype(np.uint8)

@@ -68,7 +68,8 @@ class Reference:
 
     @cached_property
     def precision(self) -> Floats:
-        return self.whitening.T @ self.whitening
+        precision: Floats = self.whitening.T @ self.whitening
+        return precision
 
     def singular_without(self, answers: Floats) -> Bools:
         """Whether the other rows' covariance cannot be inverted, for each row."""

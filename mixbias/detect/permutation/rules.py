@@ -49,7 +49,8 @@ def explain(outcomes: Sequence[Outcome], flagged: Bools, threshold: float) -> ND
             TOO_FEW: ~_below(1 / np.maximum(compared, 1), threshold),
         }
         codes = np.minimum(codes, np.select(list(causes.values()), list(causes), NO_BETTER))
-    return REASONS.take(np.where(flagged, codes, SPARED))
+    reasons: NDArray[np.object_] = REASONS.take(np.where(flagged, codes, SPARED))
+    return reasons
 
 
 def _below(pvalues: Floats, threshold: float) -> Bools:

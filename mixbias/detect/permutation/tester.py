@@ -102,7 +102,7 @@ class Tester:
 
     def by_scale(self, method: str, *, any_flags: bool) -> PermutationResult:
         """One test for each row and point-scale."""
-        outcomes = self.run([self.only(scale) for scale in np.unique(self.points)])
+        outcomes = self.run([self.only(scale) for scale in np.unique(self.points).tolist()])
         return self._combine(method, outcomes, self.points, any_flags=any_flags)
 
     def only(self, scale: int) -> Ints:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, compress, islice
 from pathlib import Path
-from typing import cast
 from zipfile import ZipFile, is_zipfile
 
 import pyarrow as pa
@@ -73,7 +72,7 @@ def _calculated(path: Path) -> bytes:
     from formualizer import recalculate_xlsx_bytes
 
     try:
-        return cast(bytes, recalculate_xlsx_bytes(data)["bytes"])
+        return recalculate_xlsx_bytes(data)["bytes"]
     except OSError as error:
         raise InputError(
             f"A script wrote {path.name}, and its formulas cannot be calculated here ({error}). "

@@ -78,7 +78,7 @@ class Posterior:
         few, suspected = training.rows.few, own.log_odds(selection.shares) > 0
         off_scale = caveats.off_scale(fit.order, training.rows[few], suspected[few])
         # If the order of honest answers cannot be read, a blind one is no sign of anything.
-        ordered = gain > np.log(DECISIVE) and not off_scale
+        ordered = bool(gain > np.log(DECISIVE)) and not off_scale
         if not ordered:
             selection = selection.without(BLIND)
         shares = selection.shares

@@ -143,7 +143,8 @@ class SideModel(NamedTuple):
     def _inattentive(self, side: Side) -> Floats:
         """Prior log odds. Only checks can show such people, and at first they are very rare."""
         if len(self.inattention):
-            return side.signs @ self.inattention
+            log_odds: Floats = side.signs @ self.inattention
+            return log_odds
         return np.full(len(side.signs), logit(LEAST_SHARE) if side.failed.size else -np.inf)
 
     def _scores(self, side: Side, answers: Floats, share: float) -> tuple[Floats, Floats]:

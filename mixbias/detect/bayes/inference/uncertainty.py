@@ -42,8 +42,8 @@ def with_model_errors(
     draws: list[Parameters], rows: int, misfit_sd: float, lookalikes: float
 ) -> list[Parameters]:
     """Give each draw its own error in the log odds, and its own share of honest lookalikes."""
-    first, second = np.random.default_rng(1).permuted([QUANTILES] * 2, axis=1)
-    errors = zip(misfit_sd * ndtri(first), -lookalikes * np.log(second), strict=True)
+    levels = np.random.default_rng(1).permuted(np.tile(QUANTILES, (2, 1)), axis=1)
+    errors = zip(misfit_sd * ndtri(levels[0]), -lookalikes * np.log(levels[1]), strict=True)
     return [
         draw._replace(misfit=absorbed(draw.shares, rows) + error, lookalikes=share)
         for draw, (error, share) in zip(draws, errors, strict=True)
@@ -69,6 +69,6 @@ def plausible_shares(selection: Selection, likelihoods: Likelihoods) -> list[Sha
     )
     mass = normalized(np.exp(values - values.max()) * np.gradient(angles))
     nodes = np.searchsorted(mass.cumsum(), QUANTILES)
-    plausible = [shares.pick(node) for node in nodes]
+    plausible = [shares.pick(node) for node in nodes.tolist()]
     plausible[5::10] = [selection.shares] * (DRAWS // 10)
     return plausible

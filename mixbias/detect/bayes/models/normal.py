@@ -62,7 +62,8 @@ class ShrunkNormal:
 
     @cached_property
     def precision(self) -> Floats:
-        return self.whitening.T @ self.whitening
+        precision: Floats = self.whitening.T @ self.whitening
+        return precision
 
     def innovations(
         self, scores: Floats, gaps: Bools, scales: Ints, sequence: Ints | None = None

@@ -74,7 +74,9 @@ class OrderModel:
             [np.choose(rows.folds % 2, [half.log_evidence(*answers)[1] for half in halves])]
             for halves, answers in zip(self.traits, rows.by_scale(), strict=True)
         ]
-        mixed: Floats = np.logaddexp(drawn + np.log1p(-ANYWHERE), anywhere + np.log(ANYWHERE))
+        mixed: Floats = np.logaddexp(
+            drawn + np.log1p(-ANYWHERE), np.array(anywhere) + np.log(ANYWHERE)
+        )
         return mixed
 
     @cached_property
