@@ -58,8 +58,8 @@ arbitrary arms. Brackets hold standard errors.
 
 Only the generated population is known to be honest, and it gets four times the samples. A whole
 real file holds careless people, whom the truth then counts and the audit does not. Taking out its
-flagged rows favours the audit. The bias's interval is narrow, so it misses as soon as the detector
-is sure of one row and wrong. The corrected value's interval is mostly sampling error.
+flagged rows favours the audit. The bias's interval is narrow, so it misses when the detector is
+sure of a few rows and wrong. The corrected value's interval is mostly sampling error.
 
 {coverage}
 
